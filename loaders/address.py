@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, unquote
 from mr.errors import UsageError
 
 _FORM = "mysql://user@host:port/name"
-_OPTIONS = ("unix_socket", "ssl_ca", "ssl_cert", "ssl_key")
+_OPTIONS = ("unix_socket", "ssl_ca", "ssl_cert", "ssl_key", "ssl_mode")
 # The password reaches to the last @, so that one typed with a bare @, / or # in it is neither cut nor shown.
 _URL = re.compile(
     r"//(?:(?P<user>[^:]*)(?::(?P<password>.*))?@)?(?P<host>\[[^]]+]|[^:/?@]*)(?::(?P<port>[0-9]{1,5}))?"
@@ -51,7 +51,7 @@ def locate(db: str | os.PathLike | None) -> Path | Address:
     parts = _URL.fullmatch(url[2])
     if not parts or int(parts["port"] or 0) > 65535:
         raise UsageError(f"The database's address must have the form {_FORM}.")
-    options = tuple(parse_qsl(parts["options"] or ""))
+    options = tuple(parse_qsl((parts["options"] or "").replace("+", "%2B")))  # they are paths, not a form's fields
     if any(name not in _OPTIONS for name, _ in options):
         raise UsageError(f"The database's address takes only these options: {', '.join(_OPTIONS)}.")
     return Address(

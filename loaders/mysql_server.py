@@ -1,32 +1,35 @@
 """Connecting to MySQL or MariaDB, and reading from it."""
 
-import configparser
 import getpass
-import os
 import re
+import socket
 import ssl
 import struct
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pymysql
-from pymysql.constants import CLIENT, COMMAND, CR, ER
+from pymysql.constants import COMMAND, CR, ER, FLAG
 from pymysql.constants import FIELD_TYPE as FIELD
 from pymysql.cursors import SSCursor
-from pymysql.optionfile import Parser
 
+from loaders import mysql_login
 from loaders.address import Address
+from loaders.bookkeeping import CATALOGUE
 from loaders.target import Database
 from mr.errors import BibmillError
 
 _DENIED = (ER.ACCESS_DENIED_ERROR, 1698)
 _GONE = (CR.CR_SERVER_GONE_ERROR, CR.CR_SERVER_LOST, ER.SERVER_SHUTDOWN, 0, 1927, 4031)
+_OTHER_NAME = (62, 64)  # OpenSSL's codes for a certificate of another host name and of another IP address
 _PACKET = 1 << 18
 GREETING = 20.0  # seconds, which allow for a server that first looks up the client's name
+# A host that vanishes closes no connection. These probes notice it in two minutes, where systems take two hours, and
+# keep a firewall from dropping the connection while the load parses. macOS calls the first TCP_KEEPALIVE.
+_PROBES = {"TCP_KEEPIDLE": 60, "TCP_KEEPALIVE": 60, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 6}
 _ARROW = {
     **dict.fromkeys((FIELD.TINY, FIELD.SHORT, FIELD.INT24, FIELD.LONG, FIELD.YEAR), pa.int32()),
     **dict.fromkeys((FIELD.FLOAT, FIELD.DOUBLE, FIELD.NEWDECIMAL), pa.float64()),
@@ -55,15 +58,7 @@ class Connection(pymysql.Connection):
 
     def _create_ssl_ctx(self, options: Any) -> ssl.SSLContext:
         """Unasked, PyMySQL encrypts without checking certificates, yet takes 30 ms to read the system's."""
-        if options:
-            try:
-                return super()._create_ssl_ctx(options)  # type: ignore[misc]
-            except OSError as error:
-                files = ", ".join(options[name] for name in ("ca", "cert", "key") if options.get(name))
-                raise BibmillError(f"Cannot use {files} for TLS: {error.strerror}. Name files in PEM form.") from None
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-        return context
+        return options or mysql_login.unchecked_tls()
 
     def _get_server_information(self) -> None:
         """PyMySQL would wait for ever at the port of a server that lets its client speak first, as web servers do."""
@@ -75,6 +70,9 @@ class Connection(pymysql.Connection):
                 raise
             raise pymysql.OperationalError(CR.CR_CONN_HOST_ERROR, "no MySQL or MariaDB answers there") from error
         self._sock.settimeout(None)
+        for name, value in _PROBES.items():
+            with suppress(AttributeError, OSError):  # not on this system, or not over TCP
+                self._sock.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
 
     def run(self, sql: str, *parameters: Any) -> list[tuple]:
         with self.cursor() as cursor:
@@ -117,6 +115,17 @@ class Connection(pymysql.Connection):
     def existing(self) -> list[str]:
         return [name for (name,) in self.run("SHOW TABLES")]
 
+    def check_spelling(self, prefix: str) -> None:
+        """bibmill compares table names in any case, as DuckDB does. A server on Linux tells them apart."""
+        wanted, names = prefix + CATALOGUE.name, self.existing() if prefix else []
+        other = next((name for name in names if name.casefold() == wanted.casefold()), None)
+        if other and wanted not in names and self.run("SELECT @@lower_case_table_names") == [("0",)]:
+            stored = other.removesuffix(CATALOGUE.name)
+            raise BibmillError(
+                f"The database has the prefix {stored}, which differs from {prefix} only in case. "
+                f"Write --prefix {stored}, or choose another."
+            )
+
     def abandon(self) -> None:
         """Close, without reading the rest of a result first."""
         if self._result:
@@ -128,7 +137,8 @@ class Connection(pymysql.Connection):
 def _arrow_type(field: Any) -> pa.DataType:
     if field.type_code == FIELD.TINY and field.length == 1:
         return pa.bool_()
-    if field.type_code == FIELD.NEWDECIMAL and not field.scale:
+    is_unsigned = field.type_code == FIELD.LONG and field.flags & FLAG.UNSIGNED
+    if is_unsigned or (field.type_code == FIELD.NEWDECIMAL and not field.scale):
         return pa.int64()
     binary = field.charsetnr == 63 and field.type_code not in (FIELD.TIME, FIELD.JSON, FIELD.NULL)
     return _ARROW.get(field.type_code, pa.binary() if binary else pa.string())
@@ -140,7 +150,7 @@ def _column(values: tuple, kind: pa.DataType) -> pa.Array:
 
 def log_in(address: Address, settings: str) -> Connection:
     """Connect, to no database yet, and set some session variables."""
-    arguments = _arguments(address)
+    arguments = mysql_login.arguments(address, _typed_passwords.get(address))
     try:
         connection = Connection(**arguments)
     except pymysql.OperationalError as error:
@@ -157,53 +167,28 @@ def log_in(address: Address, settings: str) -> Connection:
     return connection
 
 
-def _arguments(address: Address) -> dict[str, Any]:
-    """The address, filled up from $MYSQL_PWD and the option file."""
-    saved, options = _option_file(), dict(address.options)
-    host = address.host or saved.get("host") or "localhost"
-    local = host == "localhost" and not address.port
-    passwords = (address.password, _typed_passwords.get(address), os.environ.get("MYSQL_PWD"), saved.get("password"))
-    tls = {name: options.get(name) or saved.get(name.replace("_", "-")) for name in ("ssl_ca", "ssl_cert", "ssl_key")}
-    if not re.fullmatch("[0-9]{1,5}", saved.get("port", "0")):
-        raise BibmillError("The port in ~/.my.cnf is not a number. Mend it there.")
-    return {
-        "host": host,
-        "port": address.port or int(saved.get("port") or 3306),
-        "unix_socket": options.get("unix_socket") or (saved.get("socket") if local else None),
-        "user": address.user or saved.get("user"),
-        "password": next((password for password in passwords if password is not None), "").encode(),
-        "charset": "utf8mb4",
-        "autocommit": True,
-        "client_flag": CLIENT.LOCAL_FILES,
-        "program_name": "bibmill",
-        "ssl_verify_identity": bool(tls["ssl_ca"]),
-        **tls,
-    }
-
-
-def _option_file() -> dict[str, str]:
-    path = Path("~/.my.cnf").expanduser()
-    parser = Parser(strict=False, delimiters=("=",), comment_prefixes=("#", ";", "!"), inline_comment_prefixes=("#",))
-    try:
-        with suppress(OSError):
-            parser.read_file(line.strip() for line in path.read_text("utf-8-sig").splitlines())
-    except (configparser.Error, UnicodeError):  # their text could show the password
-        raise BibmillError(f"{path} is not an option file in UTF-8. Does it start with [client]?") from None
-    groups = filter(parser.has_section, ("client", "bibmill"))
-    return {name: parser.get(group, name) for group in groups for name, value in parser.items(group, raw=True) if value}
-
-
 @contextmanager
 def explained(address: Address) -> Iterator[None]:
     try:
         yield
     except pymysql.Error as error:
         code, text = error.args if len(error.args) == 2 else (0, str(error))
-        if code == CR.CR_CONN_HOST_ERROR:
-            cause = getattr(getattr(error, "original_exception", None), "strerror", None) or text
-            message = f"Cannot reach {address}: {cause}. Is the server running, and are host and port right?"
+        original = getattr(error, "original_exception", None)
+        if isinstance(original, ssl.SSLCertVerificationError):
+            remedy = "Name the certificate of its issuer in ssl_ca"
+            if original.verify_code in _OTHER_NAME:
+                remedy = "Give the host name that it is for, or add ssl_mode=VERIFY_CA to check only its issuer"
+            message = f"The certificate of {address} is not trusted: {original.verify_message.rstrip('.')}. {remedy}."
+        elif isinstance(original, ssl.SSLError):
+            message = f"TLS to {address} failed: {original.reason}. Check ssl_cert, and the server's TLS settings."
+        elif code == CR.CR_SSL_CONNECTION_ERROR:
+            message = f"{address} offers no TLS. Turn it on there, or leave out the ssl options here and in ~/.my.cnf."
+        elif code == CR.CR_CONN_HOST_ERROR:
+            cause = getattr(original, "strerror", None) or text
+            message = f"Cannot reach {address}: {cause}. Is the server running, and is that its socket or port?"
         elif code in _DENIED:
-            message = f"{address}: {text}. Give the password in ~/.my.cnf, in $MYSQL_PWD or at the prompt."
+            remedy = "Give the password in ~/.my.cnf, in $MYSQL_PWD or at the prompt"
+            message = f"{address}: {text}. {remedy}, and ssl_cert if the account needs a certificate."
         elif code == ER.BAD_DB_ERROR:
             message = f"There is no database at {address}. Make one with `bibmill load`, or name yours with --db."
         elif code in _GONE:
@@ -251,8 +236,13 @@ class MySQLDatabase(Database):
 
     def _connect(self) -> Connection:
         connection = log_in(self._address, "group_concat_max_len = 1073741824")
-        connection.select_db(self._address.database)
-        connection.run("SET SESSION TRANSACTION READ ONLY")
+        try:
+            connection.select_db(self._address.database)
+            connection.check_spelling(self.prefix)
+            connection.run("SET SESSION TRANSACTION READ ONLY")
+        except BaseException:
+            connection.abandon()
+            raise
         return connection
 
 

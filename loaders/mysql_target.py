@@ -2,7 +2,6 @@
 
 import hashlib
 import itertools
-import os
 import secrets
 import shutil
 import tempfile
@@ -21,6 +20,7 @@ from loaders.mysql_server import Connection, explained, log_in
 from loaders.mysql_tables import MySQLTables
 from loaders.target import Rows, Tables, Target, concurrently
 from mr.errors import BibmillError, UsageError
+from mr.scratch import temporary_folder
 from mr.tables import AUTHORSHIPS, PERSON_NAMES, PERSONS, PUBLICATIONS, Column, Kind, Table
 
 _MAX_NAME = 64
@@ -65,6 +65,7 @@ class MySQLTarget(Target):
             self._main.run(f"CREATE DATABASE IF NOT EXISTS {name} COLLATE {self._main.exact}")
             self._use(self._main)
         self._lock()
+        self._main.check_spelling(self.prefix)
         self._drop_work(self._main, self._mark)
         self._make_scratch(cleanup)
         with self._working():
@@ -116,7 +117,7 @@ class MySQLTarget(Target):
 
     @contextmanager
     def explained(self) -> Iterator[None]:
-        with writing(f"the work folder in {_temporary_folder()} ($TMPDIR names another)"), explained(self._address):
+        with writing(f"the work folder in {temporary_folder()} ($TMPDIR names another)"), explained(self._address):
             yield
 
     def _tables(self, connection: Connection, staged: dict[str, str] | None = None) -> MySQLTables:
@@ -134,7 +135,7 @@ class MySQLTarget(Target):
                 raise BibmillError(f"Another load is writing to {self}. Try again when it has ended.")
 
     def _make_scratch(self, cleanup: ExitStack) -> None:
-        parent = _temporary_folder()
+        parent = temporary_folder()
         stem = f"bibmill-{_digest(self._main.host, self._main.port, self._main.unix_socket, self._mark)}-"
         for leftover in parent.glob(f"{stem}*"):
             shutil.rmtree(leftover, ignore_errors=True)
@@ -247,11 +248,6 @@ class MySQLTarget(Target):
                 raise BibmillError(
                     f"{table} has a foreign key to {referenced}, which this load replaces. Drop the key."
                 )
-
-
-def _temporary_folder() -> Path:
-    """/tmp is memory on many systems, and a load's work files are as large as its input."""
-    return Path("/var/tmp" if "TMPDIR" not in os.environ and os.access("/var/tmp", os.W_OK) else tempfile.gettempdir())
 
 
 def _digest(*parts: object) -> str:

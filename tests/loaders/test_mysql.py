@@ -216,3 +216,20 @@ def test_a_stream_that_is_left_unread_holds_nothing(server):
         assert stream.read_next_batch().schema.types == [pa.string()] * 2
         del stream
         assert load(db, [Paper("b")], "replace").deleted == 1
+
+
+def test_a_prefix_in_another_case_is_named(server):
+    db = server.url()
+    load(db, [Paper("a")], prefix="A_")
+    if server.run("SELECT @@lower_case_table_names") != [(0,)]:
+        pytest.skip("this server does not tell the two apart")
+    for call in (lambda: load(db, [Paper("b")], "replace", "a_"), lambda: loaders.connect(db, "a_")):
+        with pytest.raises(BibmillError, match="Write --prefix A_"):
+            call()
+    assert ask(db, "SELECT id FROM A_publications") == [("a",)]
+
+
+def test_an_unsigned_number_is_whole(server):
+    db = server.url()
+    as_user(db, "CREATE TABLE t (n INT UNSIGNED)", "INSERT INTO t VALUES (4000000000)")
+    assert ask(db, "SELECT n FROM t") == [(4_000_000_000,)]
