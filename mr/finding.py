@@ -14,7 +14,7 @@ from mr.reading import is_known
 
 # What is read in a folder or an archive. Checksums, DTDs, pictures and notes lie there too.
 _WANTED = re.compile(
-    r"\.(xml|nxml|rss|atom|html?|xhtml|mht|mhtml|ris|bib|enw|net|zip)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE
+    r"\.(xml|nxml|rss|atom|html?|xhtml|mht|mhtml|ris|bib|nbib|enw|net|zip)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE
 )
 # Read if their content is known: exports are often saved as `.txt`, and dumps as `part-1.gz`.
 _DOUBTFUL = re.compile(r"(\.(txt|gz|bz2|xz|zst)|^[^.]*)$", re.IGNORECASE)

@@ -25,6 +25,7 @@ from mr.works import Work, to_batch
 
 # Walking small files is all Python, and threads that do it at once only hand the interpreter lock to and fro.
 _WALKING = threading.Lock()
+_WORKS = 5000  # in a batch: as Python objects they take many times the room of their rows
 
 
 class BadRecord(BibmillError):
@@ -75,7 +76,7 @@ class Mapper:
         mapped = Mapped(begin=place)
         if most is None and (guessed := reader.run(place)) and self._at_once(reading, place, guessed[0], mapped):
             place = guessed[1]
-        walk = reader.walk(place, most)
+        walk = reader.walk(place, most, self.skip_bad)
         mapped.end, mapped.paused = walk.end, walk.paused
         mapped.outside.update(walk.outside)
         self.records([(reading, record) for record in walk.records], mapped)
@@ -94,7 +95,7 @@ class Mapper:
                 for reading in group:
                     with reading.tape() as tape:
                         reader = open_reader(reading, tape, 0, None)
-                        walk = reader.walk(reading.start, None if left is None else left - len(records))
+                        walk = reader.walk(reading.start, None if left is None else left - len(records), self.skip_bad)
                     records += [(reading, record) for record in walk.records]
                     mapped.outside.update(walk.outside)
             self.records(records, mapped)
@@ -114,9 +115,11 @@ class Mapper:
                 except UnfitRecords as unfit:
                     found = {numbers[place]: Malformed(reason) for place, reason in unfit.reasons.items()}
                 except Malformed as error:
-                    found = _malformed({number: records[number][1].run for number in numbers}, error)
+                    found = _malformed({number: records[number][1].run for number in numbers}, error, self.skip_bad)
                 faults |= found
                 numbers = [number for number in numbers if number not in found]
+                if not self.skip_bad:  # only the first is named
+                    numbers = [number for number in numbers if number < min(found)]
         for number, fault in sorted(faults.items()):
             reading, (offset, run, _) = records[number]
             text = str(run.data, run.context.encoding, "backslashreplace")
@@ -140,10 +143,11 @@ class Mapper:
 
     def _works(self, format: Format, readings: Iterable[Reading], mapped: Mapped, most: int | None) -> None:
         works: list[Work] = []
-        orders = []
+        orders: list[int] = []
+        count = 0
         for reading in readings:
             for number, work in enumerate(format.works(reading.input, reading.recode or reading.encoding)):
-                if most is not None and len(works) >= most:
+                if most is not None and count >= most:
                     break
                 mapped.records[reading.number] += 1
                 if isinstance(work, Unreadable):
@@ -151,6 +155,10 @@ class Mapper:
                 else:
                     works.append(work)
                     orders.append(first_order(reading.number, number))
+                    count += 1
+                if len(works) == _WORKS:
+                    mapped.batches.append(to_batch(works, np.array(orders, np.int64)))
+                    works, orders = [], []
         mapped.batches.append(to_batch(works, np.array(orders, np.int64)))
 
     def _reject(self, reading: Reading, bad: Unreadable, mapped: Mapped, line: int = 1) -> None:
@@ -176,8 +184,8 @@ def _rows(records: Sequence[tuple[Reading, Record]]) -> Batch:
     return profile.rows(Elements(nodes), orders)
 
 
-def _malformed(runs: dict[int, Run], fault: Malformed) -> dict[int, Malformed]:
-    """Which of some records, that failed together, fail alone: found by halving."""
+def _malformed(runs: dict[int, Run], fault: Malformed, every: bool) -> dict[int, Malformed]:
+    """Which of some records, that failed together, fail alone: the first or `every` one, found by halving."""
     if len(runs) == 1:
         return dict.fromkeys(runs, fault)
     numbers = list(runs)
@@ -187,7 +195,9 @@ def _malformed(runs: dict[int, Run], fault: Malformed) -> dict[int, Malformed]:
             if len(parse_runs([runs[number] for number in half]).records) != len(half):
                 raise fault
         except Malformed as inner:
-            found |= _malformed({number: runs[number] for number in half}, inner)
+            found |= _malformed({number: runs[number] for number in half}, inner, every)
+            if not every:
+                break
     return found or dict.fromkeys(runs, fault)
 
 

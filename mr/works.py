@@ -54,11 +54,12 @@ class Work:
     deleted: bool = False
 
 
+_SIGNS = re.compile(r"""[\s.‐‑–—'‘’"“”`-]+""")  # that formats spell differently
 _TEXTS = ("type", "subtype", "title", "venue", "venue_key", "volume", "number", "pages", "url", "abstract")
 
 
 def work_ids(works: Sequence[Work]) -> list[str]:
-    """Each work's own id, else `doi:…`, else a hash of title, first author, year, venue and pages."""
+    """Each work's own id, else `doi:…`, else a hash of title, first author, year, venue and first page."""
     from mr.values import clean_dois
 
     dois = clean_dois(_texts([work.doi for work in works])).to_pylist()
@@ -67,8 +68,9 @@ def work_ids(works: Sequence[Work]) -> list[str]:
 
 def _hashed(work: Work) -> str:
     first = next((author.name for author in work.authors if author.role == "author"), None)
-    parts = (work.title, first, work.year, work.venue, work.pages)
-    letters = [re.sub(r"[\s.]+", "", unicodedata.normalize("NFKC", str(part or ""))).casefold() for part in parts]
+    page = re.split(r"(?<=\d)\s*[-–+,]", work.pages or "")[0]  # the last has many spellings: `181-5`, `181-185+190`
+    parts = (work.title, first, work.year, work.venue, page)
+    letters = [_SIGNS.sub("", unicodedata.normalize("NFKC", str(part or ""))).casefold() for part in parts]
     return "hash:" + hashlib.sha256(json.dumps(letters).encode()).hexdigest()[:24]
 
 
