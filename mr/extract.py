@@ -22,7 +22,7 @@ from mr.errors import BibmillError, UsageError, printable
 from mr.finding import find_inputs
 from mr.inputs import Input
 from mr.job import stock
-from mr.job.client import Client
+from mr.job.client import Client, explained
 from mr.job.folder import Folder
 from mr.job.manifest import Manifest
 from mr.job.shuffle import Pair, from_line
@@ -30,6 +30,8 @@ from mr.job.splits import Report
 from mr.job.steps import Task
 from mr.mapper import Mapper
 from mr.reading import Options, plan
+
+_OF_MRJOB = "-c --no-conf -D --python-bin --hadoop-bin --hadoop-streaming-jar --hadoop-tmp-dir --local-tmp-dir -q -v -h"
 
 
 class Extract(MRJob):
@@ -40,6 +42,7 @@ class Extract(MRJob):
 
     def configure_args(self) -> None:
         super().configure_args()
+        self._first_own = len(self.arg_parser._actions)
         client, everywhere = self.arg_parser.add_argument, self.add_passthru_arg
         client("--profile", metavar="NAME", help="read the input as this source, whatever it looks like")
         client("--record", metavar="TAG", action="append", default=[], help="the record element")
@@ -50,6 +53,22 @@ class Extract(MRJob):
         client("--workers", metavar="N", type=_count, help="cores for -r inline and -r local (default: up to 8)")
         everywhere("--skip-bad", action="store_true", help="set bad records aside in the table rejects")
         everywhere("--reader", choices=["own", "stock"], default="own", help="stock: Hadoop's StreamXmlRecordReader")
+
+    def _usage(self) -> str:
+        return "%(prog)s [options] INPUT... --output-dir OUT"
+
+    def _print_help(self, options: argparse.Namespace) -> None:
+        """mrjob's would list its runners for clouds, and options for output that this job does not have."""
+        shown = argparse.ArgumentParser(usage=self._usage(), description=self.__doc__, add_help=False)
+        add = shown.add_argument
+        add("-r", "--runner", choices=["inline", "local", "hadoop"], help="where the job runs (default: inline)")
+        add("-o", "--output-dir", metavar="OUT", help="a new or empty folder; under -r hadoop it is on HDFS")
+        borrowed = shown.add_argument_group("options of mrjob")
+        for action in self.arg_parser._actions[self._first_own :]:
+            shown._add_action(action)
+        for name in _OF_MRJOB.split():
+            borrowed._add_action(self.arg_parser._option_string_actions[name])
+        shown.print_help()
 
     def steps(self) -> list[MRStep]:
         return [
@@ -90,10 +109,16 @@ class Extract(MRJob):
     def _count(self, name: str, amount: int) -> None:
         self.increment_counter("bibmill", name, amount)
 
+    def execute(self) -> None:
+        with explained():  # in the tasks too
+            super().execute()
+
     def run_job(self) -> None:
         given = self.options
         if not given.args or not given.output_dir:
             raise UsageError("Name the input, and a new folder for the output with --output-dir.")
+        if given.cat_output or given.step_output_dir:
+            raise UsageError("This job writes only to --output-dir. Leave out --cat-output and --step-output-dir.")
         if given.reader == "stock" and given.runner != "hadoop":
             raise UsageError("--reader stock is Hadoop's own reader, and needs -r hadoop.")
         options = Options(given.profile, tuple(given.record), given.mapping, given.encoding)
@@ -141,23 +166,25 @@ def _megabytes(text: str) -> int:
     return max(1, round(float(text) * (1 << 20)))
 
 
-def _die_quietly() -> None:
-    """mrjob ends the processes of its pool by a signal, and each would print a traceback for it."""
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_DFL)
-
-
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the job on the cluster is stopped too
-    if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_child=_die_quietly)
+    stops = []
+
+    def stop(number: int, _: object) -> None:
+        stops.append(number)
+        raise KeyboardInterrupt
+
+    for number in (signal.SIGINT, signal.SIGTERM):  # the second, so that the job on the cluster is stopped too
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, stop)
     try:
         Extract.run()
-    except BibmillError as error:
+    except BaseException as error:
+        if stops:  # DuckDB and Arrow pass Ctrl-C on as errors of their own
+            sys.exit(130)
+        if not isinstance(error, BibmillError):
+            raise
         print(f"bibmill: {printable(str(error))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)
-    except KeyboardInterrupt:
-        sys.exit(130)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from fsspec.implementations.webhdfs import WebHDFile, WebHDFS
 from mr.errors import BibmillError
 
 _FIRST_READ, _LARGEST_READ = 64 << 10, 8 << 20
+_VARIABLE = re.compile(r"\$\{(env\.)?([^${}]+?)(?::-([^${}]*))?}")  # ${other.setting}, ${env.NAME:-default}
 
 
 class Hdfs(WebHDFS):
@@ -30,7 +31,7 @@ class Hdfs(WebHDFS):
     @staticmethod
     def _get_kwargs_from_urls(address: str) -> dict[str, Any]:
         """`hdfs:///path` is on the configured cluster."""
-        if setting("hadoop.security.authentication") == "kerberos":
+        if setting("hadoop.security.authentication").lower() == "kerberos":
             raise BibmillError("This cluster asks for Kerberos, which bibmill does not speak. Load a local copy.")
         return _first_answering(tuple(_name_nodes(address.removeprefix("hdfs://").partition("/")[0])), user())
 
@@ -86,7 +87,7 @@ def user() -> str:
 
 def _name_nodes(name: str) -> list[str]:
     """The web addresses of a file system's name nodes: two or more where it is highly available."""
-    default = setting("fs.defaultFS")
+    default = setting("fs.defaultFS") or setting("fs.default.name")
     configured = default.removeprefix("hdfs://").rstrip("/") if default.startswith("hdfs://") else ""
     if not (name := name or configured):
         raise BibmillError("No HDFS is configured here. Set HADOOP_CONF_DIR to the folder of your core-site.xml.")
@@ -118,7 +119,16 @@ def _first_answering(name_nodes: tuple[str, ...], user: str) -> dict[str, Any]:
 
 def setting(name: str) -> str:
     """One of Hadoop's settings, or "". A task has them in its environment, and a client in the site files."""
-    return os.environ.get(re.sub(r"\W", "_", name)) or _site_settings(_site_folder()).get(name, "")
+    settings = _site_settings(_site_folder())
+
+    def meant(variable: re.Match[str]) -> str:
+        outer, name, default = variable.groups()
+        return (os.environ.get(name) or default if outer else settings.get(name)) or variable[0]
+
+    value = os.environ.get(re.sub(r"\W", "_", name)) or settings.get(name, "")
+    for _ in range(20):  # Hadoop's own limit, for variables that name variables
+        value = _VARIABLE.sub(meant, value)
+    return value
 
 
 def _site_folder() -> Path:

@@ -25,7 +25,8 @@ def job_folder(parent: Path) -> Iterator[Path]:
             with suppress(OSError):  # on Windows only filelock itself can remove it
                 lock.unlink()
 
-    for lock in parent.glob("bibmill-job-*.lock"):
+    # A killed job's last task may have made its folder again, which then has no lock.
+    for lock in {left.with_suffix(".lock") for left in parent.glob("bibmill-job-" + "[0-9a-f]" * 16 + "*")}:
         with suppress(OSError), FileLock(lock, timeout=0):  # a Timeout is an OSError
             remove(lock)
     folder = parent.absolute() / f"bibmill-job-{secrets.token_hex(8)}"

@@ -1,13 +1,13 @@
 """Runs the job from start to end, under any runner. It handles counts and a small table of aliases, but no rows."""
 
 import re
-import tempfile
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
+import duckdb
 import pyarrow as pa
 from mrjob.job import MRJob
 
@@ -24,6 +24,7 @@ from mr.layout import local
 from mr.mapper import Mapper
 from mr.reading import Reading, no_records
 from mr.reducers import Reduced
+from mr.scratch import job_folder, temporary_folder
 from mr.source import Profile
 from mr.spool import Spool
 from mr.tables import PERSON_NAMES, Table
@@ -45,9 +46,8 @@ class Client(ExitStack):
     def __enter__(self) -> Self:
         if self.options.runner not in (None, "inline", "local", "hadoop"):
             raise UsageError(f"-r {self.options.runner} is not supported. Choose inline, local or hadoop.")
-        with ExitStack() as cleanup:
-            scratch = tempfile.TemporaryDirectory(prefix="bibmill-job-", dir=self.options.local_tmp_dir)
-            self.scratch = Path(cleanup.enter_context(scratch)).absolute()
+        with explained(), ExitStack() as cleanup:
+            self.scratch = cleanup.enter_context(job_folder(Path(self.options.local_tmp_dir or temporary_folder())))
             if self.options.runner == "hadoop":
                 from mr.job.hadoop import OnHadoop
 
@@ -61,8 +61,8 @@ class Client(ExitStack):
 
     def run(self, readings: Sequence[Reading], output: Folder, stored: Sequence[Table] = ()) -> Manifest:
         """Whatever happens, the manifest in `output` says so. For `stored`, see `Reduced`."""
-        (self.scratch / steps.STORED).write_bytes(to_line(stored))
-        try:
+        with explained():
+            (self.scratch / steps.STORED).write_bytes(to_line(stored))
             _claim(output)
             try:
                 manifest = self._run(readings, output)
@@ -71,8 +71,6 @@ class Client(ExitStack):
                     Manifest("failed", str(error) or "it was interrupted").write(output)
                 raise
             manifest.write(output)
-        except OSError as error:
-            raise BibmillError(f"The job's files cannot be written: {error}.") from error
         return manifest
 
     def _run(self, readings: Sequence[Reading], output: Folder) -> Manifest:
@@ -167,10 +165,23 @@ class Client(ExitStack):
         return self.scratch / steps.ALIASES
 
 
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, duckdb.IOException) as error:
+        remedy = "Is there room for the output and for the work folder, which --local-tmp-dir can move?"
+        raise BibmillError(f"The job's files cannot be written: {error}.\n{remedy}") from error
+
+
 def _claim(output: Folder) -> None:
     """Only the remains of a failed job are written over."""
     names = list(output.sizes())
-    if names and not (names == [MANIFEST] and Manifest.read(output).state == "failed"):
+    try:
+        is_free = not names or (names == [MANIFEST] and Manifest.read(output).state == "failed")
+    except BibmillError:  # a full disk has cut the manifest off
+        is_free = True
+    if not is_free:
         raise BibmillError(f"{output} is not empty. Remove it, or give another --output-dir.")
     Manifest().write(output)
 

@@ -67,6 +67,13 @@ class Folder:
         with Path(path).open("wb") as file:
             file.writelines(chunks)
 
+    def copy(self, local: Path) -> None:
+        """Write a file with the bytes of one on this machine."""
+        hdfs, path = self._place
+        if not hdfs:
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+        (hdfs.put_file if hdfs else shutil.copyfile)(str(local), path)
+
     def move(self, to: "Folder") -> None:
         """Rename to what does not exist yet, in a folder that does."""
         hdfs, path = self._place

@@ -71,7 +71,7 @@ class OnHadoop:
 
     @cached_property
     def _libraries(self) -> Folder:
-        return shipping.libraries(self._home, self.scratch, self.say)
+        return shipping.libraries(self._home, self.work, self.scratch, self.say)
 
     def run(self, step: Step) -> Counters:
         failures = self.work / f"failures-{step.output.address.rpartition('/')[2]}"
@@ -123,7 +123,7 @@ class _Files(HadoopFilesystem):
         """A file's folders are made with it."""
 
     def put(self, source: str, path: str) -> None:
-        Folder.at(path).write(Path(source).read_bytes())
+        Folder.at(path).copy(Path(source))
 
     def rm(self, path: str) -> None:
         Folder.at(path).remove()
@@ -161,7 +161,8 @@ class _Runner(HadoopJobRunner):
                 if self._job:
                     self.say(f"stopping {self._application}")
                     kill = [*self.get_hadoop_bin(), "job", "-kill", self._job]
-                    subprocess.run(kill, env=env, capture_output=True, timeout=60, check=False)
+                    with suppress(subprocess.TimeoutExpired):
+                        subprocess.run(kill, env=env, capture_output=True, timeout=60, check=False)
                 raise
         return process.returncode, found
 

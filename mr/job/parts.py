@@ -75,7 +75,7 @@ class JobOutput:
         if self.manifest.state == "failed":
             raise BibmillError(f"{folder} is the output of a job that failed: {self.manifest.error}")
         if self.manifest.state != "done":
-            raise BibmillError(f"{folder} is the output of a job that has not ended. Wait for it, or run it again.")
+            raise BibmillError(f"{folder} is the output of a job that has not ended. Wait, or remove it and run again.")
         tables = {part.table for part in self.manifest.parts}
         sizes = {table: (folder / folder_name(table)).sizes() for table in tables}
         for part in self.manifest.parts:

@@ -3,16 +3,20 @@
 import glob
 import logging
 import re
+import shutil
+import subprocess
 import sys
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from mrjob.inline import InlineMRJobRunner
 from mrjob.job import MRJob
 from mrjob.local import LocalMRJobRunner
-from mrjob.step import StepFailedException
 
 from mr.cores import cores
 from mr.errors import BibmillError
@@ -20,6 +24,7 @@ from mr.job.folder import Folder
 from mr.reading import Reading
 
 Counters = dict[str, dict[str, int]]
+_GLANCE = 0.1  # seconds; on Windows, Ctrl-C does not end a wait
 
 logging.getLogger("mrjob").addHandler(logging.NullHandler())  # the client says what matters; --verbose shows the rest
 
@@ -102,13 +107,46 @@ class _Inline(InlineMRJobRunner):
 
 
 class _Local(LocalMRJobRunner):
+    """mrjob starts each task from a pool of processes. That waits for ever if one of them dies, and leaves the tasks
+    running when the job stops. Threads can wait for the tasks as well."""
+
     def _sort_input_func(self) -> Callable:
         return _sort_by_key
 
-    def _log_cause_of_error(self, error: Any) -> None:
-        """Raise what the task said, in place of mrjob's word that it failed."""
-        if isinstance(error, StepFailedException):
-            said = Path(self._task_stderr_path(error.task_type, error.step_num, error.task_num)).read_bytes()
-            cause = re.sub(r"(?m)^reporter:.*\n", "", said.decode(errors="replace")).strip() or error.reason
-            own = re.search(r"(?ms)^bibmill: (.*)", cause)
-            raise BibmillError(own[1] if own else f"A {error.task_type} failed: {cause}") from error
+    def _run_multiple(self, funcs: Iterable[Callable], num_processes: int | None = None) -> None:
+        self._over = threading.Event()
+        with ThreadPoolExecutor(self._num_cores()) as pool:
+            try:
+                tasks = {pool.submit(func) for func in funcs}
+                while tasks:
+                    done, tasks = wait(tasks, _GLANCE, FIRST_COMPLETED)
+                    for task in done:
+                        task.result()
+            finally:
+                self._over.set()
+
+    def _invoke_task_func(self, task_type: str, step_num: int, task_num: int) -> Callable:
+        def invoke(stdin: IO, stdout: IO, stderr: IO, folder: str, env: dict[str, str]) -> None:
+            if self._over.is_set():
+                return
+            command = self._substep_args(step_num, task_type)
+            if not shutil.which(command[0]):
+                raise BibmillError(f"There is no {command[0]}. Name a Python with --python-bin, or leave that out.")
+            with subprocess.Popen(command, stdin=stdin, stdout=stdout, stderr=stderr, cwd=folder, env=env) as task:
+                while task.poll() is None and not self._over.is_set():
+                    with suppress(subprocess.TimeoutExpired):
+                        task.wait(_GLANCE)
+                task.kill()
+            if task.returncode:
+                raise BibmillError(_cause(task_type, task.returncode, Path(stderr.name).read_bytes()))
+
+        return invoke
+
+
+def _cause(task_type: str, status: int, stderr: bytes) -> str:
+    said = re.sub(r"(?m)^reporter:.*\n", "", stderr.decode(errors="replace")).strip()
+    if own := re.search(r"(?ms)^bibmill: (.*)", said):
+        return own[1]
+    if status < 0 and not said:
+        return f"A {task_type} was killed by signal {-status}. If memory ran out, give fewer --workers."
+    return f"A {task_type} failed: {said or f'status {status}'}"

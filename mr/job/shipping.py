@@ -6,9 +6,7 @@ import os
 import re
 import sys
 import tarfile
-import uuid
 from collections.abc import Callable
-from functools import partial
 from importlib import metadata
 from pathlib import Path
 
@@ -29,24 +27,21 @@ def python_names() -> list[str]:
     return [f"python{sys.version_info.major}.{sys.version_info.minor}", os.path.realpath(sys.executable)]
 
 
-def libraries(cache: Folder, scratch: Path, say: Callable[[str], None]) -> Folder:
-    """The archive of the versions that are installed here."""
+def libraries(cache: Folder, work: Folder, scratch: Path, say: Callable[[str], None]) -> Folder:
+    """The archive of the versions that are installed here. It comes into the `cache` whole, by way of `work`."""
     needed = distributions()
     versions = [python_kind(), *(f"{name}=={found.version}" for name, found in sorted(needed.items()))]
     archive = cache / f"libraries-{hashlib.sha256(' '.join(versions).encode()).hexdigest()[:16]}.tar.gz"
     if not archive.exists():
         say(f"Packing {len(needed)} libraries for the nodes, once, as {archive}")
         pack(needed, scratch / "libraries.tar.gz")
-        unfinished = cache / f"upload-{uuid.uuid4().hex}"
+        unfinished = work / "libraries"
         try:
-            with (scratch / "libraries.tar.gz").open("rb") as file:
-                unfinished.write(iter(partial(file.read, 1 << 20), b""))
+            unfinished.copy(scratch / "libraries.tar.gz")
             unfinished.move(archive)
         except OSError:
             if not archive.exists():  # else another job was quicker
                 raise
-        finally:
-            unfinished.remove()
     return archive
 
 

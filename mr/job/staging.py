@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,7 +12,7 @@ import pyarrow as pa
 
 from mr.entities import DTD_SUFFIXES
 from mr.errors import BibmillError
-from mr.inputs import CHUNK, Input
+from mr.inputs import Input
 from mr.job.folder import Folder
 from mr.job.splits import weight
 from mr.reading import Reading
@@ -49,18 +48,13 @@ def stage(readings: Sequence[Reading], folder: Folder, split_size: int, say: Cal
     whole = {Path(reading.input.address) for reading in local if not _needs_cutting(reading, split_size)}
     uploads = {file: copies[file] for file in whole} | dtds
     with ThreadPoolExecutor(_UPLOADS) as pool:
-        list(pool.map(_upload, uploads, uploads.values()))
+        list(pool.map(Folder.copy, uploads.values(), uploads))
     return [staged.get(reading.number, reading) for reading in readings]
 
 
 def _dtds(folder: Path) -> list[Path]:
     files = (file for file in folder.iterdir() if file.suffix.lower() in DTD_SUFFIXES and ":" not in file.name)
     return list(filter(Path.is_file, files))
-
-
-def _upload(file: Path, copy: Folder) -> None:
-    with file.open("rb") as stream:
-        copy.write(iter(partial(stream.read, CHUNK), b""))
 
 
 def _needs_cutting(reading: Reading, split_size: int) -> bool:

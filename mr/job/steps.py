@@ -137,7 +137,8 @@ class Task:
     @contextmanager
     def _reducing(self, key: bytes, lines: Iterable[bytes]) -> Iterator[tuple[Reduced, Receipt]]:
         # A task's working folder is on the disks that the cluster means for it, and is removed after a kill too.
-        with tempfile.TemporaryDirectory(dir=Path.cwd()) as folder:
+        # Windows does not let go of a file while it is mapped.
+        with tempfile.TemporaryDirectory(dir=Path.cwd(), ignore_cleanup_errors=True) as folder:
             spool, receipt = Spool(Path(folder)), Receipt()
             for line in lines:
                 for batch in unpack(line):

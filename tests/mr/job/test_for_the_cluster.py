@@ -12,6 +12,7 @@ from collections import Counter
 
 import pytest
 
+from mr import hdfs
 from mr.errors import BibmillError
 from mr.finding import find_inputs
 from mr.job import shipping, staging
@@ -78,6 +79,20 @@ def test_only_what_the_nodes_need_is_shipped(tmp_path):
     with tarfile.open(tmp_path / "packed.tar.gz") as archive:
         assert "mrjob/job.py" in archive.getnames()
         assert not any(name.startswith("..") for name in archive.getnames())
+
+
+def test_variables_in_the_site_files_are_expanded(tmp_path, monkeypatch):
+    settings = {
+        "head": "${env.HEAD_NODE}.${env.NO_DOMAIN:-test}",
+        "fs.default.name": "hdfs://${head}:8020",
+        "dfs.namenode.http-address": "${head}:50070",
+        "circle": "${circle}",
+    }
+    entries = "".join(f"<property><name>{n}</name><value>{v}</value></property>" for n, v in settings.items())
+    (tmp_path / "core-site.xml").write_text(f"<configuration>{entries}</configuration>")
+    monkeypatch.setenv("HADOOP_CONF_DIR", str(tmp_path))
+    monkeypatch.setenv("HEAD_NODE", "one")
+    assert (hdfs._name_nodes(""), hdfs.setting("circle")) == (["http://one.test:50070"], "${circle}")
 
 
 def test_the_launcher_says_when_the_libraries_do_not_load(tmp_path):

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mr.errors import BibmillError
+from mr.extract import Extract
 from mr.job import open_output
 from tests.jobs import EXTRACT, SAMPLE, article, dump, extract, local_rows, megabytes, person, rows_of
 
@@ -120,6 +121,7 @@ def test_a_folder_with_other_files_is_not_written_to(tmp_path):
     ("arguments", "message"),
     [
         (["-r", "emr"], "Choose inline, local or hadoop"),
+        (["--cat-output"], "writes only to --output-dir"),
         (["--reader", "stock", "--record", "article"], "needs -r hadoop"),
         (["-r", "hadoop", "--hadoop-bin", "no-such-command"], "There is no `hadoop` command"),
     ],
@@ -155,3 +157,11 @@ def test_a_mapping_keeps_the_last_record_of_a_key_with_its_child_rows(tmp_path):
 def test_real_files_give_the_rows_of_a_local_load(tmp_path, shared_data):
     inputs = [shared_data / "dblp/old-layout-3.7mb.xml", shared_data / "pubmed/pubmedsample_2019.xml"]
     assert rows_of(extract(tmp_path / "out", *inputs, "--split-size", 0.5, "--reducers", 3)) == local_rows(*inputs)
+
+
+def test_the_help_has_only_options_that_count(capsys):
+    with pytest.raises(SystemExit):
+        Extract(["--help"])
+    shown = capsys.readouterr().out
+    assert "{inline,local,hadoop}" in shown and "--split-size" in shown and "--python-bin" in shown
+    assert not any(word in shown for word in ("dataproc", "--cat-output", "--step-output-dir", "--deprecated"))
