@@ -13,17 +13,17 @@ from urllib.parse import urlsplit
 
 import requests
 import urllib3
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_to_unicode, http_content_type_encoding
 
 from bibmill.pages import is_page, read_page
 from bibmill.progress import Progress
+from bibmill.saved_pages import MAX_PAGE
 from mr.errors import BibmillError
 from mr.inputs import CHUNK, Input
 
 PAUSES = (1, 2, 4, 8, 16)  # seconds before each new try; one that gets further than any before starts the list again
 LONGEST_PAUSE = 120  # that a server may ask for
 TIMEOUTS = (15, 60)  # seconds to connect, and between two bytes
-MAX_PAGE = 20 << 20
 _PASSING = (408, 425, 429, 500, 502, 503, 504)
 _PACKED = {"gzip": ".gz", "x-gzip": ".gz", "zstd": ".zst"}
 _NO_PAGE = re.compile(r"(?i)\.(gz|bz2|xz|zst|zip|ris|bib|enw)$")  # not `.xml`: some publishers' pages end so
@@ -200,15 +200,17 @@ class _Transfer:
         """A web page is what was asked for only if it presents a paper."""
         if input.compression or not is_page(input.head(8192)):
             return input
-        # A byte-order mark keeps the encoding that only the reply's header may have told.
-        content = html_to_unicode(self.edition.type, input.head(MAX_PAGE))[1].encode("utf-8-sig")
-        kind = read_page(content, self.name).kind
-        if kind != "paper" or _NO_PAGE.search(self.name):
+        content, charset = input.head(MAX_PAGE + 1), http_content_type_encoding(self.edition.type)
+        page = read_page(content, self.name, charset)
+        if page.kind != "paper" or _NO_PAGE.search(self.name):
             self.file.unlink()
             what = {"captcha": "a check for robots", "login": "a login page"}
-            raise self._not_the_file(what.get(kind, "a web page"))
+            raise self._not_the_file(what.get(page.kind, "a web page"))
+        if not charset or page.flaw or len(content) > MAX_PAGE:  # the load reads it, or refuses it, as a saved page
+            return input
+        # A byte-order mark keeps the encoding that only the reply's header has told.
         path = self.file.with_name("page")
-        path.write_bytes(content)
+        path.write_bytes(html_to_unicode(self.edition.type, content)[1].encode("utf-8-sig"))
         return Input(str(path), self.name)
 
     def _not_the_file(self, what: str) -> BibmillError:

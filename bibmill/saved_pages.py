@@ -39,7 +39,7 @@ def page_format(site_files: Sequence[Path], say: Callable[[str], None]) -> Forma
         page = read_page(content, charset=encoding, sites=sites)
         reason = "no paper was found in the page" if page.kind == "other" else f"it is a {page.kind} page, not a paper"
         if page.flaw:
-            yield Unreadable(0, page.flaw, "")
+            yield Unreadable(0, f"{page.flaw}. Name its encoding, such as --encoding utf-8 or --encoding gb18030", "")
         elif page.work:
             yield page.work
         elif input.named:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import ssl
 import urllib.request
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Container, Mapping
@@ -105,7 +106,7 @@ class Client:
         await pace.take_turn(self._slots)
         try:
             if pace.halted:
-                raise Halt(pace.halted)
+                raise Halt(host, pace.halted)
             proxy = self._proxy(url.scheme, url.raw_host)
             async with self._session.get(url, allow_redirects=False, proxy=proxy) as response:
                 _heed(response, pace, host, self.say)
@@ -115,7 +116,8 @@ class Client:
         except TimeoutError:
             raise Unavailable(f"no whole reply within {self._timeout:g} s") from None
         except aiohttp.ClientSSLError as error:
-            raise Fault(f"no secure connection: {error}") from None
+            advice = "; $SSL_CERT_FILE names other issuers" if isinstance(error, ssl.CertificateError) else ""
+            raise Fault(f"no secure connection: {error}{advice}") from None
         except aiohttp.ClientConnectorError as error:
             raise Unavailable(f"no connection: {error.os_error.strerror or error.os_error}") from None
         except aiohttp.InvalidURL:

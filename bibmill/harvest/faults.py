@@ -20,7 +20,11 @@ class Refused(Fault):
 
 
 class Halt(BibmillError):
-    """The host wants no more requests for now."""
+    """A host wants no more requests for now."""
+
+    def __init__(self, host: str, reason: str) -> None:
+        super().__init__(reason)
+        self.host = host
 
 
 def quoted(text: str) -> str:

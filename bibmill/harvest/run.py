@@ -3,6 +3,7 @@
 import asyncio
 import shlex
 import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -65,25 +66,33 @@ def _is_outdated(journal: Journal, db: Db, prefix: str, progress: Progress) -> b
 
 def _gather(job: Job, progress: Progress) -> bool:
     """In a thread of its own: Ctrl-C then never cuts into a commit, and a notebook's event loop is no obstacle."""
-    stop = threading.Event()
+    stop, working = threading.Event(), threading.Lock()
 
     async def watched() -> bool:
-        gathering = asyncio.create_task(job.gather())
-        while not gathering.done() and not stop.is_set():
-            await asyncio.wait([gathering], timeout=0.1)
-        gathering.cancel()
-        with suppress(asyncio.CancelledError):
+        with working, suppress(asyncio.CancelledError):
+            gathering = asyncio.create_task(job.gather())
+            while not gathering.done() and not stop.is_set():
+                await asyncio.wait([gathering], timeout=0.1)
+            gathering.cancel()
             return await gathering
         return False
 
+    def run() -> bool:
+        # On Windows a notebook sets another kind of loop, which cannot start processes.
+        with asyncio.Runner(loop_factory=getattr(asyncio, "ProactorEventLoop", None)) as runner:
+            return runner.run(watched())
+
     with ThreadPoolExecutor(1) as thread:
         try:
-            outcome = thread.submit(asyncio.run, watched())
+            outcome = thread.submit(run)
             while not wait([outcome], 0.1).done:
                 done, total, unit = job.advance()
                 progress.advance("Harvesting", done, total, unit=unit)
         finally:
             stop.set()
+            while working.locked():  # a second Ctrl-C must not hand the journal on in the middle of a commit
+                with suppress(KeyboardInterrupt):
+                    time.sleep(0.01)
     return outcome.result()
 
 
@@ -92,16 +101,15 @@ def _store(job: Job, journal: Journal, db: Db, prefix: str, progress: Progress) 
     if not journal.has_unstored():
         return None
     witnesses = dict.fromkeys(journal.recall("witnesses", []))
-    with loaders.open_target(db, prefix, progress.say) as target:
-        with target.explained():
-            spool = Spool(target.scratch)
-            for batch in job.unstored(_holdings(target)):
-                spool.add(batch)
-                for record in batch[RECORDS.name].to_pylist() if RECORDS.name in batch else ():
-                    witnesses.pop(record["id"], None)
-                    if not record["deleted"]:
-                        witnesses[record["id"]] = None
-                witnesses = dict.fromkeys(list(witnesses)[-WITNESSES:])
+    with loaders.open_target(db, prefix, progress.say) as target, target.explained():
+        spool = Spool(target.scratch)
+        for batch in job.unstored(_holdings(target)):
+            spool.add(batch)
+            for record in batch[RECORDS.name].to_pylist() if RECORDS.name in batch else ():
+                witnesses.pop(record["id"], None)
+                if not record["deleted"]:
+                    witnesses[record["id"]] = None
+            witnesses = dict.fromkeys(list(witnesses)[-WITNESSES:])
         origin = Origin(journal.recall("command"), job.source, additive=True)
         stored = loaders.store(target, Reduced(spool), [origin], None) if spool.names else None
     with journal.db:
@@ -112,9 +120,10 @@ def _store(job: Job, journal: Journal, db: Db, prefix: str, progress: Progress) 
 
 
 def _holdings(target: loaders.Target) -> Holdings:
-    known = (target.prefix + PUBLICATIONS.name).casefold() in map(str.casefold, target.existing())
+    existing = set(map(str.casefold, target.existing()))
 
     def rows(table: Table, ids: Sequence[str]) -> list[dict[str, Any]]:
+        known = (target.prefix + table.name).casefold() in existing
         with target.explained():
             return target.stored.fetch(table, pa.table({table.names[0]: ids})).to_pylist() if known and ids else []
 

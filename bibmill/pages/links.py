@@ -41,6 +41,10 @@ _TO_ABSTRACT = re.compile(r"(?i)\W*(?:abs|(?:view |show )?(?:abstract|details?|a
 _PDF = re.compile(r"(?i)\.pdf(?:$|[?#])|/e?pdf(?:/|$|\?)|[?&]\w*type=pdf")
 _TO_PDF = re.compile(r"(?i)^(?!\s*http).{0,200}?(?:pdf|download|full.?text|paper|全文|下载)|^\s*$", re.DOTALL)
 _FIGURE = re.compile(r"(?i)(?<![a-z])fig(?:ure)?s?(?![a-z])|^图\s*\d")
+_REFRESH = re.compile(
+    r"""(?is)(?P<seconds>[0-9]++)[0-9.]*+(?:\s*[;,]|\s)\s*(?:url\s*=\s*)?(?P<quote>['"]?)(?P<address>.*)"""
+)
+LONGEST_REFRESH = 30
 
 
 def absolute(base: str, address: str | None) -> str | None:
@@ -51,6 +55,16 @@ def absolute(base: str, address: str | None) -> str | None:
     except ValueError:
         return None
     return address if address[:8].lower().startswith(("http://", "https://")) else None
+
+
+def refresh_address(base: str, instruction: str) -> str | None:
+    """Where `5; url=ADDRESS` sends a browser. After a longer wait it is the end of a session, not a redirect."""
+    found = _REFRESH.fullmatch(instruction.strip())
+    if not found or float(found["seconds"]) > LONGEST_REFRESH:
+        return None
+    address = found["address"].partition(found["quote"])[0] if found["quote"] else found["address"]
+    target = absolute(base, address)
+    return target if target != base else None
 
 
 def page_links(root: Element, base: str, site: Site | None, nofollow: bool) -> list[Link]:

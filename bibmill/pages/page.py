@@ -11,7 +11,7 @@ from w3lib.encoding import html_to_unicode
 
 from bibmill.pages.kinds import Kind, is_paper, kind_of
 from bibmill.pages.layers import Layers
-from bibmill.pages.links import Link, absolute, page_links
+from bibmill.pages.links import Link, absolute, page_links, refresh_address
 from bibmill.pages.paper import Paper
 from bibmill.pages.sites import BUILT_IN, Site
 from bibmill.pages.text import squeeze
@@ -27,7 +27,7 @@ _SAVED_OFFLINE = "https://saved.invalid/"  # lets a saved page's relative links 
 class Page:
     """A web page. `work` is its paper if `kind` is "paper", and None otherwise."""
 
-    flaw: str | None = None  # why the text of `work` is not to be trusted, and the remedy
+    flaw: str | None = None  # why the text of `work` is not to be trusted
 
     def __init__(self, source: str, url: str | None, sites: Sequence[Site]) -> None:
         # Without `huge_tree`, unclosed tags end the parse at a depth of 256.
@@ -40,7 +40,7 @@ class Page:
         self._source = source
         self._title = squeeze(next((title.text or "" for title in root.iter("title")), ""))
 
-        canonical = [link.get("href", "") for link in root.iter("link") if link.get("rel") == "canonical"]
+        canonical = [link.get("href", "") for link in root.iter("link") if link.get("rel", "").lower() == "canonical"]
         addresses = [each for each in (url, *canonical, *_SAVED_FROM.findall(source[:2000])) if each]
         self._site = next((site for site in sites if site.claims(addresses, source)), None)
         layers = Layers(root, self._title, self._site)
@@ -60,6 +60,13 @@ class Page:
         """The page's http and https links, each once."""
         return [link for link in self._links if not link.url.startswith(_SAVED_OFFLINE)]
 
+    def refresh(self) -> str | None:
+        """The address to which a meta tag sends the browser on. One in `<noscript>` leads to a plea for JavaScript."""
+        for tag in self._root.iter("meta"):
+            if tag.get("http-equiv", "").strip().lower() == "refresh" and not list(tag.iterancestors("noscript")):
+                return refresh_address(self._base, tag.get("content", ""))
+        return None
+
     @cached_property
     def _links(self) -> list[Link]:
         nofollow = bool(re.search(r"(?i)\b(?:nofollow|none)\b(?<!:none)", " ".join(self._tags["robots"])))
@@ -78,7 +85,7 @@ def read_page(
     encoding, source = html_to_unicode(charset and f"text/html; charset={charset}", content)
     page = Page(source, url, sites)
     if page.work and _is_garbled(page.work, content, encoding):
-        page.flaw = f"its text is not {encoding}. Name its encoding, such as --encoding utf-8 or --encoding gb18030"
+        page.flaw = f"its text is not {encoding}"
     return page
 
 

@@ -26,9 +26,10 @@ _CONTROL = re.compile(
 )
 # Only the tags that publishers leave in a value: in `x<y and y>z` there is none.
 _MARKUP = re.compile(
-    r"(?i)</?(?:(p|div|br|li|ul|ol|h[1-6]|sec|title|abstract|jats:(?:p|sec|title))"
-    r"|[abiu]|em|strong|su[bp]|inf|span|font|scp?|italic|bold|small|tt|math|m[inos]|mrow|msu[bp]|(?:jats|mml):[\w-]+)"
-    r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s<>]+))*\s*/?>"""
+    r"(?i)</?(?:(div|br|li|ul|ol|h[1-6]|abstract|(?:jats:)?(?:p|sec|title|break|list(?:-item)?))"
+    r"|[abiu]|em|strong|su[bp]|inf|span|font|scp?|italic|bold|small|tt|ovl"
+    r"|inline-formula|(?:tex-)?math|m(?:[inos]|row|su[bp]|subsup|text|frac)|(?:jats|mml|ns\d+):[\w-]+)"
+    r"""(?:\s+[\w:-]+=(?:"[^"<]*"|'[^'<]*'|[^\s<>]+))*\s*/?>"""
 )
 _ENTITY = re.compile(r"&#?\w+;")
 
@@ -44,11 +45,16 @@ def squeeze(text: str) -> str:
 
 def plain(value: str) -> str:
     """A tag's or a script's value without the markup, often escaped twice, that is left in it."""
-    if "&" in value:
-        value = _ENTITY.sub(lambda entity: html.unescape(entity[0]), value)
-    if "<" in value:
-        value = _MARKUP.sub(lambda tag: " " if tag[1] else "", value)
-    return squeeze(value)
+    return squeeze(untagged(unescaped(value)))
+
+
+def unescaped(text: str) -> str:
+    """Only entities that end in a semicolon are expanded: `?a=1&para=2` has no paragraph sign."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+
+
+def untagged(text: str) -> str:
+    return _MARKUP.sub(lambda tag: " " if tag[1] else "", text) if "<" in text else text
 
 
 def letters(text: str) -> str:

@@ -8,8 +8,8 @@ from functools import partial
 
 from yarl import URL
 
-from bibmill.harvest.addresses import host_of
-from bibmill.harvest.client import Client, patiently
+from bibmill.harvest.addresses import host_of, web_address
+from bibmill.harvest.client import MAX_REDIRECTS, Client, Reply, patiently
 from bibmill.harvest.crawler.frontier import Frontier, Queued
 from bibmill.harvest.crawler.papers import Papers
 from bibmill.harvest.crawler.readers import Readers, Reading
@@ -18,7 +18,7 @@ from bibmill.harvest.crawler.scope import Scope
 from bibmill.harvest.faults import Fault, Halt, Refused, Unavailable, quoted
 from bibmill.harvest.job import Advance, Holdings, Say
 from bibmill.harvest.journal import Journal
-from bibmill.pages import Site
+from bibmill.pages import Site, refresh_address
 from mr.batch import Batch
 from mr.errors import BibmillError
 from mr.works import Work
@@ -73,9 +73,10 @@ class Crawl:
                 try:
                     await self._visit_all()
                 finally:
-                    for visit in self._visits:
-                        visit.cancel()
-                    await asyncio.gather(*self._visits, return_exceptions=True)
+                    unfinished = (*self._visits, *self._robots.requests)
+                    for task in unfinished:
+                        task.cancel()
+                    await asyncio.gather(*unfinished, return_exceptions=True)
         finally:
             self._frontier.seen.save()
             await self._readers.close()
@@ -122,24 +123,39 @@ class Crawl:
     async def _visit(self, page: Queued) -> tuple[URL, Reading]:
         if page.barren > MAX_BARREN:
             raise Refused(f"the {MAX_BARREN} pages before it had no new link")
-        reply = await self._client.get(URL(page.url, encoded=True), page.via, partial(self._vet, page), _HTML)
+        url, via = URL(page.url, encoded=True), page.via
+        for _ in range(MAX_REDIRECTS + 1):
+            reply = await self._client.get(url, via, partial(self._vet, page), _HTML)
+            reading = await self._read(page, reply)
+            refresh = refresh_address(str(reply.url), reply.headers.get("Refresh", "")) or reading.refresh
+            if reading.work or not (target := web_address(refresh or "")):
+                return reply.url, reading
+            url, via = target, reply.url.raw_host
+        raise Fault(f"more than {MAX_REDIRECTS} redirects")
+
+    async def _read(self, page: Queued, reply: Reply) -> Reading:
         if reply.media_type not in _HTML:
             reply.check()
             raise Refused(f"not a web page but {quoted(reply.media_type)}")
         self._reading.add(page.id)
-        reading = await self._readers.read(reply)
-        self._reading.remove(page.id)
+        try:
+            reading = await self._readers.read(reply)
+        finally:
+            self._reading.remove(page.id)
         if reading.kind == "captcha" and reply.status not in (404, 410):  # whatever else its status says
             raise Halt(
-                f"{host_of(reply.url)} shows a captcha at {page.url}, so the crawl stopped there. "
-                "Try later with a longer --delay, or give saved pages or the site's export to `bibmill load`"
+                host := host_of(reply.url),
+                f"{host} shows a captcha at {page.url}, so the crawl stopped there. "
+                "Try later with a longer --delay, or give saved pages or the site's export to `bibmill load`",
             )
         reply.check()
         if reading.kind == "login":
             raise Fault("a login page")
+        if reading.flaw:
+            raise Fault(f"{reading.flaw}; save it, and give it to `bibmill load`")
         if "nofollow" in reply.headers.get("X-Robots-Tag", "").lower():
             reading.links.clear()
-        return reply.url, reading
+        return reading
 
     async def _vet(self, page: Queued, url: URL, via: str | None) -> None:
         if page.via is not None and host_of(url) not in self._scope.hosts:  # a start page may have moved anywhere
@@ -155,9 +171,9 @@ class Crawl:
         try:
             url, reading = visit.result()
         except Halt as halt:
-            if page.host not in self._halted:
+            if page.host not in self._halted:  # the host that halts may be another, to which this page has moved
                 self._frontier.postpone(page, str(halt))
-                self._halt(page.host, str(halt))
+                self._halt(halt.host, str(halt))
             return None
         except Fault as fault:
             self._fail(page, fault)

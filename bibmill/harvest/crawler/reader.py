@@ -25,7 +25,7 @@ def main() -> None:
         try:
             page = read_page(content, url, charset, sites)
             links = page.links() if links_of_papers or page.kind != "paper" else []
-            answer = pickle.dumps((page.kind, page.work, links))
+            answer = pickle.dumps((page.kind, page.work, links, page.flaw, page.refresh()))
         except BibmillError as error:  # a selector of the user's
             answer = pickle.dumps(error)
         sink.write(len(answer).to_bytes(4) + answer)

@@ -1,22 +1,22 @@
 """Reading pages on all cores. It costs far more than fetching them, and would hold up the requests."""
 
 import asyncio
-import os
 import pickle
 import sys
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from bibmill.harvest.client import Reply
 from bibmill.harvest.faults import Passing
 from bibmill.pages import Link, Site
+from mr.cores import cores
 from mr.errors import BibmillError
 from mr.works import Work
 
-MAX_READERS = 8
 PIPE_BYTES = 1 << 20  # pages enough to keep a reader at work while the crawl is busy
 TIME_LIMIT = 60  # seconds for one page
 
@@ -25,6 +25,8 @@ class Reading(NamedTuple):
     kind: str
     work: Work | None
     links: list[Link]
+    flaw: str | None
+    refresh: str | None
 
 
 class Readers:
@@ -32,7 +34,7 @@ class Readers:
 
     def __init__(self, sites: Sequence[Site], links_of_papers: bool, most: int) -> None:
         self._greeting = pickle.dumps(sys.path) + pickle.dumps((sites, links_of_papers))
-        self._most = min(most, MAX_READERS, os.cpu_count() or 1)
+        self._most = min(most, cores())
         self._readers: list[_Reader] = []
 
     def start(self, count: int) -> None:
@@ -71,19 +73,26 @@ class _Reader:
 
     async def _serve(self, greeting: bytes) -> None:
         while True:
-            with suppress(OSError, asyncio.IncompleteReadError):  # a TimeoutError is an OSError
+            fault: Exception = Passing("the page could not be read")
+            try:
                 await self._run_process(greeting)
+            except (OSError, asyncio.IncompleteReadError):  # a TimeoutError is an OSError
+                pass
+            except Exception as error:  # raised here, it would leave the crawl waiting for ever
+                fault = error
             await self._job()
             _, answer = self.jobs.popleft()  # the page that it was reading
             if not answer.cancelled():
-                answer.set_exception(Passing("the page could not be read"))
+                answer.set_exception(fault)
 
     async def _run_process(self, greeting: bytes) -> None:
         command, pipe = (sys.executable, "-P", Path(__file__).with_name("reader.py")), asyncio.subprocess.PIPE
         # In a group of its own, a terminal's Ctrl-C does not reach it even while it starts.
-        process = await asyncio.create_subprocess_exec(
-            *command, stdin=pipe, stdout=pipe, pipesize=PIPE_BYTES, process_group=0
-        )
+        start = partial(asyncio.create_subprocess_exec, *command, stdin=pipe, stdout=pipe, process_group=0)
+        try:
+            process = await start(pipesize=PIPE_BYTES)
+        except PermissionError:  # Linux limits the room in all of a user's pipes
+            process = await start()
         assert process.stdin and process.stdout
         try:
             self._input = process.stdin

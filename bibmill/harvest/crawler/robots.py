@@ -23,8 +23,13 @@ class Robots:
         origin = url.scheme, url.raw_authority
         if origin not in self._rules or time.monotonic() > self._rules[origin][0]:
             self._rules[origin] = time.monotonic() + LIFETIME, asyncio.create_task(self._fetch(url.origin(), via))
-        if not (await self._rules[origin][1]).can_fetch(str(url), AGENT):
+        rules = self._rules[origin][1]  # for which other visits may wait when this one is called off
+        if not (rules.result() if rules.done() else await asyncio.shield(rules)).can_fetch(str(url), AGENT):
             raise Refused("robots.txt forbids it")
+
+    @property
+    def requests(self) -> list[asyncio.Task[Protego]]:
+        return [task for _, task in self._rules.values()]
 
     async def _fetch(self, origin: URL, via: str | None) -> Protego:
         async def attempt() -> Reply:
@@ -36,7 +41,7 @@ class Robots:
         try:
             reply = await patiently(attempt)
         except Passing as fault:  # rules that cannot be read forbid everything
-            raise Halt(f"{host_of(origin)} did not give its robots.txt ({fault})") from None
+            raise Halt(host_of(origin), f"{host_of(origin)} did not give its robots.txt ({fault})") from None
         except Refused:
             raise
         except Fault:  # such as a loop of redirects: as good as having none

@@ -7,11 +7,12 @@ from typing import Any
 from bibmill.harvest.addresses import host_of
 from bibmill.harvest.client import Reply, contact
 from bibmill.harvest.faults import Passing
-from bibmill.harvest.services.fields import bare_orcid, plain_text, present, unescaped
-from bibmill.harvest.services.replies import known_form, read_json
+from bibmill.harvest.services.fields import bare_orcid, plain_text, present
+from bibmill.harvest.services.replies import known_form, read_items, read_json
 from bibmill.harvest.services.service import SearchService, Step
+from bibmill.pages.text import unescaped
 from mr.names import person_name
-from mr.works import Author, Work, to_batch
+from mr.works import Author, Work
 
 _TYPES = {
     "proceedings-article": "inproceedings",
@@ -67,7 +68,7 @@ class Crossref(SearchService):
         self._in_step = True
         with known_form():
             items, cursor, counted = message["items"], message.get("next-cursor"), int(message["total-results"])
-            batches = [to_batch([_work(item) for item in items])]
+            batches = read_items(items, _work)
         read, total = read + len(items), counted if items else max(total, counted)
         if not items and max(read, gathered) < total:
             return self._again(gathered, total)

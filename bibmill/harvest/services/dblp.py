@@ -4,10 +4,11 @@ from lxml import etree
 
 from bibmill.harvest.faults import Passing, quoted
 from bibmill.harvest.job import Holdings
-from bibmill.harvest.services.fields import present, unescaped
+from bibmill.harvest.services.fields import present
 from bibmill.harvest.services.replies import read_xml
 from bibmill.harvest.services.service import keep
 from bibmill.harvest.services.windows import Slice, Window, WindowedService
+from bibmill.pages.text import unescaped
 from mr.batch import Batch
 from mr.tables import PUBLICATIONS, RECORDS
 from mr.works import Author, Work, to_batch

@@ -92,7 +92,7 @@ class Repository(Service):
         """A reply's root and bytes. An error can come with any status; those that are expected are not raised."""
         reply = await self.ask(arguments)
         body = _CONTROL.sub(b" ", reply.body).lstrip()
-        root = read_xml(dataclasses.replace(reply, body=body), "OAI-PMH")
+        root = read_xml(dataclasses.replace(reply, body=body), "OAI-PMH", record="metadata")
         errors = root.findall("{*}error")
         for error in errors:
             if error.get("code") not in expected:

@@ -4,13 +4,14 @@ import datetime
 import os
 from typing import Any
 
+from bibmill.harvest.addresses import host_of
 from bibmill.harvest.client import Reply
 from bibmill.harvest.faults import Halt, Passing
 from bibmill.harvest.services.fields import bare_orcid, plain_text, present
-from bibmill.harvest.services.replies import known_form, read_json
+from bibmill.harvest.services.replies import known_form, read_items, read_json
 from bibmill.harvest.services.service import Query, SearchService, Step
 from mr.names import person_name
-from mr.works import Author, Work, to_batch
+from mr.works import Author, Work
 
 _TYPES = {
     "book": "book",
@@ -46,15 +47,15 @@ class OpenAlex(SearchService):
         reply = await self.ask(parameters, "works")
         if reply.status == 429 and _is_spent(reply):
             advice = "" if self.key else ", and a free key in OPENALEX_API_KEY has a larger one"
-            raise Halt(f"today's budget is spent; it is renewed at midnight UTC{advice}")
+            raise Halt(host_of(reply.url), f"today's budget is spent; it is renewed at midnight UTC{advice}")
         answer = read_json(reply)
         answer = answer if isinstance(answer, dict) else {}
         reply.check(str(answer.get("message") or answer.get("error") or ""))
         if "results" not in answer:
             raise Passing("a reply without a list of works")
         with known_form():
-            works, cursor = [_work(item) for item in answer["results"]], answer["meta"].get("next_cursor")
-            return Step([to_batch(works)], cursor, not works or not cursor, int(answer["meta"]["count"]))
+            items, cursor = answer["results"], answer["meta"].get("next_cursor")
+            return Step(read_items(items, _work), cursor, not items or not cursor, int(answer["meta"]["count"]))
 
 
 def _is_spent(reply: Reply) -> bool:

@@ -95,10 +95,16 @@ class Paging:
 
     def unstored(self, holdings: Holdings) -> Iterator[Batch]:
         parts = self._journal.db.execute("SELECT number, name, rows FROM batches ORDER BY rowid")
+        # A page that is asked for again brings its bad records again.
+        rejected = {row["text"] for row in holdings(REJECTS, [self._journal.recall("command")])}
         for place, (_, tables) in enumerate(groupby(parts, key=lambda part: part[0])):
             batch = {name: pa.ipc.open_stream(rows).read_next_batch() for _, name, rows in tables}
             if RECORDS.name in batch:
                 batch = self._service.to_store({name: _placed(rows, place) for name, rows in batch.items()}, holdings)
+            else:
+                new = {row["text"]: row for row in batch[REJECTS.name].to_pylist() if row["text"] not in rejected}
+                rejected.update(new)
+                batch = {REJECTS.name: pa.RecordBatch.from_pylist(list(new.values()), REJECTS.schema)}
             yield batch
 
 

@@ -33,7 +33,7 @@ class PubMed(WindowedService):
             self._found = None
             return Slice(total, 0, [])
         reply = await self._call("efetch", {"id": ",".join(ids), "retmode": "xml"})
-        root = read_xml(reply, "PubmedArticleSet", "eFetchResult")
+        root = read_xml(reply, "PubmedArticleSet", "eFetchResult", record="Pubmed(?:Book)?Article")
         reply.check(root.findtext("ERROR", ""))
         if root.tag == "eFetchResult":
             raise Passing(quoted(root.findtext("ERROR", "an error without a reason")))

@@ -1,18 +1,25 @@
 """From a service's reply to JSON, XML or rows, or to the fault that it is none of these."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
+import pyarrow as pa
 from lxml import etree
 
 from bibmill.harvest.client import Reply
 from bibmill.harvest.faults import Fault, Passing, quoted
-from mr.batch import Batch
+from mr.batch import Batch, UnfitRecords
 from mr.inputs import Input
 from mr.mapper import Mapper
 from mr.reading import Options, plan
+from mr.tables import REJECTS
+from mr.works import Work, to_batch
+
+_UNFIT = (AttributeError, LookupError, TypeError, ValueError, UnfitRecords)
 
 
 def read_json(reply: Reply) -> Any:
@@ -22,11 +29,16 @@ def read_json(reply: Reply) -> Any:
         raise _unexpected(reply, "JSON") from None
 
 
-def read_xml(reply: Reply, *roots: str) -> etree._Element:
+def read_xml(reply: Reply, *roots: str, record: str | None = None) -> etree._Element:
+    """If only `record` elements are ill-formed, they all come empty: `read_records` tells the good from the bad."""
+    parser, body = etree.XMLParser(resolve_entities=False, huge_tree=True), reply.body.lstrip()
     try:
-        root = etree.fromstring(reply.body.lstrip(), etree.XMLParser(resolve_entities=False, huge_tree=True))
+        root = etree.fromstring(body, parser)
     except etree.XMLSyntaxError as error:
-        raise _unexpected(reply, f"well-formed XML ({error.msg})") from None
+        if not record:
+            raise _unexpected(reply, f"well-formed XML ({error.msg})") from None
+        whole = rf"(?s)<((?:\w+:)?(?:{record}))[\s>](?:(?!</?\1[\s>]).[^<]*+)*+</\1\s*>"
+        return read_xml(replace(reply, body=re.sub(whole.encode(), rb"<\1/>", body)), *roots)
     if etree.QName(root).localname not in roots:
         raise _unexpected(reply, f"a <{roots[0]}> document")
     return root
@@ -44,8 +56,29 @@ def known_form() -> Iterator[None]:
     """Around the reading of a service's JSON, whose form is not ours to promise."""
     try:
         yield
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise Fault(f"a reply of a form that bibmill does not know ({quoted(repr(error))})") from error
+    except _UNFIT as error:
+        raise _unknown(quoted(repr(error))) from error
+
+
+def read_items(items: list, read: Callable[[Any], Work]) -> list[Batch]:
+    """The works in a list of JSON. An odd one goes to `rejects`; if all of several are, the service has changed."""
+    try:
+        return [to_batch(list(map(read, items)))]
+    except _UNFIT:
+        works, rejects = [], []
+    for item in items:
+        try:
+            to_batch([work := read(item)])
+            works.append(work)
+        except _UNFIT as error:
+            rejects.append({"reason": quoted(repr(error)), "text": json.dumps(item)})
+    if len(rejects) > 1 and not works:
+        raise _unknown(rejects[0]["reason"])
+    return [to_batch(works), {REJECTS.name: pa.RecordBatch.from_pylist(rejects, REJECTS.schema)}]
+
+
+def _unknown(reason: str) -> Fault:
+    return Fault(f"a reply of a form that bibmill does not know ({reason})")
 
 
 def read_records(body: bytes, profile: str) -> list[Batch]:

@@ -93,6 +93,7 @@ def arxiv(count, cap=30_000):
         query = request.query
         span = re.search(r"submittedDate:\[(\d{12}) TO (\d{12})]", query["search_query"])
         hits = between(count, *(span.groups() if span else (None, None)))
+        hits = hits[::-1] if query["sortBy"] == "relevance" else hits
         start, size = int(query["start"]), int(query["max_results"])
         if start + size > cap:
             error = "<entry><id>https://arxiv.org/api/errors</id><summary>too deep</summary></entry>"

@@ -1,6 +1,7 @@
 """What a crawl visits and what it stores."""
 
 import asyncio
+import fcntl
 import gzip
 from pathlib import Path
 
@@ -95,6 +96,52 @@ def test_a_redirect_that_sets_a_cookie_and_comes_back(web, duckdb_db):
     }
     web.answer = journal(1, pages=pages)
     assert crawl(web, duckdb_db).records == 1
+
+
+def refresh(content, more=""):
+    return f'<html><head><meta HTTP-EQUIV="REFRESH" content="{content}"><title>Redirecting</title></head>{more}</html>'
+
+
+def test_a_doi_leads_through_a_page_that_refreshes_to_its_paper(web, serve, duckdb_db):
+    publisher = serve(journal(9))
+    hub = {"/hub": refresh("2; url='/on?a=1&amp;b=2'"), "/on?a=1&b=2": redirect(publisher.url + "/article/7")}
+    web.answer = journal(0, pages={"/10.5555/c.7": redirect("/hub"), **hub})
+    assert crawl(web, duckdb_db, "/10.5555/c.7", depth=0).pages["done"] == 1
+    assert rows(duckdb_db, "SELECT url FROM publications") == [(publisher.url + "/article/7",)]
+
+
+def test_a_refresh_keeps_to_the_rules_of_a_redirect(web, serve, duckdb_db):
+    other = serve(journal(9))
+    pages = [
+        Response("<html>", headers={"Refresh": "0;/article/20"}),
+        paper(1, body=refresh("0; url=/article/21")),
+        refresh(f"0; url={other.url}/article/2"),
+        refresh("0; url=/private"),
+        refresh("0; url=/loop"),
+    ]
+    more = {"/robots.txt": "User-agent: *\nDisallow: /private", "/loop": refresh("0; url=/article/4")}
+    web.answer = journal(5, pages={f"/article/{n}": page for n, page in enumerate(pages)} | more)
+    loop, elsewhere, private = (problem.reason for problem in crawl(web, duckdb_db).problems)
+    assert "10 redirects" in loop and "--host" in elsewhere and "robots.txt" in private
+    assert (ids(duckdb_db), other.requests) == (dois([1, 20]), [])
+
+
+def test_a_page_in_another_encoding_than_it_says_is_not_stored_garbled(web, duckdb_db):
+    page = Response(paper(0, title="Über Gezeiten"), headers={"Content-Type": "text/html; charset=ISO-8859-1"})
+    web.answer = journal(2, pages={"/article/0": page})
+    (problem,) = crawl(web, duckdb_db).problems
+    assert "its text is not cp1252" in problem.reason and ids(duckdb_db) == dois([1])
+
+
+def test_a_system_that_refuses_large_pipes(web, duckdb_db, monkeypatch):
+    def refuse(descriptor, command, argument=0, call=fcntl.fcntl):
+        if command == getattr(fcntl, "F_SETPIPE_SZ", None):
+            raise PermissionError
+        return call(descriptor, command, argument)
+
+    monkeypatch.setattr(fcntl, "fcntl", refuse)
+    web.answer = journal(2)
+    assert crawl(web, duckdb_db).records == 2
 
 
 def test_one_page_under_several_spellings_is_asked_for_once(web, duckdb_db):

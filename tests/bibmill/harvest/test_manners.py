@@ -164,6 +164,31 @@ def test_at_a_captcha_it_stops_and_later_goes_on(web, duckdb_db, status):
     assert crawl(web, duckdb_db).records == 20
 
 
+def test_one_publishers_captcha_does_not_stop_the_dois_of_another(web, serve, duckdb_db):
+    closed, open_ = serve(lambda request: None if request.path == "/robots.txt" else CAPTCHA), serve(journal(9))
+    resolved = {f"/doi/{n}": redirect(f"{(closed if n < 4 else open_).url}/article/{n}") for n in range(9)}
+    web.answer = journal(0, pages=resolved)
+    with pytest.raises(BibmillError, match=f"{closed.server_port} shows a captcha"):
+        harvest.crawl([web.url + path for path in resolved], duckdb_db, delay=0, concurrency=1)
+    assert ids(duckdb_db) == dois(range(4, 9)) and len(closed.targets("/article")) <= 2
+    assert harvest.status(duckdb_db)[0].pages["waiting"] == 4
+
+
+def test_a_visit_that_is_called_off_leaves_robots_txt_to_the_others(web, serve, duckdb_db):
+    def slow(request):
+        time.sleep(1.5)
+
+    def captcha(request):
+        time.sleep(0.1)
+        return CAPTCHA
+
+    other = serve(journal(2, pages={"/robots.txt": slow}))
+    web.answer = journal(0, pages={"/moved": redirect(other.url + "/article/0"), "/closed": captcha})
+    with pytest.raises(BibmillError, match="captcha"):
+        harvest.crawl([web.url + "/moved", web.url + "/closed", other.url + "/article/1"], duckdb_db, delay=0)
+    assert dois([1])[0] in ids(duckdb_db)
+
+
 @pytest.mark.parametrize("name", ["cloudflare_acs", "cnki_2026_verify", "recaptcha_pmc"])
 def test_real_captchas(web, duckdb_db, shared_data, name):
     web.answer = journal(0, pages={"/contents": (shared_data / f"web/blocked/{name}.html").read_bytes()})

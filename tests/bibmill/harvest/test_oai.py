@@ -86,6 +86,28 @@ def test_a_record_that_cannot_be_read_is_set_aside(web, duckdb_db):
     assert rows(duckdb_db, "SELECT input, text LIKE '%coast 5%' FROM rejects") == [(done.command, True)]
 
 
+@pytest.mark.parametrize("flaw", [b"&", b"\xe9", b"<i>", b"&nowhere;"])
+def test_an_ill_formed_record_does_not_bar_the_way(web, duckdb_db, flaw):
+    repository = Repository(10)
+    web.answer = lambda request: repository(request).body.encode().replace(b"coast 5", b"coast 5 " + flaw)
+    assert oai(web, duckdb_db).added == 9
+    assert rows(duckdb_db, "SELECT text LIKE '%coast 5%' FROM rejects") == [(True,)]
+
+
+def test_a_bad_record_that_comes_twice_is_set_aside_once(web, db):
+    repository = Repository(3)
+    web.answer = lambda request: repository(request).body.replace("coast 1", "coast 1 & 2")
+    for _ in range(2):
+        oai(web, db, restart=True)
+    assert rows(db, "SELECT count(*) FROM rejects") == [(1,)]
+
+
+def test_a_reply_that_is_cut_off_is_asked_for_again(web, duckdb_db):
+    web.answer = Repository(10)
+    web.script = {2: lambda request: web.answer(request).body.partition("<resumptionToken")[0]}
+    assert oai(web, duckdb_db).added == 10
+
+
 def test_other_formats_than_dublin_core(web, duckdb_db):
     def answer(request):
         name = request.query["metadataPrefix"]

@@ -1,6 +1,7 @@
 """The search services: paging, caps, rates and errors."""
 
 import datetime
+import json
 
 import pytest
 
@@ -170,9 +171,45 @@ def test_an_error_inside_a_reply_with_status_200(web, tune, search):
 
 def test_a_reply_of_another_shape_is_a_message(web, tune, search):
     tune("openalex")
-    web.answer = lambda request: {"meta": {"count": 1}, "results": [{"title": ["no id"]}]}
+    web.answer = lambda request: {"meta": {"count": 1}, "results": [{"title": ["no id"]}] * 2}
     with pytest.raises(BibmillError, match="OpenAlex: a reply of a form that bibmill does not know"):
         search("openalex")
+
+
+@pytest.mark.parametrize("name", ["crossref", "openalex", "arxiv", "pubmed"])
+def test_one_odd_record_does_not_bar_the_way(web, tune, search, duckdb_db, name):
+    def answer(request):
+        reply = replica(request)
+        body = reply.body if isinstance(reply, Response) else reply
+        if isinstance(body, str):
+            return body.replace("Tides of coast 3<", "Ebb & flow<")
+        return json.dumps(body).replace('"Tides of coast 3"', '{"Ebb & flow": 3}')
+
+    tune(name, page_size=10)
+    web.answer, replica = answer, REPLICAS[name](25)
+    done = search(name)
+    assert done.added == 24 and "rejects" in done.remarks[0]
+    assert rows(duckdb_db, "SELECT text LIKE '%Ebb & flow%' FROM rejects") == [(True,)]
+
+
+def test_pubmed_may_have_no_record_for_an_id_that_it_finds(web, tune, search):
+    tune("pubmed", page_size=10)
+    web.answer, web.script = replicas.pubmed(25), {3: "<PubmedArticleSet>\n</PubmedArticleSet>"}
+    assert search("pubmed").remarks == ["PubMed counts 25 records but gave 15."]
+
+
+def test_arxivs_other_ways_to_throttle(web, tune, search):
+    tune("arxiv")
+    web.answer, web.script = replicas.arxiv(5), {1: Response("", 406), 2: "Rate exceeded."}
+    assert search("arxiv").added == 5
+
+
+def test_a_search_of_arxiv_that_goes_on_without_its_limit_misses_nothing(web, tune, search):
+    tune("arxiv", page_size=10)
+    web.answer, web.script = replicas.arxiv(25), dict.fromkeys(range(2, 7), Response("", 500))
+    with pytest.raises(BibmillError):
+        search("arxiv", limit=20)
+    assert search("arxiv", limit=None).records == 25
 
 
 def test_a_dblp_hit_does_not_replace_the_fuller_record_of_a_dump(web, tune, search, duckdb_db, tmp_path):

@@ -4,8 +4,6 @@ import json
 import os
 import random
 import signal
-import subprocess
-import sys
 import threading
 import time
 from collections import Counter
@@ -14,29 +12,17 @@ import psutil
 import pytest
 
 from bibmill import harvest
+from bibmill.harvest.crawler.papers import Papers
 from bibmill.harvest.journal import Journal
 from mr.errors import BibmillError
+from tests import processes
 from tests.bibmill.harvest import replicas
 from tests.bibmill.harvest.web import crawl, dois, ids, journal, rows
+from tests.processes import finish
 
 
 def start(*words):
-    command = [sys.executable, "-m", "bibmill", "harvest", *map(str, words)]
-    return subprocess.Popen(
-        command,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-        process_group=0,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's background job ignores it
-    )
-
-
-def finish(process):
-    """Its readers share its stderr, so this returns only when they too are gone."""
-    out, err = process.communicate(timeout=60)
-    assert "Traceback" not in err and "Warning" not in err, err
-    return process.returncode, out, err
+    return processes.start("-m", "bibmill", "harvest", *words)
 
 
 def await_requests(web, count, process):
@@ -117,6 +103,16 @@ def test_a_reader_that_dies_is_replaced(web, duckdb_db):
     assert ids(duckdb_db) == dois(range(40))
 
 
+def test_a_reader_that_cannot_be_started_is_no_hang(web, duckdb_db, monkeypatch):
+    def unable(*arguments, **options):
+        raise NotImplementedError
+
+    web.answer = journal(1)
+    monkeypatch.setattr("asyncio.create_subprocess_exec", unable)
+    with pytest.raises(NotImplementedError):
+        crawl(web, duckdb_db)
+
+
 def test_a_database_that_fails_at_the_end_costs_no_request(web, duckdb_db, monkeypatch):
     def gone(*arguments):
         raise BibmillError("the server has gone away")
@@ -127,6 +123,27 @@ def test_a_database_that_fails_at_the_end_costs_no_request(web, duckdb_db, monke
         harvest.oai(web.url, duckdb_db, delay=0)
     assert harvest.status(duckdb_db)[0].unstored
     assert (harvest.oai(web.url, duckdb_db, delay=0).added, len(web.requests)) == (10, 3)
+
+
+def test_a_second_ctrl_c_waits_for_the_commit(web, duckdb_db, monkeypatch):
+    def interrupted(papers, works, add=Papers.add):
+        if works and not stops:
+            for _ in range(2):
+                stops.append(signal.pthread_kill(threading.main_thread().ident, signal.SIGINT))
+                time.sleep(0.2)
+            overtaken.append(papers._db.execute("SELECT value FROM notes WHERE name = 'stopped'").fetchone())
+        add(papers, works)
+
+    web.answer, stops, overtaken = journal(9), [], []
+    monkeypatch.setattr(Papers, "add", interrupted)
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            crawl(web, duckdb_db)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert overtaken == [("null",)]
+    assert crawl(web, duckdb_db).state == "finished" and ids(duckdb_db) == dois(range(9))
 
 
 def test_a_full_disk_under_the_journal(web, duckdb_db, monkeypatch):

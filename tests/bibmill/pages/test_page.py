@@ -51,7 +51,7 @@ def test_a_page_that_is_not_in_its_declared_encoding_says_so(encoding, declared)
     def content(title):
         return f'<meta charset={declared}><meta name="citation_title" content="{title}"><p>潮汐'.encode(encoding)
 
-    assert "--encoding" in read_page(content("浅海潮汐研究 of tides")).flaw
+    assert "its text is not" in read_page(content("浅海潮汐研究 of tides")).flaw
     assert read_page(content("浅海潮汐研究 of tides"), charset=encoding).flaw is None
     assert read_page(content("A study of tides")).flaw is None
 
@@ -193,3 +193,20 @@ def test_any_page_is_read_and_its_paper_can_be_stored(pieces):
     if found.work:
         assert found.work.title
         to_batch([found.work])
+
+
+@pytest.mark.parametrize(
+    ("tag", "target"),
+    [
+        ('<meta http-equiv="refresh" content="0;URL=b?x=1&amp;y=2#top">', "https://a.example/dir/b?x=1&y=2"),
+        ("""<META HTTP-EQUIV=Refresh CONTENT=" 2.5 , url = '/b' and more">""", "https://a.example/b"),
+        ('<base href="/other/"><meta http-equiv="refresh" content="1 b">', "https://a.example/other/b"),
+        ('<meta http-equiv="refresh" content="5">', None),
+        ('<meta http-equiv="refresh" content="5; url=a">', None),
+        ('<meta http-equiv="refresh" content="1800; url=/logout">', None),
+        ('<meta http-equiv="refresh" content="0; url=javascript:go()">', None),
+        ('<noscript><meta http-equiv="refresh" content="0; url=/no-script"></noscript>', None),
+    ],
+)
+def test_where_a_page_sends_the_browser(tag, target):
+    assert read_page(f"<html><head>{tag}</head>".encode(), "https://a.example/dir/a").refresh() == target
