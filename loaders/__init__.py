@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -62,6 +62,7 @@ def connect(db: str | os.PathLike | None, prefix: str = "") -> Database:
         from loaders.mysql_server import MySQLDatabase
 
         database = MySQLDatabase(place, prefix)
-    with closing(database):
-        database.tables()  # a missing database and a newer format show here, not at the first query
+    with ExitStack() as on_error:
+        on_error.enter_context(database).tables()  # a missing database and a newer format show here, not later
+        on_error.pop_all()
     return database

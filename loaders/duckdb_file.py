@@ -1,6 +1,7 @@
 """Opening a DuckDB file, and reading one."""
 
 import os
+import re
 import secrets
 import tempfile
 import time
@@ -27,15 +28,19 @@ class Busy(BibmillError):
     """Another connection's lock is in the way: DuckDB allows one writer or any number of readers."""
 
 
-def attach(path: Path, writable: bool, patience: float = 0, **settings: str) -> duckdb.DuckDBPyConnection:
+def attach(
+    path: Path, writable: bool, patience: float = 0, mapped: bool = False, **settings: str
+) -> duckdb.DuckDBPyConnection:
     """A new engine with the file as `bibmill`. `duckdb.connect(path)` would share an engine with whatever in this
     process has the path open, and so go on showing a file that a load has replaced."""
     engine = duckdb.connect(config={"storage_compatibility_version": "v1.0.0", **settings})
     text = str(path).replace("'", "''")
+    # Scanning mapped pages takes half the time of copying them into fresh memory.
+    options = "TYPE duckdb" if writable else "TYPE duckdb, READ_ONLY" + ", IO_MODE 'MMAP'" * mapped
     deadline = time.monotonic() + patience
     while True:
         try:
-            engine.execute(f"ATTACH '{text}' AS bibmill (TYPE duckdb, READ_ONLY {not writable}); USE bibmill")
+            engine.execute(f"ATTACH '{text}' AS bibmill ({options}); USE bibmill")
             return engine
         except duckdb.Error as error:
             here = "file handle conflict" in str(error)  # waiting cannot help with a connection of this process
@@ -129,16 +134,15 @@ class DuckDBDatabase(Database):
         with self._explained():
             cursor = session(self._current())
             result = cursor.sql(sql, params=list(parameters) or None)
-            reader = pa.table({}).to_reader() if result is None else result.to_arrow_reader(ROW_GROUP)
-
-        schema = pa.schema([field.with_type(_without_decimals(field.type)) for field in reader.schema])
+            reader = (
+                pa.table({}).to_reader() if result is None else _without_decimals(result).to_arrow_reader(ROW_GROUP)
+            )
 
         def batches() -> Iterator[pa.RecordBatch]:
             with self._explained(), cursor:
-                for batch in reader:
-                    yield pa.record_batch(list(map(_cast, batch.columns, schema.types)), schema)
+                yield from reader
 
-        return pa.RecordBatchReader.from_batches(schema, batches())
+        return pa.RecordBatchReader.from_batches(reader.schema, batches())
 
     def existing(self) -> list[str]:
         return self.query(EXISTING_SQL).read_all()[0].to_pylist()
@@ -156,7 +160,7 @@ class DuckDBDatabase(Database):
             )
         if self._engine is None or now != self._seen:
             # Streams that are still being read keep the old engine alive.
-            self._engine = attach(self._path, False, target.PATIENCE, temp_directory=_spill_folder())
+            self._engine = attach(self._path, False, target.PATIENCE, mapped=True, temp_directory=_spill_folder())
             self._seen = now
         return self._engine
 
@@ -169,13 +173,17 @@ class DuckDBDatabase(Database):
             raise BibmillError(_reason(error)) from error
 
 
-def _without_decimals(kind: pa.DataType) -> pa.DataType:
+def _without_decimals(result: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
     """The dialects differ in where they make decimals, so both give a sum of integers as int64, the rest as doubles."""
-    return (pa.float64() if kind.scale else pa.int64()) if pa.types.is_decimal(kind) else kind
+    casts = [_cast(str(kind)) for kind in result.types]
+    columns = enumerate(zip(casts, map(DuckDBDatabase.quote, result.columns), strict=True), 1)
+    return result.project(", ".join(f"#{n}{cast} AS {name}" for n, (cast, name) in columns)) if any(casts) else result
 
 
-def _cast(column: pa.Array, kind: pa.DataType) -> pa.Array:
-    return column if column.type == kind else column.cast(pa.string()).cast(kind)  # only text gives the nearest double
+def _cast(kind: str) -> str:
+    if re.fullmatch(r"U?HUGEINT|DECIMAL\(\d+,0\)", kind):
+        return "::BIGINT"
+    return "::TEXT::DOUBLE" if re.fullmatch(r"DECIMAL\(.*\)", kind) else ""  # only text gives the nearest double
 
 
 def _spill_folder() -> str:

@@ -15,8 +15,17 @@ from loaders.bookkeeping import VERSIONS
 from loaders.desk import Desk
 from loaders.target import Rows, Tables, only, portions
 from loaders.views import CREDITS_SQL
-from mr.reducers import AUTHOR_YEAR_SQL
-from mr.tables import AUTHOR_YEAR, AUTHORSHIPS, BIBLIOGRAPHIC, PERSON_NAMES, PERSONS, PUBLICATIONS, RECORD_TABLES, Table
+from mr.tables import (
+    AUTHOR_YEAR,
+    AUTHOR_YEAR_SQL,
+    AUTHORSHIPS,
+    BIBLIOGRAPHIC,
+    PERSON_NAMES,
+    PERSONS,
+    PUBLICATIONS,
+    RECORD_TABLES,
+    Table,
+)
 
 _OWNED = (*RECORD_TABLES, VERSIONS)  # the first column of each is a record's id
 

@@ -14,19 +14,10 @@ from mr.batch import ORDER, SHAPE
 from mr.columns import arrow
 from mr.cores import cores
 from mr.spool import Spool
-from mr.tables import AUTHOR_YEAR, AUTHORSHIPS, BIBLIOGRAPHIC, PERSON_NAMES, RECORDS, REJECTS, Table
+from mr.tables import AUTHOR_YEAR, AUTHOR_YEAR_SQL, AUTHORSHIPS, BIBLIOGRAPHIC, PERSON_NAMES, RECORDS, REJECTS, Table
 
 # Credits that are summed at a time. DuckDB's own spilling runs out of memory on all of dblp's.
 PARTITION = 2_500_000
-
-# The one definition of `author_year`, for DuckDB and MySQL alike. `{shares}` is a relation with a row per credit:
-# author, year, position, and team, the number of authors of the publication. Each share is a whole number of
-# billionths, which doubles add exactly, so the order of summing does not matter.
-AUTHOR_YEAR_SQL = """
-SELECT author, year, COUNT(*) AS papers, COUNT(CASE WHEN position = 1 THEN 1 END) AS first_author_papers,
-       SUM(FLOOR(1e9 / team + 0.5)) / 1e9 AS fractional_papers
-FROM {shares} GROUP BY author, year
-"""
 
 # A deletion drops what came before it; of the records after it the highest version wins, then the latest.
 _LOSERS = """

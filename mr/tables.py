@@ -172,6 +172,14 @@ AUTHOR_YEAR = Table(
     ),
     indexes=("author",),
 )
+# The one definition of `author_year`, for DuckDB and MySQL alike. `{shares}` is a relation with a row per credit:
+# author, year, position, and team, the number of authors of the publication. Each share is a whole number of
+# billionths, which doubles add exactly, so the order of summing does not matter.
+AUTHOR_YEAR_SQL = """
+SELECT author, year, COUNT(*) AS papers, COUNT(CASE WHEN position = 1 THEN 1 END) AS first_author_papers,
+       SUM(FLOOR(1e9 / team + 0.5)) / 1e9 AS fractional_papers
+FROM {shares} GROUP BY author, year
+"""
 REJECTS = Table(
     "rejects",
     "The records that `--skip-bad` left out.",

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from bibmill.commands.options import Db, Prefix
-from bibmill.commands.query_options import Format
+from bibmill.commands.query_options import Format, skip_numpy
 
 app = typer.Typer()
 
@@ -18,12 +18,12 @@ def author(
     prefix: Prefix = "",
 ) -> None:
     """Show an author's papers, years, co-authors and venues."""
+    skip_numpy()
     from bibmill.queries import authors, connect, formats, portrait
     from bibmill.queries.reader import Reader
 
     with connect(db, prefix) as connection:
         reader = Reader(connection.database)
-        reader.keep_little()
         found = authors.find(reader, " ".join(name))
         if format == "table":
             formats.write(portrait.portraits(reader, found))

@@ -1,17 +1,18 @@
 """`bibmill export`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from bibmill.commands.options import Db, Prefix
-from bibmill.commands.query_options import Author, Source, Subtype, Type, Venue, Years
+from bibmill.commands.query_options import with_filters
 
 app = typer.Typer()
 
 
 @app.command()
+@with_filters
 def export(
     format: Annotated[
         Literal["bibtex", "ris", "csv", "xlsx", "graphml", "parquet", "sqlite"] | None,
@@ -24,21 +25,14 @@ def export(
             help="A folder for parquet.  [default: stdout; export.xlsx, export.parquet or export.sqlite for those]",
         ),
     ] = None,
-    years: Years = None,
-    venue: Venue = None,
-    author: Author = None,
-    type: Type = None,
-    subtype: Subtype = None,
-    source: Source = None,
     db: Db = None,
     prefix: Prefix = "",
+    **filters: Any,
 ) -> None:
     """Write the papers, the co-author graph or the tables for other programs."""
     from bibmill.queries import connect
 
     with connect(db, prefix) as connection:
-        done = connection.export(
-            out, format, years=years, venue=venue, author=author, type=type, subtype=subtype, source=source
-        )
+        done = connection.export(out, format, **filters)
     counts = ", ".join(f"{name}: {count:,}" for name, count in done.counts.items())
     typer.echo(f"Wrote {done.path or 'to stdout'} ({counts}).", err=True)

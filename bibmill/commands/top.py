@@ -1,39 +1,34 @@
 """`bibmill top`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from bibmill.commands.options import Db, Prefix
-from bibmill.commands.query_options import Author, Format, Limit, Source, Subtype, Type, Venue, Years
+from bibmill.commands.query_options import Format, Limit, skip_numpy, with_filters
 
 app = typer.Typer()
 
 
 @app.command()
+@with_filters
 def top(
     by: Annotated[
         Literal["whole", "first", "fractional"],
         typer.Option(help="Count each paper whole, only as its first author, or as 1 / its authors."),
     ] = "whole",
     limit: Limit = 20,
-    years: Years = None,
-    venue: Venue = None,
-    author: Author = None,
-    type: Type = None,
-    subtype: Subtype = None,
-    source: Source = None,
     format: Format = "table",
     db: Db = None,
     prefix: Prefix = "",
+    **filters: Any,
 ) -> None:
     """List the authors with the most papers."""
+    skip_numpy()
     from bibmill.queries import connect, formats
 
     with connect(db, prefix) as connection:
-        ranked = connection.top(
-            by=by, limit=limit, years=years, venue=venue, author=author, type=type, subtype=subtype, source=source
-        )
+        ranked = connection.top(by=by, limit=limit, **filters)
     if len(ranked) or format != "table":
         formats.show(ranked, format, decimals=2)
     if not len(ranked):

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -10,7 +11,6 @@ from bibmill.queries import lookup, spelling
 from bibmill.queries.credits import credits
 from bibmill.queries.reader import Reader
 from mr.errors import BibmillError, UsageError
-from mr.names import person_name
 
 _DETAILS = ("year", "title", "venue", "type")
 SCHEMA = pa.schema(
@@ -23,6 +23,7 @@ _PERSONS = """
 SELECT person_id, name FROM {person_names}
 WHERE person_id IN {ids} ORDER BY person_id, position
 """
+_TEAMS = "SELECT * FROM {credits} c ORDER BY position"
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,19 @@ def find(reader: Reader, name: str) -> Found:
         raise UsageError("The author's name is empty.")
     reader.require_publications()
     name = " ".join(name.split())
-    for reading in dict.fromkeys([name, person_name(name)]):  # as typed, then as `Family, Given`
+    for reading in _readings(name):
         if spelling.name_parts(reading) and len((found := _find(reader, reading)).papers):
             return found
     raise BibmillError(f"No author is named {name!r}. {_suggestion(reader, name)}")
+
+
+def _readings(name: str) -> Iterator[str]:
+    """As typed, then as `Family, Given`."""
+    yield name
+    from mr.names import person_name
+
+    if (turned := person_name(name)) != name:
+        yield turned
 
 
 def one(reader: Reader, name: str) -> tuple[str, list[str]]:
@@ -84,27 +94,17 @@ def _find(reader: Reader, name: str) -> Found:
     written = lookup.called(reader, "authorships", name, others)
     ids = reader.column("SELECT DISTINCT publication_id FROM {authorships} WHERE {it}", it=written)
 
-    teams = _teams(reader, ids, *_DETAILS)
+    credited = credits(reader, reader.sql("p.id IN {ids}", ids=ids), _DETAILS)
+    rows = reader.rows(_TEAMS, credits=credited) if ids else []
+    teams: dict[str, list[str]] = defaultdict(list)
+    for id, _, author, *_ in rows:
+        teams[id].append(author)
     primary = {names[0] for names in persons.values()}
-    namesakes = {author for authors, _ in teams.values() for author in authors if author in primary or fits(author)}
-    rows = [
-        dict(zip(SCHEMA.names, (author, id, *details, position, authors), strict=True))
-        for id, (authors, details) in teams.items()
-        for position, author in enumerate(authors, 1)
-        if author in namesakes
-    ]
-    rows.sort(key=lambda row: (row["author"], -(row["year"] or 0), row["id"]))
-    return Found(name, dict(persons), pa.Table.from_pylist(rows, SCHEMA))
-
-
-def _teams(reader: Reader, ids: list[str], *columns: str) -> dict[str, tuple[list[str], list]]:
-    """For each of some publications that has authors: those, in order, and the values of some of its columns."""
-    teams: dict[str, tuple[list[str], list]] = {}
-    credited = credits(reader, reader.sql("p.id IN {ids}", ids=ids), columns)
-    rows = reader.rows("SELECT * FROM {credits} c", credits=credited) if ids else []
-    for id, _, author, *values in sorted(rows, key=lambda row: row[1]):
-        teams.setdefault(id, ([], values))[0].append(author)
-    return teams
+    namesakes = {author for author in {row[2] for row in rows} if author in primary or fits(author)}
+    papers = [(author, id, *details, at, teams[id]) for id, at, author, *details in rows if author in namesakes]
+    papers.sort(key=lambda paper: (paper[0], -(paper[2] or 0), paper[1]))
+    columns = list(zip(*papers, strict=True)) or [()] * len(SCHEMA)
+    return Found(name, dict(persons), pa.table(list(map(list, columns)), schema=SCHEMA))
 
 
 def _suggestion(reader: Reader, name: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bibmill.queries.reader import Reader, Sql
 from loaders.views import CREDITS_SQL
+from mr.tables import AUTHOR_YEAR_SQL
 
 _JOINED = """(
 SELECT c.publication_id, c.position, c.author {columns}
@@ -49,6 +50,4 @@ def credits(reader: Reader, where: Sql, columns: Sequence[str] = (), few: bool =
 
 def author_year(reader: Reader, credits: Sql) -> Sql:
     """What that table would hold for some publications' credits, which come with their `year`."""
-    from mr.reducers import AUTHOR_YEAR_SQL
-
     return reader.sql(f"({AUTHOR_YEAR_SQL})", shares=reader.sql(_SHARES, credits=credits))

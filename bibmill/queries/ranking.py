@@ -56,14 +56,14 @@ def top(selection: Selection, by: Counting = "whole", limit: int | None = 20) ->
 def _totals(reader: Reader, years: Sql, measure: str, where: Sql, limit: int | None) -> pa.Table:
     shared = reader.among("author", SHARED_NAMES)
     ranked = reader.table(_TOTALS, years=years, where=where, shared=shared, measure=Sql(measure), limit=limited(limit))
-    return ranked.cast(SCHEMA)
+    return pa.table(ranked.columns, schema=SCHEMA)
 
 
 def _contenders(selection: Selection, measure: str, limit: int) -> Sql:
     """A condition that every author on the list meets, which spares summing up the millions who cannot be on it.
 
     Summing only outstanding years shows cheaply that the last place takes at least, say, 900 papers. If the data
-    has 60 years, whoever has 900 papers has a year with 15 or more.
+    has 30 years in which nobody has 10 papers and 20 others, whoever has 900 papers has a year with 30 or more.
     """
     reader, years, column = selection.reader, selection.author_year, Sql(measure)
     spread = sorted(reader.rows(_SPREAD, measure=column, years=years), key=lambda row: -row[1])
@@ -72,9 +72,16 @@ def _contenders(selection: Selection, measure: str, limit: int) -> Sql:
     leaders = _totals(reader, years, measure, reader.sql("{it} > {level}", it=column, level=outstanding), limit)
     if len(leaders) < limit:
         return _ALL
-    least = leaders[measure][-1].as_py() / len({year for year, _, _ in spread}) - 1e-6
+    ceilings = {year: level + 1 for year, level, _ in reversed(spread)}
+    least = _fullest_year(leaders[measure][-1].as_py(), sorted(ceilings.values())) - 1e-6
     if reader.indexed and sum(rows for _, level, rows in spread if level + 1 > least) > _LONGEST_LIST:
         return _ALL
     return reader.among(
         "author", "SELECT author FROM {years} y WHERE {it} >= {least}", years=years, it=column, least=least
     )
+
+
+def _fullest_year(total: float, ceilings: list[float]) -> float:
+    """The least that the fullest year holds when a total is spread over years with these rising ceilings."""
+    spent = accumulate(ceilings, initial=0)
+    return max((total - before) / left for before, left in zip(spent, range(len(ceilings), 0, -1), strict=False))

@@ -79,13 +79,6 @@ class Reader:
             return Sql("(SELECT unnest(?))", (value,))
         return Sql(f"({', '.join('?' * len(value))})", tuple(value))
 
-    def keep_little(self) -> None:
-        """For a process that scans a few columns once. DuckDB would keep all that it reads, and on a full dump
-        the fresh memory for that takes a quarter of the time."""
-        if not self.indexed:
-            (threads,) = self.column("SELECT current_setting('threads')")
-            self.table(f"SET memory_limit = '{64 * (int(threads) + 1)}MB'")
-
     def among(self, column: str, template: str, /, **arguments: Any) -> Sql:
         """Whether a column's text is one that a query gives. MySQL cannot hash long text, and would run the query
         again for each row, so it gets a list."""
