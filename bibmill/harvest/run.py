@@ -46,7 +46,10 @@ def run_job(
             if stored := _store(job, journal, db, prefix, progress):
                 progress.say(f"Stored the {stored.added + stored.replaced:,} records that came before the stop.")
             raise
-        stored = _store(job, journal, db, prefix, progress)
+        try:
+            stored = _store(job, journal, db, prefix, progress)
+        except BibmillError as error:
+            raise BibmillError(f"{error}\nWhat was harvested is kept, and the same command stores it.") from error
         with journal.db:
             journal.note(finished=finished)
         return describe(journal, stored)

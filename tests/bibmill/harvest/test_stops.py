@@ -118,7 +118,7 @@ def test_a_database_that_fails_at_the_end_costs_no_request(web, duckdb_db, monke
         raise BibmillError("the server has gone away")
 
     web.answer = replicas.Repository(10)
-    with monkeypatch.context() as patch, pytest.raises(BibmillError, match="gone away"):
+    with monkeypatch.context() as patch, pytest.raises(BibmillError, match="gone away\nWhat was harvested is kept"):
         patch.setattr("loaders.store", gone)
         harvest.oai(web.url, duckdb_db, delay=0)
     assert harvest.status(duckdb_db)[0].unstored
