@@ -1,5 +1,6 @@
 """The texts of a node table as flattening sees them, and the attributes that reach down from an element."""
 
+from bisect import bisect_left
 from functools import cached_property
 
 import numpy as np
@@ -24,19 +25,59 @@ class Content:
     @cached_property
     def declares_namespace(self) -> np.ndarray:
         """For each attribute."""
-        declarations = np.array([name.partition(":")[0] == "xmlns" for name in self.nodes.names])
-        return declarations.take(self.nodes.attribute_name)
+        return (self._declared_prefix >= 0).take(self.nodes.attribute_name)
 
-    def in_force(self, name: str) -> Index:
-        """For each element, the attribute of this name that it or its nearest ancestor has, or -1."""
-        nodes = self.nodes
-        found = np.full(len(nodes.name), -1)
-        if name in nodes.names:
-            rows = np.flatnonzero(nodes.attribute_name == nodes.names.index(name))
-            found[nodes.attribute_owner.take(rows)] = rows
-            for level in self.levels[1:]:
-                own = found.take(level)
-                found[level] = np.where(own >= 0, own, found.take(nodes.parent.take(level)))
+    @cached_property
+    def prefixes(self) -> list[str]:
+        """Those that names have, the empty one first."""
+        return sorted({"", *(name.rpartition(":")[0] for name in self.nodes.names)})
+
+    @cached_property
+    def prefix(self) -> Index:
+        """For each name, the place of its prefix in `prefixes`."""
+        return np.array([bisect_left(self.prefixes, name.rpartition(":")[0]) for name in self.nodes.names])
+
+    def declarations(self, prefixes: Index, elements: Index) -> Index:
+        """The attribute that declares each of some prefixes at an element, or -1.
+
+        All climb at once, from one element with declarations to the next, since some writers number thousands.
+        """
+        nodes, base = self.nodes, len(self.prefixes) + 1
+        found, rows = np.full(len(elements), -1), np.flatnonzero(self.declares_namespace)
+        keys = nodes.attribute_owner.take(rows).astype(np.int64) * base
+        keys += self._declared_prefix.take(nodes.attribute_name.take(rows))
+        order = keys.argsort()
+        waiting = np.arange(len(elements))
+        while len(rows) and len(waiting):
+            scopes = self._scopes.take(elements)
+            wanted = scopes * base + prefixes.take(waiting)
+            places = order.take(keys.searchsorted(wanted, sorter=order), mode="clip")
+            is_there = keys.take(places) == wanted
+            found[waiting[is_there]] = rows.take(places[is_there])
+            goes_on = ~is_there & (scopes > 0)
+            waiting, elements = waiting[goes_on], nodes.parent.take(scopes[goes_on])
+        return found
+
+    @cached_property
+    def _declared_prefix(self) -> Index:
+        """For each name, the place in `prefixes` of what it declares: past their end if no name has that, else -1."""
+        places = {prefix: place for place, prefix in enumerate(self.prefixes)}
+        parts = (name.partition(":") for name in self.nodes.names)
+        return np.array([places.get(prefix, len(places)) if start == "xmlns" else -1 for start, _, prefix in parts])
+
+    @cached_property
+    def _scopes(self) -> Index:
+        """For each element, the nearest with a namespace declaration among itself and its ancestors, or -1."""
+        owners = self.nodes.attribute_owner[self.declares_namespace]
+        return self._inherited(owners, owners)
+
+    def _inherited(self, elements: Index, values: Index) -> Index:
+        """For each element, the value that is given for it or for its nearest ancestor, or -1."""
+        found = np.full(len(self.nodes.name), -1)
+        found[elements] = values
+        for level in self.levels[1:]:
+            own = found.take(level)
+            found[level] = np.where(own >= 0, own, found.take(self.nodes.parent.take(level)))
         return found
 
     def texts_after(self, tags: Index, wanted: np.ndarray) -> pa.Array:
@@ -93,6 +134,9 @@ class Content:
 
     @cached_property
     def _preserved(self) -> np.ndarray | None:
-        if "xml:space" not in self.nodes.names:
+        nodes = self.nodes
+        if "xml:space" not in nodes.names:
             return None
-        return np.append(flags(pc.equal(self.nodes.attribute_value, "preserve")), False)[self.in_force("xml:space")]
+        rows = np.flatnonzero(nodes.attribute_name == nodes.names.index("xml:space"))
+        preserves = flags(pc.equal(picked(nodes.attribute_value, rows), "preserve"))
+        return self._inherited(nodes.attribute_owner.take(rows), preserves) > 0

@@ -52,27 +52,25 @@ def _attributes(content: Content, elements: Index, roots: Index, root: Index) ->
     nodes = content.nodes
     place_of = np.full(len(nodes.name), -1, np.int32)
     place_of[elements] = np.arange(len(elements))
-    rows = [np.flatnonzero((owners := place_of.take(nodes.attribute_owner)) >= 0)]
-    places = [owners.take(rows[0])]
+    row = np.flatnonzero((owners := place_of.take(nodes.attribute_owner)) >= 0)
+    place = owners.take(row)
 
-    names = np.concatenate((nodes.name.take(elements), nodes.attribute_name.take(rows[0])))
-    users = np.concatenate((np.arange(len(elements)), places[0]))
-    prefixes = np.array([name.rpartition(":")[0] for name in nodes.names])
-    for prefix in sorted(set(prefixes[np.flatnonzero(np.bincount(names))].tolist()) - {"", "xml", "xmlns"}):
-        having = users[(prefixes == prefix).take(names)]
-        declared = content.in_force(f"xmlns:{prefix}").take(elements.take(having))
-        having, declared = having[declared >= 0], declared[declared >= 0]
-        outside = nodes.attribute_owner.take(declared) < roots.take(root.take(having))
-        needy, once = np.unique(root.take(having[outside]), return_index=True)
-        rows.append(declared[outside][once])
-        places.append(place_of.take(roots.take(needy)))
+    # Each root gets, once and in the order of the alphabet, the prefixes that are used in it and declared outside.
+    prefixes = content.prefix.take(np.concatenate((nodes.name.take(elements), nodes.attribute_name.take(row))))
+    is_bound = np.array([prefix not in ("", "xml", "xmlns") for prefix in content.prefixes]).take(prefixes)
+    users, prefixes = np.concatenate((np.arange(len(elements)), place))[is_bound], prefixes[is_bound]
+    declared, needy = content.declarations(prefixes, elements.take(users)), roots.take(root.take(users))
+    outside = np.flatnonzero(declared >= 0)
+    outside = outside[nodes.attribute_owner.take(declared[outside]) < needy[outside]]
+    pairs = needy[outside].astype(np.int64) * len(content.prefixes) + prefixes[outside]
+    once = outside[np.unique(pairs, return_index=True)[1]]
+    row, place = np.concatenate((row, declared[once])), np.concatenate((place, place_of.take(needy[once])))
 
-    row, place = np.concatenate(rows), np.concatenate(places)
     order = (2 * place + ~content.declares_namespace.take(row)).argsort(kind="stable")
     row, (having, slot) = row.take(order), np.unique(place.take(order), return_inverse=True)
     name = picked(pa.array(nodes.names), nodes.attribute_name.take(row))
-    pairs = _joined(" ", name, '="', _escaped(picked(nodes.attribute_value, row), _IN_VALUE), '"')
-    return having, spread(pairs, slot, len(having))
+    written = _joined(" ", name, '="', _escaped(picked(nodes.attribute_value, row), _IN_VALUE), '"')
+    return having, spread(written, slot, len(having))
 
 
 def _escaped(texts: pa.Array, references: dict[str, str]) -> pa.Array:

@@ -67,17 +67,17 @@ class Outline:
 
     def _spaces(self, names: Index, elements: Index, default: bool) -> Index:
         """The namespace of some names at some elements, as its number in `_uris`. An undeclared prefix is its own."""
-        nodes, spaces = self._content.nodes, np.zeros(len(names), np.int64)
-        prefixes = np.array([name.rpartition(":")[0] for name in nodes.names])
-        for prefix in set(prefixes[np.flatnonzero(np.bincount(names))].tolist()):
-            if prefix or (default and "xmlns" in nodes.names):
-                users = np.flatnonzero((prefixes == prefix).take(names))
-                rows = self._content.in_force(f"xmlns:{prefix}" if prefix else "xmlns").take(elements.take(users))
-                declared = arrow(rows).dictionary_encode()
-                found = declared.dictionary.to_numpy()
-                uris = nodes.attribute_value.take(arrow(found, found >= 0)).fill_null(prefix).to_pylist()
-                numbers = np.array([self._uris.setdefault(uri, len(self._uris)) for uri in uris])
-                spaces[users] = numbers.take(declared.indices.to_numpy())
+        content, spaces = self._content, np.zeros(len(names), np.int64)
+        has_space = (content.prefix > 0) | (default and "xmlns" in content.nodes.names)
+        if len(users := np.flatnonzero(has_space.take(names))):
+            prefixes = content.prefix.take(names.take(users))
+            rows = content.declarations(prefixes, elements.take(users))
+            coded = arrow(np.where(rows >= 0, rows, ~prefixes)).dictionary_encode()
+            found = coded.dictionary.to_numpy()
+            declared = content.nodes.attribute_value.take(arrow(found, found >= 0)).to_pylist()
+            uris = (content.prefixes[~row] if row < 0 else uri for row, uri in zip(found, declared, strict=True))
+            numbers = np.array([self._uris.setdefault(uri, len(self._uris)) for uri in uris])
+            spaces[users] = numbers.take(coded.indices.to_numpy())
         return spaces
 
     def _number(self, parents: Index, names: Index, spaces: Index, mark: str) -> Index:

@@ -24,7 +24,7 @@ _HEADER = re.compile(r"(?i)head(er)?$|^meta$|info$")
 _MAX_HEADERS, _MAX_HEADER_PARTS = 3, 16  # kinds of element beside a short list, and in those
 _LONG_LIST, _BULK = 20, 0.9  # so many items with such a share of a document are its records, whatever the header
 _DUMP = 1000  # and so many, even where each file has a header of its own
-_PROLOGS = re.compile(r"<\?xml\s[^>]*>|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>|\ufeff", re.DOTALL)
+_PROLOGS = re.compile(r"<\?xml\s[^<>]*+>|<!DOCTYPE[^\[<>]*+(?:\[.*?(?:\]\s*>|\Z)|>)|\ufeff", re.DOTALL)
 
 
 def survey(files: Sequence[Callable[[int], tuple[str, bool]]], familiar: Collection[str] = ()) -> Layout:
