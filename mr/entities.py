@@ -2,17 +2,30 @@
 
 import html.entities
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from typing import Any, TypeAlias
 from urllib.parse import unquote
 
 from lxml import etree
 
+from mr.errors import BibmillError
+
 DTD_SUFFIXES = (".dtd", ".ent", ".mod")
+MAX_EXPANSION = 5  # times what is parsed, past the first megabyte: libxml2's rule
+MAX_DEPTH = 250  # of the elements above a record, and of those in it
+TOO_DEEP = f"elements are nested more than {MAX_DEPTH} deep"
 # Ends every file that the parser asks for. If it shows in an entity's value, that entity names a file.
 _FILE_MARK = "<?bibmill-file?>"
+_UNDEFINED_MARK = re.compile(r"<\?bibmill-undefined ([^?]+)")
+_NAME = re.compile(r"[^\W\d][\w.:-]*")
+_QUOTED = r"""(?:"[^"]*"|'[^']*')"""
+_DOCTYPE = re.compile(
+    rf"(?P<start><!DOCTYPE\s+[^\s\[>]+)\s*(?P<external>(?:SYSTEM|PUBLIC\s*{_QUOTED})\s*{_QUOTED})?"
+    r"\s*(?:\[(?P<internal>.*)\]\s*)?>",
+    re.DOTALL,
+)
 
 
 class Malformed(Exception):
@@ -23,7 +36,10 @@ class Malformed(Exception):
         self.reason, self.line = reason, line
 
 
-def parse(xml: bytes, parser: etree.XMLParser) -> etree._Element:
+Meanings: TypeAlias = dict[str, str | Malformed]  # by an entity's name: XML without entities, or why there is none
+
+
+def parse(xml: bytes, parser: etree.XMLParser, file: str) -> etree._Element:
     """Parse with a recovering parser and refuse what is not well-formed.
 
     A strict parser would also refuse a namespace name that is no valid URI, which well-formed files have.
@@ -31,11 +47,19 @@ def parse(xml: bytes, parser: etree.XMLParser) -> etree._Element:
     try:
         root = etree.fromstring(xml, parser)
     except etree.XMLSyntaxError as error:
-        raise Malformed(error.msg, error.lineno or 1) from None
+        raise _refusal(error.msg, error.lineno or 1, file) from None
     for entry in parser.error_log:
         if entry.level_name == "FATAL":
-            raise Malformed(re.sub(r" line \d+|, (see|use|try) (xml|XML).*", "", entry.message.strip()), entry.line)
+            raise _refusal(entry.message, entry.line, file)
     return root
+
+
+def _refusal(message: str, line: int, file: str) -> Exception:
+    if "amplification" in message:  # no bad record: to find out which one it is would take as long as expanding all
+        return BibmillError(f"{file}: entities expand to more than {MAX_EXPANSION} times its size, which is the limit.")
+    if message.startswith("Excessive depth"):
+        return Malformed(TOO_DEEP, line)
+    return Malformed(re.sub(r" line \d+|, (see|use|try) (xml|XML).*", "", message.strip()), line)
 
 
 @dataclass(frozen=True)
@@ -44,82 +68,102 @@ class Doctype:
 
     text: str = ""
     files: tuple[tuple[str, bytes], ...] = ()
+    document: str = field(default="The input", compare=False)  # for messages
 
     @staticmethod
-    def read(text: str, beside: Callable[[str], bytes | None]) -> "Doctype":
+    def read(text: str, document: str, beside: Callable[[str], bytes | None]) -> "Doctype":
         """`beside` gives the content of a file in the document's folder, the only place that is looked in."""
         files: dict[str, bytes | None] = {}
         while True:
             found = tuple((name, content) for name, content in files.items() if content is not None)
-            wanted, fault = _wanted(text, found)
+            wanted, fault = _wanted(doctype := Doctype(text, found, document))
             if not wanted - files.keys():
                 break
             files |= {name: beside(name) for name in sorted(wanted - files.keys())}
         if fault:
             raise Malformed(f"{fault}, in the DOCTYPE{''.join(f' or {name}' for name, _ in found)}")
-        return Doctype(text, found) if found or "<!ENTITY" in text else Doctype()
+        return doctype if found or "<!ENTITY" in text else Doctype()
 
 
 @lru_cache(maxsize=100)
-def _wanted(doctype: str, files: tuple[tuple[str, bytes], ...]) -> tuple[set[str], str | None]:
-    """The DTD files that a DOCTYPE asks for when it is given these, and what is then wrong with it."""
-    wanted, given = set(), dict(files)
-
-    def fetch(name: str) -> bytes | None:
-        if name.lower().endswith(DTD_SUFFIXES):
-            wanted.add(name)
-        return given.get(name)
-
+def _wanted(doctype: Doctype) -> tuple[set[str], str | None]:
+    """The DTD files that a DOCTYPE asks for when it is given its `files`, and what is then wrong with it."""
+    asked: set[str] = set()
+    fault = None
     try:
-        _probe(doctype, "", fetch)
+        _probe(doctype, "", [], asked)
+    except Malformed as error:
+        fault = error.reason
+    return {name for name in asked if name.lower().endswith(DTD_SUFFIXES)}, fault
+
+
+def meanings(doctype: Doctype, names: Collection[str]) -> Meanings:
+    """What some entities stand for. Those that are new are expanded together, since a DTD takes long to parse."""
+    known = _known(doctype)
+    if new := [name for name in names if name not in known and _NAME.fullmatch(name)]:
+        known |= _declared(doctype, new) if doctype.text else {name: _html(name) or _undefined(name) for name in new}
+    return {name: known[name] for name in names if name in known}
+
+
+@lru_cache(maxsize=100)
+def _known(doctype: Doctype) -> Meanings:
+    return {}
+
+
+def _declared(doctype: Doctype, names: list[str]) -> Meanings:
+    """An entity's first declaration counts, so HTML's come after the document's, and last a mark for each name."""
+    marks = "".join(declaration(name, f"<?bibmill-undefined {name}?>") for name in names)
+    try:
+        contents, missed = _probe(doctype, _html_declarations() + marks, names, set())
+        if missed:
+            raise _undefined(missed[0])
     except Malformed as fault:
-        return wanted, fault.reason
-    return wanted, None
+        half = len(names) // 2
+        return _declared(doctype, names[:half]) | _declared(doctype, names[half:]) if half else {names[0]: fault}
+    return {name: _unmarked(name, xml) for name, xml in zip(names, contents, strict=True)}
 
 
-@lru_cache(maxsize=10_000)
-def expansion(doctype: Doctype, name: str) -> str | None:
-    """An entity's content as XML that has no entities of its own, or None if nothing defines it."""
-    if doctype.text:
-        xml, undefined = _probe(doctype.text, f"&{name};", dict(doctype.files).get)
-        if undefined and undefined != [name]:  # it is declared, and leans on HTML's entities
-            known = "".join(declaration(other, _html(other)) for other in undefined)
-            text = re.sub(r"\]\s*>$|>$", lambda end: f"{'[' * (end[0] == '>')}{known}]>", doctype.text)
-            xml, undefined = _probe(text, f"&{name};", dict(doctype.files).get)
-            if undefined:
-                raise Malformed(f"Entity '{undefined[0]}' not defined")
-        if _FILE_MARK[:-2] in xml:
-            raise Malformed(f"the entity &{name}; names a file, and input may not make bibmill read other files")
-        if not undefined:
-            return xml
-    return _html(name)
+def _unmarked(name: str, xml: str) -> str | Malformed:
+    if _FILE_MARK[:-2] in xml:
+        return Malformed(f"the entity &{name}; names a file, and input may not make bibmill read other files")
+    return _undefined(mark[1]) if (mark := _UNDEFINED_MARK.search(xml)) else xml
 
 
-def declaration(name: str, xml: str | None) -> str:
-    """The declaration, on one line, of an entity with this content; nothing for None."""
-    if xml is None:
-        return ""
+def _undefined(name: str) -> Malformed:
+    return Malformed(f"Entity '{name}' not defined")  # libxml2's words
+
+
+def declaration(name: str, xml: str) -> str:
+    """The declaration, on one line, of an entity with this content."""
     return f'<!ENTITY {name} "' + re.sub(r'[&%"\n]', lambda special: f"&#{ord(special[0])};", xml) + '">'
 
 
-def _html(name: str) -> str | None:
-    text = html.entities.html5.get(name + ";")
-    return None if text is None else html.escape(text, quote=False)
+def _html(name: str) -> str:
+    return html.escape(html.entities.html5.get(name + ";", ""), quote=False)
 
 
-def _probe(doctype: str, content: str, fetch: Callable[[str], bytes | None]) -> tuple[str, list[str]]:
-    """What libxml2 makes of some content under a DOCTYPE, and the entities that it missed there."""
+@cache
+def _html_declarations() -> str:
+    names = {name.rstrip(";") for name in html.entities.html5} - {"lt", "gt", "amp", "quot", "apos"}
+    return "".join(declaration(name, _html(name)) for name in names)
+
+
+def _probe(doctype: Doctype, more: str, names: Sequence[str], asked: set[str]) -> tuple[list[str], list[str]]:
+    """What libxml2 makes of each name under a DOCTYPE and `more` declarations, and the entities that it missed."""
+    files = dict(doctype.files)
 
     class Beside(etree.Resolver):
         def resolve(self, address: str, _public_id: str, context: Any) -> Any:  # type: ignore[override]
-            found = fetch(re.split(r"[/\\]", unquote(address or ""))[-1])
-            return self.resolve_string((found or b"") + _FILE_MARK.encode(), context)  # type: ignore[call-arg]
+            asked.add(name := re.split(r"[/\\]", unquote(address or ""))[-1])
+            return self.resolve_string(files.get(name, b"") + _FILE_MARK.encode(), context)  # type: ignore[call-arg]
 
     parser = etree.XMLParser(load_dtd=True, resolve_entities=True, no_network=True, recover=True)
     parser.resolvers.add(Beside())
-    # Without an external subset libxml2 takes an undefined entity for a fatal error, and stops at the first.
-    doctype = re.sub(r"^(<!DOCTYPE\s+[^\s\[>]+)\s*(?=[\[>])", r'\1 SYSTEM "" ', doctype)
-    root = parse(f"{doctype}<r>{content}</r>".encode(), parser)
+    text = doctype.text
+    if parts := _DOCTYPE.fullmatch(text):  # the DTD becomes a parameter entity, so that something can follow it
+        external = parts["external"] or 'SYSTEM ""'
+        text = f"{parts['start']} [{parts['internal'] or ''}<!ENTITY % bibmill.dtd {external}>%bibmill.dtd;{more}]>"
+    root = parse(f"{text}<r>{''.join(f'<e>&{name};</e>' for name in names)}</r>".encode(), parser, doctype.document)
     missed = (re.match(r"Entity '(.*)' not defined", entry.message) for entry in parser.error_log)
-    xml = etree.tostring(root, encoding="unicode")
-    return xml[len("<r>") : -len("</r>")], list(dict.fromkeys(found[1] for found in missed if found))
+    contents = [etree.tostring(element, encoding="unicode")[len("<e>") : -len("</e>")] for element in root]
+    return contents, [found[1] for found in missed if found]

@@ -4,16 +4,17 @@ import re
 from collections import Counter
 
 from mr.encoding import declared_encoding
-from mr.entities import Doctype, Malformed
+from mr.entities import MAX_DEPTH, TOO_DEEP, Doctype, Malformed
+from mr.errors import BibmillError
 from mr.inputs import Input
-from mr.layout import MAX_DEPTH, Ancestor, Context, Run
+from mr.layout import Ancestor, Context, Run
 from mr.plain import tree
 
 BROKEN_TAG = "a tag is broken"
 _NAME = rb"""[^\s<>/!?="'&]++"""
 ATTRIBUTES = rb"""(?:\s++%s\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+""" % _NAME
 TOKEN = re.compile(
-    rb"""(?:\s|\xef\xbb\xbf)*+(?:
+    rb"""(?:\s++|\xef\xbb\xbf)*+(?:
         <(?P<open>%s)(?P<attributes>%s)\s*+(?P<empty>/?)>
       | </(?P<close>%s)\s*+>
       | (?P<text>[^<]++ | <!\[CDATA\[.*?\]\]>)
@@ -54,7 +55,7 @@ class Envelope:
         """The context after a token. Raises Malformed."""
         if token["open"]:
             if len(context.ancestors) >= MAX_DEPTH:
-                raise Malformed(f"elements are nested more than {MAX_DEPTH} deep")
+                raise BibmillError(f"{self._input.name}: {TOO_DEEP} outside the records, which is the limit.")
             names = (name_in(found, context) for found in _ATTRIBUTE.findall(token["attributes"]))
             tag = name_in(token["open"], context)
             self._strangers.append(Counter(f"{tag}/@{name}" for name in names if not _PLUMBING.match(name)))
@@ -81,5 +82,6 @@ class Envelope:
         elif token["declaration"]:
             return Context(self._encoding or declared_encoding(token["declaration"], self._input.name))
         elif token["doctype"]:
-            return Context(context.encoding, Doctype.read(name_in(token["doctype"], context), self._input.beside))
+            doctype = Doctype.read(name_in(token["doctype"], context), self._input.name, self._input.beside)
+            return Context(context.encoding, doctype)
         return context

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from mr.entities import Doctype
 
-MAX_DEPTH = 250  # of the elements above a record, and of those in it
-
 
 def local(name: str) -> str:
     """A name without its namespace prefix."""

@@ -17,8 +17,8 @@ import numpy as np
 import pyarrow as pa
 
 from mr.columns import Index, arrow, bytes_of, cut, spans, starts_group
-from mr.entities import Doctype, Malformed
-from mr.layout import MAX_DEPTH, Run
+from mr.entities import MAX_DEPTH, TOO_DEEP, Doctype, Malformed
+from mr.layout import Run
 from mr.plain import Expanded, NotPlain, check, expanded, rewritten, without_remarks, wrapped
 
 RECORD_DEPTH = 2
@@ -142,7 +142,7 @@ def _tree(first_tag: Index, empty: np.ndarray) -> tuple[Index, Index, Index]:
     if empty.any():
         depth[1:] -= np.cumsum(empty[:-1])
     if depth.max() > MAX_DEPTH + RECORD_DEPTH:
-        raise Malformed(f"elements are nested more than {MAX_DEPTH} deep")
+        raise Malformed(TOO_DEEP)
     depth = depth.astype(np.uint8)
     by_depth = depth.argsort(kind="stable")
     is_first = np.append(True, depth[1:] > depth[:-1])

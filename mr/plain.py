@@ -16,16 +16,15 @@ from lxml import etree
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mr.columns import Index, bytes_of, cut, interleaved, offsets_of, picked, spans
-from mr.entities import Doctype, Malformed, declaration, expansion, parse
+from mr.entities import MAX_EXPANSION, Doctype, Malformed, declaration, meanings, parse
 from mr.layout import Run
 
 _OPEN, _CLOSE = b"<bibmill.block>", b"</bibmill.block>"
 _PREDEFINED = {"lt": "<", "gt": ">", "amp": "&", "quot": '"', "apos": "'"}
-_SPECIAL = "<>&\"'\t\n\r]-?!"  # characters that mean more as themselves than as a reference
+_SPECIAL = frozenset("<>&\"'\t\n\r]-?!")  # characters that mean more as themselves than as a reference
 _LONGEST = 24  # bytes of a reference that `expanded` takes; the closing tags are longer, so there always are as many
 _REMARK = re.compile(rb"<!--.*?-->|<\?.*?\?>", re.DOTALL)
 _MASK = "_"
-_MAX_EXPANSION = 5  # times the block, as in libxml2, which gives the verdict on more
 
 
 class NotPlain(Exception):
@@ -81,12 +80,12 @@ def expanded(xml: bytes, doctype: Doctype) -> Expanded:
     pieces = cut(data, np.concatenate(([0], interleaved(starts, ends), [len(data)])))
     odd = np.arange(1, len(pieces), 2)
     references = picked(pieces, odd).view(pa.binary()).dictionary_encode()
-    texts = [_text(doctype, reference) for reference in references.dictionary.to_pylist()]
+    texts = _texts(doctype, references.dictionary.to_pylist())
     codes = references.indices.to_numpy()
-    specials = np.array([ord(text) if len(text) == 1 and text in _SPECIAL else 0 for text in texts], np.uint8)
+    specials = np.array([ord(text) if text in _SPECIAL else 0 for text in texts], np.uint8)
     masked = pa.array([_MASK if special else text for text, special in zip(texts, specials, strict=True)])
-    if np.diff(offsets_of(masked))[codes].sum() > _MAX_EXPANSION * len(data):
-        raise NotPlain
+    if np.diff(offsets_of(masked))[codes].sum() > MAX_EXPANSION * len(data):
+        raise NotPlain  # libxml2 gives the verdict
     order = np.arange(len(pieces))
     order[1::2] = len(pieces) + codes
     joined = picked(pa.concat_arrays([pieces, masked]), order)
@@ -94,33 +93,28 @@ def expanded(xml: bytes, doctype: Doctype) -> Expanded:
     return Expanded(np.frombuffer(joined.buffers()[2], np.uint8, offsets[-1]), offsets[odd], specials[codes])
 
 
+def _texts(doctype: Doctype, references: list[bytes]) -> list[str]:
+    """What each reference stands for, where that is one character or harmless text."""
+    if not all(reference.endswith(b";") for reference in references):
+        raise NotPlain
+    names = [reference[1:-1].decode("utf-8", "replace") for reference in references]
+    known = meanings(doctype, [name for name in names if name not in _PREDEFINED])
+    return [_character(name) if name[:1] == "#" else _PREDEFINED.get(name) or _plain(known.get(name)) for name in names]
+
+
 @lru_cache(maxsize=100_000)
-def _text(doctype: Doctype, reference: bytes) -> str:
-    """What a reference stands for, where that is one character or harmless text."""
-    found = re.fullmatch(
-        r"&(?:#([0-9]{1,8})|#x([0-9a-fA-F]{1,8})|([^\s#&;<>\"']+));", reference.decode("utf-8", "replace")
-    )
-    if found is None:
+def _character(number: str) -> str:
+    found = re.fullmatch(r"#([0-9]{1,8})|#x([0-9a-fA-F]{1,8})", number)
+    if not found or (code := int(found[1]) if found[1] else int(found[2], 16)) > 0x10FFFF or 0xD800 <= code <= 0xDFFF:
         raise NotPlain
-    decimal, hexadecimal, name = found.groups()
-    if name is None:
-        code = int(decimal) if decimal else int(hexadecimal, 16)
-        if code > 0x10FFFF or 0xD800 <= code <= 0xDFFF:
-            raise NotPlain
-        return chr(code)
-    if name in _PREDEFINED:
-        return _PREDEFINED[name]
-    text = _expansion(doctype, name)
-    if not isinstance(text, str) or any(special in text for special in _SPECIAL):
-        raise NotPlain
-    return text
+    return chr(code)
 
 
-def _expansion(doctype: Doctype, name: str) -> str | Malformed | None:
-    try:
-        return expansion(doctype, name)
-    except Malformed as fault:
-        return fault  # it counts only if the reference is a real one, and not in a comment or CDATA
+def _plain(meaning: str | Malformed | None) -> str:
+    """A fault counts only if the reference is a real one and not in a comment or CDATA, which lxml will tell."""
+    if not isinstance(meaning, str) or not _SPECIAL.isdisjoint(meaning):
+        raise NotPlain
+    return meaning
 
 
 def without_remarks(xml: Expanded, starts: Index) -> Expanded:
@@ -162,14 +156,14 @@ def tree(runs: Sequence[Run]) -> etree._Element:
     """The `wrapped` runs as lxml's tree, without comments and processing instructions. Raises Malformed."""
     xml, doctype = wrapped(runs), runs[0].context.doctype
     names = {name.decode("utf-8", "replace") for name in re.findall(rb"&([^\s#&;<>\"'%]++);", xml)} - {*_PREDEFINED}
-    meanings = {name: _expansion(doctype, name) for name in names if re.fullmatch(r"[^\W\d][\w.:-]*", name)}
-    declared = "".join(declaration(name, text) for name, text in meanings.items() if isinstance(text, str))
+    known = meanings(doctype, names)
+    declared = "".join(declaration(name, text) for name, text in known.items() if isinstance(text, str))
     parser = etree.XMLParser(recover=True, huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False)
     try:
-        return parse(f"<!DOCTYPE bibmill.block [{declared}]>".encode() + xml, parser)
+        return parse(f"<!DOCTYPE bibmill.block [{declared}]>".encode() + xml, parser, doctype.document)
     except Malformed as fault:
         for run in runs:
             decoded(run)
         missed = re.match(r"Entity '(.*)' not defined", fault.reason)
-        cause = meanings.get(missed[1]) if missed else None
+        cause = known.get(missed[1]) if missed else None
         raise Malformed(cause.reason if isinstance(cause, Malformed) else fault.reason, fault.line) from None

@@ -12,19 +12,22 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from mr.entities import Malformed
+from mr.entities import MAX_DEPTH, Malformed
 from mr.envelope import ATTRIBUTES, TOKEN, Envelope, name_in
 from mr.errors import BibmillError
 from mr.inputs import Tape
 from mr.layout import Context, Layout, Place, Run, local
 
-MAX_RECORD = 256 << 20
+MAX_RECORD = 128 << 20  # the reducers, in the memory that they are given, cannot take a value of twice that
+MAX_MARKUP = 10_000_000  # tags, attributes and entities in a record, each of which takes 100 to 200 bytes of memory
 _PAUSE = 4 << 20  # a walk stops this far past its split if it has met no record there
 _SPARE = 64 << 10  # read past a split's end at first; also how far a guess is followed to test it
 _MAX_SWALLOWED = 50  # begin tags inside a record, where records do not nest, that show its end tag to be missing
 
 _NEW_DOCUMENT = re.compile(rb"<\?xml\s")
+_MARKUP = (b"<", b"&", b'="', b"='")
 _SPACE = re.compile(rb"\s*")
+_OPENING = re.compile(rb"\s*+(<!--|<!\[CDATA\[|<\?)")
 _ENDS = {b"<!--": re.compile(b"-->"), b"<![CDATA[": re.compile(rb"\]\]>"), b"<?": re.compile(rb"\?>")}
 
 
@@ -50,6 +53,8 @@ class Reader:
         self.tape, self.layout, self.start, self.end = tape, layout, start, sys.maxsize if end is None else end
         self._forced_encoding = encoding
         self._clear = 0  # no record begins before this, from where the walk is
+        # What was once followed to the limit in vain: the places of begin tags, and openings such as `<!--`.
+        self._endless: set[int | bytes] = set()
         self._planned = _SPARE if end is None else end - start
         self._data = tape.read(start, self._planned + _SPARE)
         self._complete = len(self._data) < self._planned + _SPARE
@@ -76,15 +81,20 @@ class Reader:
     def _enclosed(self, at: int, context: Context) -> int | None:
         """Where the element around a begin tag ends, if that comes soon and the element is not the records' parent."""
         reach = min(at + _SPARE // 2, len(self._data))
-        while at < reach and (token := TOKEN.match(self._data, at)) and token["end"] is None:
+        while at < reach and not self._opens_endless(at):
+            if not (token := TOKEN.match(self._data, at, reach + _SPARE)) or token["end"] is not None:
+                break
             if token["close"]:
                 return None if local(name_in(token["close"], context)) == context.parent else token.end()
             is_open = token["open"] and not token["empty"]
             at = (self._end_of(token, reach) or reach) if is_open else token.end()
         return None
 
-    def walk(self, place: Place, most: int | None = None) -> Walk:
-        """The records from a known place up to the first that begins past the split, or the first `most` of them."""
+    def walk(self, place: Place, most: int | None = None, past_faults: bool = True) -> Walk:
+        """The records from a known place up to the first that begins past the split, or the first `most` of them.
+
+        A caller that will stop at a broken stretch turns `past_faults` off, and gets that stretch last.
+        """
         at, context = place.offset - self.start, place.context
         walk, envelope = Walk(place), Envelope(self.tape.input, self._forced_encoding)
         gap = at, context  # where the bytes that are in no record began
@@ -103,7 +113,8 @@ class Reader:
                     after = token.end() if token["empty"] else self._end_of(token)
                     if after is None:
                         raise Malformed(f"<{name}> has no end tag{self._within_limit(at)}")
-                    walk.records.append(Record(self.start + at, Run(context, memoryview(self._data)[at:after])))
+                    run = Run(context, memoryview(self._data)[at:after])
+                    walk.records.append(Record(self.start + at, run, self._excess(at, after)))
                     at, gap = after, (after, context)
                 elif token["end"] is not None:
                     if context.ancestors:
@@ -124,6 +135,8 @@ class Reader:
                 bad = self._data[begin:at].lstrip()
                 walk.records.append(Record(self.start + at - len(bad), Run(context, bad), fault.reason))
                 gap = at, context
+                if not past_faults:
+                    break
         envelope.meet_record()
         walk.end, walk.outside = Place(self.start + at, context), envelope.outside
         return walk
@@ -160,22 +173,34 @@ class Reader:
         too_long = len(self._data) - at > MAX_RECORD
         return f" within {MAX_RECORD >> 20} MB, the limit for a record" if too_long else ""
 
+    def _excess(self, start: int, end: int) -> str | None:
+        if end - start > MAX_MARKUP and sum(self._data.count(mark, start, end) for mark in _MARKUP) > MAX_MARKUP:
+            return f"it has more than {MAX_MARKUP:,} tags, attributes and entities, the limit for a record"
+        return None
+
     def _end_of(self, begin: re.Match[bytes], reach: int | None = None) -> int | None:
-        """Where the element of a begin tag ends."""
-        tags, at, depth = _inner_tags(begin["open"]), begin.end(), 1
-        reach = begin.start() + MAX_RECORD if reach is None else reach
-        while found := self._search(tags, at, reach):
-            if found[0] in _ENDS:
-                found = self._search(_ENDS[found[0]], found.end(), reach)
-                if found is None:
-                    return None
-            elif not found[0].endswith(b"/>"):
-                depth += -1 if found[0].startswith(b"</") else 1
-                if depth == 0:
+        """Where the element of a begin tag ends. Without a `reach` it is followed as far as a record may go."""
+        tags, at, unclosed = _inner_tags(begin["open"]), begin.end(), [begin.end()]
+        if at in self._endless:
+            return None
+        deepest = _MAX_SWALLOWED if not self.layout.nests else MAX_RECORD if reach is None else MAX_DEPTH
+        limit = begin.start() + MAX_RECORD if reach is None else reach
+        endless = self._endless if reach is None else set()
+        while found := self._search(tags, at, limit):
+            if (tag := found[0]) in _ENDS:
+                if tag in endless or not (found := self._search(_ENDS[tag], found.end(), limit)):
+                    endless.add(tag)
+                    break
+            elif tag.startswith(b"</"):
+                unclosed.pop()
+                if not unclosed:
                     return found.end()
-                if depth > _MAX_SWALLOWED and not self.layout.nests:
+            elif not tag.endswith(b"/>"):
+                unclosed.append(found.end())
+                if len(unclosed) > deepest:
                     return None
             at = found.end()
+        endless.update(unclosed)
         return None
 
     def _search(self, pattern: re.Pattern[bytes], at: int, reach: int) -> re.Match[bytes] | None:
@@ -185,12 +210,19 @@ class Reader:
         return found
 
     def _token(self, at: int) -> re.Match[bytes] | None:
+        if self._opens_endless(at):
+            return None
         while not (token := TOKEN.match(self._data, at)) or token.end() == len(self._data):
             if len(self._data) - at > MAX_RECORD:
                 return None
             if not self._grow():
                 break
+        if not token and (opening := _OPENING.match(self._data, at)):
+            self._endless.add(opening[1])
         return token
+
+    def _opens_endless(self, at: int) -> bool:
+        return bool(self._endless and (opening := _OPENING.match(self._data, at)) and opening[1] in self._endless)
 
     def _grow(self) -> bool:
         if self._complete:

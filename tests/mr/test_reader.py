@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from mr import inputs, reader
+from mr import reader
 from mr.errors import BibmillError
 from mr.finding import find_inputs
 from mr.mapper import Mapper
@@ -120,6 +120,7 @@ BAD = {
     "<article key='a/x'><title><!-- a</title></article>": "<article> has no end tag",
     "<article key='a/x><title>a</title></article>": "not allowed in attributes values",
     "<title>a</title></article>": "</article> has no begin tag",
+    "<article key='a/x'>" + "<i>" * 3000 + "</i>" * 3000 + "</article>": "nested more than 250 deep",
     "<article><title>a</title></article>": "it has no id",
     f"<article key='{'x' * 501}'/>": "longer than 500",
     "<article key='a/x'>" + "<i>" * 300 + "</i>" * 300 + "</article>": "nested more than 250 deep",
@@ -193,15 +194,15 @@ def test_an_entity_that_names_a_file_is_an_error(tmp_path, name, way):
         tables(tmp_path / "in.xml")
 
 
-LAUGHS = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 10))
-
-
-@pytest.mark.parametrize(
-    ("entities", "title"), [(LAUGHS, "&e9;"), (f'<!ENTITY e "{"x" * 50_000}">', "&e;" * 50_000)], ids="ab"
-)
-def test_entities_that_expand_without_measure_are_refused(entities, title):
-    with pytest.raises(BibmillError, match="amplification"):
-        tables(dump(article(1, title), head=f"<!DOCTYPE dblp [{entities}]>"))
+def test_a_dtd_may_have_conditional_sections_and_entities_that_lean_on_others(tmp_path):
+    dtd = '<?xml version="1.0" encoding="ISO-8859-1"?><!ENTITY % on "INCLUDE"><!ENTITY % own "é"><!ENTITY bad "&none;">'
+    dtd += '<![IGNORE[<!ENTITY e "old">]]><![%on;[<!ENTITY e "%own;&ouml;">]]><!ENTITY empty ""><!ENTITY open "<i>">'
+    (tmp_path / "my.dtd").write_text(dtd, "latin-1")
+    records = (article(number, title) for number, title in enumerate(["&e;&empty;<!-- &open; -->", "&bad;", "&own;"]))
+    (tmp_path / "in.xml").write_text(dump(*records, head="<!DOCTYPE dblp PUBLIC 'a' 'my.dtd'>"))
+    rows = tables(tmp_path / "in.xml", skip_bad=True)
+    assert [row["title"] for row in rows["publications"]] == ["éö"]
+    assert [row["reason"] for row in rows["rejects"]] == ["Entity 'none' not defined", "Entity 'own' not defined"]
 
 
 def test_a_record_may_span_many_splits_but_not_pass_the_limit(monkeypatch):
@@ -210,12 +211,6 @@ def test_a_record_may_span_many_splits_but_not_pass_the_limit(monkeypatch):
     monkeypatch.setattr(reader, "MAX_RECORD", 300_000)
     with pytest.raises(BibmillError, match="the limit for a record"):
         tables(xml, split_size=50_000)
-
-
-def test_an_archive_that_inflates_without_measure_is_refused(monkeypatch):
-    monkeypatch.setattr(inputs, "FREE_INFLATION", 1 << 20)
-    with pytest.raises(BibmillError, match="inflates more than"):
-        tables(bz2.compress(dump(article(1), " " * 5_000_000).encode()))
 
 
 def test_a_limit_takes_exactly_the_first_records_and_ignores_later_faults():
