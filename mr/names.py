@@ -43,6 +43,8 @@ def person_name(text: str) -> str:
     are_initials = len(rest) == 1 and rest[0] in ("II", "IV") and _is_one_word(family)
     suffixes = [part for part in rest if SUFFIX.fullmatch(part) and not are_initials]
     given = [part for part in rest if part not in suffixes]
+    if len(given) == 2 and re.fullmatch(r"[A-Z]\.?", given[1]):  # RefWorks: `Dijk, Joris,D.`
+        given = [" ".join(given)]
     if len(given) > 1:
         return text
     words = given[0].split() if given else []

@@ -3,24 +3,23 @@
 import logging
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
+from mr.errors import BibmillError
 from mr.inputs import Input
-from mr.profiles.lines import has_line, no_records, read_lines
-from mr.profiles.references import NAMELESS, Tags, work_of
+from mr.profiles.lines import Line, check_length, has_line, no_records, read_lines
+from mr.profiles.references import NAMELESS, Fields, Tags, work_of
 from mr.profiles.tex import from_tex
 from mr.source import Format, Head, Unreadable
 from mr.works import Work
 
-MAX_EXPANDED = 10_000  # characters of a value that uses a @string, since each can double the one before it
-Fields = list[tuple[str, str]]
+MAX_GROWTH = 10  # times the file, past the first megabyte, by @string and crossref: each string can double the last
 _TAGS = Tags(
     type="entrytype",
     genre="type",
     title="title",
     authors="author",
     editors="editor",
-    secondary_authors="",
     year="year",
     date="date",
     venue="journal|journaltitle|booktitle|eventtitle",
@@ -28,17 +27,19 @@ _TAGS = Tags(
     volume="volume",
     number="number|issue",
     pages="pages",
-    last_page="",
     doi="doi",
+    key="key",
     url="url|howpublished",
     abstract="abstract",
     keywords="keywords|keyword|author_keywords",
 )
 _VERBATIM = ("key", "doi", "url", "file", "eprint", "biburl", "crossref")
 _INHERITED = ("booktitle", "year", "date", "editor", "publisher", "volume")
+_START = re.compile(r"[ \t]*@\w+[ \t]*[{(]")
 _SPACED_START = re.compile(r"(?m)^([ \t]*)@[ \t]*(\w+)(\s*)\{(?=[^{}=]{0,300}=)")  # BibTeX allows it, the splitter not
 _STRAY = re.compile(r"""(?m)^[ \t]*@(?i:(?!comment))\w+[^\n]*,\s*\w+\s*=|\A[,\s]*\w+\s*=\s*[{"]""")
 _NO_KEY = re.compile(r"(?im)^([ \t]*@(?!string|comment|preamble)\w+[ \t]*\{)(?=\s*\w+\s*=)")  # as Wanfang writes
+_COMMAS_IN_KEY = re.compile(r"\A([ \t]*@\w+\{)([^\n{}=%]*,[^\n{}=%]*\w)(?=,[ \t]*\n)")  # as Scopus writes
 
 logging.getLogger("bibtexparser").addHandler(logging.NullHandler())  # its failures are reported as bad records
 
@@ -48,55 +49,103 @@ def claims(head: Head) -> bool:
 
 
 def works(input: Input, encoding: str | None) -> Iterator[Work | Unreadable]:
-    from bibtexparser import model, splitter
-
-    lines = read_lines(input, encoding)
-    strings: dict[str, str] = {}
-    entries: list[tuple[Any, Fields | str]] = []  # each block with its fields, or with what is wrong with it
-    text = _SPACED_START.sub(r"\1@\2{\3", "\n".join(line.text for line in lines))
-    for block in splitter.Splitter(_NO_KEY.sub(r"\1,", text)).split().blocks:
-        while getattr(block, "ignore_error_block", None):  # a repeated key or field, which exports are full of
-            block = block.ignore_error_block  # type: ignore[attr-defined]
-        if lines[block.start_line or 0].text.lstrip().startswith("%"):
-            continue
-        try:
-            if isinstance(block, model.String):
-                strings[block.key.lower()] = _value(block.value, strings)
-            elif isinstance(block, model.Entry):
-                entries.append((block, _fields(block, strings)))
-            elif isinstance(block, model.ParsingFailedBlock):
-                raise ValueError(getattr(block.error, "abort_reason", "").strip(". "))
-            elif isinstance(block, model.ImplicitComment) and _STRAY.search(block.comment) and not _is_rest(entries):
-                raise ValueError("fields stand outside an entry, so a brace is missing or one too many")
-        except ValueError as error:
-            entries.append((block, f"it is not valid BibTeX: {error}"))
-    if not entries:
+    library = _Library(input)
+    lines: list[Line] = []
+    for line in read_lines(input, encoding):
+        if lines and _START.match(line.text):
+            library.read(lines)
+            lines = []
+        lines.append(line)
+        check_length(input, lines[0].offset, line)
+    library.read(lines)
+    if not library.entries:
         raise no_records(input, "bibtex")
-
-    by_key = {block.key.lower(): dict(fields) for block, fields in entries if isinstance(fields, list)}
-    for block, fields in entries:
-        work = None if isinstance(fields, str) else work_of(_plain(_inherited(fields, by_key)), _TAGS)
-        reason = fields if isinstance(fields, str) else NAMELESS
-        yield work or Unreadable(lines[block.start_line].offset, reason, block.raw)
+    yield from library.works()
 
 
-def _is_rest(entries: list[tuple[Any, Fields | str]]) -> bool:
-    """Whether text outside an entry is what the splitter left of a bad one."""
-    return bool(entries) and isinstance(entries[-1][1], str)
+class _Entry(NamedTuple):
+    offset: int
+    text: str
+    fields: Fields
+    key: str = ""  # in lower case
+    fault: str = ""
 
 
-def _fields(entry: Any, strings: dict[str, str]) -> Fields:
-    # A comment's line may come before a name.
-    named = ((field.key.rpartition("\n")[2].strip().lower(), field.value) for field in entry.fields)
-    fields = [(name, _value(value, strings)) for name, value in named if not name.startswith("%")]
-    return [("entrytype", entry.entry_type.lower()), ("key", entry.key), *fields]
+class _Library:
+    """All entries are kept, since a `crossref` may name a later one."""
+
+    def __init__(self, input: Input) -> None:
+        self.entries: list[_Entry] = []
+        self._input, self._room = input, 1 << 20
+        self._strings: dict[str, str] = {}
+
+    def read(self, lines: list[Line]) -> None:
+        """From one `@` at the start of a line to the next, past which the splitter lets no block go."""
+        from bibtexparser import model, splitter
+
+        text = _SPACED_START.sub(r"\1@\2{\3", "\n".join(line.text for line in lines))
+        text = _COMMAS_IN_KEY.sub(lambda start: start[1] + start[2].replace(",", ""), _NO_KEY.sub(r"\1,", text))
+        self._room += MAX_GROWTH * len(text)
+        is_broken = False  # what the splitter leaves of a bad entry is not a second one
+        for block in splitter.Splitter(text).split().blocks:
+            while getattr(block, "ignore_error_block", None):  # a repeated key or field, which exports are full of
+                block = block.ignore_error_block  # type: ignore[attr-defined]
+            offset, first_line = lines[block.start_line or 0]
+            if first_line.lstrip().startswith("%"):
+                continue
+            try:
+                if isinstance(block, model.String):
+                    self._strings[block.key.lower()] = self._value(block.value)
+                elif isinstance(block, model.Entry):
+                    self.entries.append(_Entry(offset, block.raw or "", self._fields(block), block.key.lower()))
+                    is_broken = False
+                elif isinstance(block, model.ParsingFailedBlock):
+                    reason = getattr(block.error, "abort_reason", "").strip(". ")
+                    raise ValueError("a brace or a quote is never closed" if "end of file" in reason else reason)
+                elif isinstance(block, model.ImplicitComment) and not is_broken and _STRAY.search(block.comment):
+                    raise ValueError("fields stand outside an entry, so a brace is missing or one too many")
+            except ValueError as error:
+                self.entries.append(_Entry(offset, block.raw or "", [], fault=f"it is not valid BibTeX: {error}"))
+                is_broken = True
+
+    def works(self) -> Iterator[Work | Unreadable]:
+        parents = [dict(entry.fields).get("crossref", "").lower() for entry in self.entries]
+        wanted = set(parents) - {""}
+        by_key = {entry.key: dict(entry.fields) for entry in self.entries if entry.key in wanted}
+        inherited = [_inherited(e.fields, by_key.get(key)) for e, key in zip(self.entries, parents, strict=True)]
+        self._spend(sum(len(value) for fields in inherited for _, value in fields))
+        for entry, more in zip(self.entries, inherited, strict=True):
+            work = work_of(list(_plain(entry.fields + more)), _TAGS)
+            yield work or Unreadable(entry.offset, entry.fault or NAMELESS, entry.text)
+
+    def _fields(self, entry: Any) -> Fields:
+        # A comment's line may come before a name.
+        named = ((field.key.rpartition("\n")[2].strip().lower(), field.value) for field in entry.fields)
+        fields = [(name, self._value(value)) for name, value in named if not name.startswith("%")]
+        return [("entrytype", entry.entry_type.lower()), ("key", entry.key), *fields]
+
+    def _value(self, written: str) -> str:
+        """The text of `{a}`, `"a"`, a @string's name, or several of them with `#` between."""
+        texts = [
+            part[1:-1] if part[:1] + part[-1:] in ("{}", '""') else self._strings.get(part.lower(), part)
+            for part in _parts(written)
+        ]
+        self._spend(sum(map(len, texts)))
+        return re.sub(r"[\t\n][ \t\n]*| [ \t\n]+", " ", "".join(texts))
+
+    def _spend(self, length: int) -> None:
+        self._room -= length
+        if self._room < 0:
+            limit = f"{MAX_GROWTH} times its size, which is the limit"
+            raise BibmillError(f"{self._input.name}: @string and crossref expand to more than {limit}.")
 
 
-def _value(written: str, strings: dict[str, str]) -> str:
-    """The text of `{a}`, `"a"`, a @string's name, or several of them with `#` between."""
+def _parts(written: str) -> list[str]:
+    """What stands between the `#` of a value."""
+    last_equals = written.rfind("=")
     parts, start, depth, quoted = [], 0, 0, False
     for mark in re.finditer(r'\\.|[{}"#=%]', written):
-        if mark[0] == "%" and not depth and not quoted and "=" not in written[mark.end() :]:
+        if mark[0] == "%" and not depth and not quoted and last_equals < mark.start():
             written = written[: mark.start()]  # a comment after the last field
             break
         if mark[0] == "=" and not depth and not quoted:
@@ -106,19 +155,15 @@ def _value(written: str, strings: dict[str, str]) -> str:
         if mark[0] == "#" and not depth and not quoted:
             parts.append(written[start : mark.start()].strip())
             start = mark.end()
-    parts.append(written[start:].strip())
-    texts = [part[1:-1] if part[:1] + part[-1:] in ("{}", '""') else strings.get(part.lower(), part) for part in parts]
-    if sum(map(len, texts)) > max(MAX_EXPANDED, len(written)):
-        raise ValueError(f"a @string expands to more than {MAX_EXPANDED:,} characters")
-    return re.sub(r"[ \t\n]+", " ", "".join(texts))
+    return [*parts, written[start:].strip()]
 
 
-def _inherited(fields: Fields, by_key: dict[str, dict[str, str]]) -> Fields:
-    own = dict(fields)
-    if not own.get("crossref") or not (parent := by_key.get(own["crossref"].lower())):
-        return fields
-    parent = {"booktitle": parent.get("title", "")} | parent
-    return fields + [(name, parent[name]) for name in _INHERITED if name in parent and name not in own]
+def _inherited(fields: Fields, parent: dict[str, str] | None) -> Fields:
+    if parent is None:
+        return []
+    own, title = dict(fields), parent.get("title", "")
+    values = ((name, parent.get(name, title if name == "booktitle" else "")) for name in _INHERITED)
+    return [(name, value) for name, value in values if name not in own]
 
 
 def _plain(fields: Fields) -> Iterator[tuple[str, str]]:

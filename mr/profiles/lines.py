@@ -1,6 +1,7 @@
 """An export as lines of text. Exports declare no encoding."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from mr.encoding import keeps_ascii
@@ -8,6 +9,9 @@ from mr.errors import BibmillError
 from mr.inputs import Input
 from mr.source import Head
 
+MAX_EXPORT = 256 << 20
+MAX_REFERENCE = 8 << 20  # a paper with 15,000 authors and their addresses has about 2 MB
+_LINE = re.compile(rb"(?!\Z)([^\r\n]*+)(?:\r?\n|\r|\Z)")
 _MARKUP = re.compile(rb"[\s\xef\xbb\xbf]*<[A-Za-z!?]")
 
 
@@ -16,23 +20,29 @@ class Line(NamedTuple):
     text: str  # without its end
 
 
-def read_lines(input: Input, encoding: str | None) -> list[Line]:
+def read_lines(input: Input, encoding: str | None) -> Iterator[Line]:
     """UTF-16 and the like are read, and their offsets counted, as UTF-8."""
     recode = encoding if encoding and not keeps_ascii(encoding) else None
     encoding = "utf-8" if recode or not encoding else encoding
-    lines: list[Line] = []
-    offset = 0
-    for data in input.head(1 << 62, recode).splitlines(keepends=True):
+    data = input.head(MAX_EXPORT + 1, recode)
+    if len(data) > MAX_EXPORT:
+        raise BibmillError(f"{input.name} is larger than {MAX_EXPORT >> 20} MB, the limit for an export. Split it.")
+    for number, line in enumerate(_LINE.finditer(data), 1):
         try:
             # Files that were joined end to end have a byte-order mark at each joint.
-            lines.append(Line(offset, data.decode(encoding).rstrip("\r\n").lstrip("\ufeff")))
+            yield Line(line.start(), line[1].decode(encoding).lstrip("\ufeff"))
         except UnicodeDecodeError:
             raise BibmillError(
-                f"{input.name}, line {len(lines) + 1}: the text is not {encoding}.\n"
+                f"{input.name}, line {number}: the text is not {encoding}.\n"
                 "Name its encoding, such as --encoding gb18030 for Chinese or --encoding cp1252 for Western text."
             ) from None
-        offset += len(data)
-    return lines
+
+
+def check_length(input: Input, start: int, last: Line) -> None:
+    """For a record that began at `start` and has got to a line."""
+    if last.offset + len(last.text) - start > MAX_REFERENCE:
+        limit = f"{MAX_REFERENCE >> 20} MB, the limit for a record of an export"
+        raise BibmillError(f"{input.name}: the record at byte {start} is longer than {limit}.")
 
 
 def has_line(head: Head, start: str) -> bool:

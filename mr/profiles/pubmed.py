@@ -13,6 +13,8 @@ from mr.profiles.spelling import dates, full_names, glued, listed, orcids, years
 from mr.source import Head, Profile
 from mr.values import clean_dois, each_distinct, read_dates, read_years
 
+NO_PMID = "its PMID is missing or not a number"
+SITE = "https://pubmed.ncbi.nlm.nih.gov/"
 _RECORDS = ("PubmedArticle", "PubmedBookArticle")
 _CITATION, _DATA = "MedlineCitation|BookDocument", "PubmedData|PubmedBookData"
 _ARTICLE, _CHAPTER, _BOOK = "MedlineCitation/Article", "BookDocument", "BookDocument/Book"
@@ -21,7 +23,7 @@ _EITHER = (_ARTICLE, _CHAPTER)
 _GROUPS = ("Grant", "Chemical", "PubDate", "OtherAbstract", "MedlineJournalInfo", "Reference", "ReferenceList")
 _INLINE = ("b", "i", "u", "sub", "sup", "math", "DispFormula")
 # From publication types and from the kinds of link to other records. The first that applies counts.
-_SUBTYPES = {
+SUBTYPES = {
     "retracted": ("Retracted Publication", "RetractionIn"),
     "retraction": ("Retraction of Publication", "Retraction Notice", "RetractionOf"),
     "informal": ("Preprint",),
@@ -65,7 +67,7 @@ def _check(records: Elements, owners: Index, numbers: pa.Array, is_deletion: np.
     unfit[owners] = False
     unfit[owners[~flags(pc.match_substring_regex(numbers, r"^\d{1,20}$"))]] = True
     if unfit.any():
-        raise UnfitRecords(dict.fromkeys(np.flatnonzero(unfit).tolist(), "its PMID is missing or not a number"))
+        raise UnfitRecords(dict.fromkeys(np.flatnonzero(unfit).tolist(), NO_PMID))
 
 
 def _publications(fields: Fields, pmids: pa.Array) -> dict:
@@ -103,7 +105,7 @@ def _publications(fields: Fields, pmids: pa.Array) -> dict:
                 f"{_ARTICLE}/ELocationID[@EIdType='doi'][@ValidYN!='N']",
             )
         ),
-        url=glued("https://pubmed.ncbi.nlm.nih.gov/", pmids, "/"),
+        url=glued(SITE, pmids, "/"),
         abstract=pc.coalesce(*(_abstracts(fields, f"{at}/Abstract/AbstractText") for at in _EITHER)),
         modified=modified,
     )
@@ -116,12 +118,12 @@ def _subtypes(fields: Fields) -> pa.Array:
         fields.texts(f"{_CHAPTER}/PublicationType"),
         Texts(links, links.attribute("RefType")),
     )
-    ranks = {sign: rank for rank, words in enumerate(_SUBTYPES.values()) for sign in words}
-    best = np.full(len(fields.records), len(_SUBTYPES))
+    ranks = {sign: rank for rank, words in enumerate(SUBTYPES.values()) for sign in words}
+    best = np.full(len(fields.records), len(SUBTYPES))
     for elements, texts in signs:
-        found = each_distinct(texts, ranks.get, pa.int64()).fill_null(len(_SUBTYPES))
+        found = each_distinct(texts, ranks.get, pa.int64()).fill_null(len(SUBTYPES))
         np.minimum.at(best, elements.owners, found.to_numpy())
-    return pa.array([*_SUBTYPES, None]).take(arrow(best))
+    return pa.array([*SUBTYPES, None]).take(arrow(best))
 
 
 def _abstracts(fields: Fields, path: str) -> pa.Array:

@@ -1,17 +1,24 @@
 """A reference manager's record as a work. All export formats come through here, so one work gets one id in each."""
 
+import html
 import re
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable
+from html.entities import html5
+from typing import NamedTuple, TypeAlias
 
 from mr.names import is_organisation, person_name, split_names
 from mr.profiles.kinds import Kind, kind_of
 from mr.profiles.spelling import DOI, YEAR
 from mr.works import Author, Work
 
+Fields: TypeAlias = list[tuple[str, str]]  # tags and values
 NAMELESS = "it has no title, author or DOI"
 _HAN = re.compile("[\u3400-\u9fff]")
-_MARKUP = re.compile(r"<(i|b|em|sub|sup|inf)>([^<]*)</\1>")  # as Zotero and Scopus write into plain text
+_MARKUP = re.compile(r"<(i|b|em|scp|sub|sup|inf)>([^<]*)</\1>")  # as Zotero, Scopus and Crossref write into text
+_REFERENCE = re.compile(r"&(?:#[0-9]{1,7};|#x[0-9A-Fa-f]{1,6};|(\w{1,32};))")
+_NOBODY = ("et al.", "et al", "others", "and others", "[anonymous]", "[no author name available]")
+_NEXT_ADDRESS = re.compile(r"[;,]?\s(?=https?://)")
+_DASH = re.compile(r" ?[-‐‑–—−－~～]+ ?")
 _AROUND_DOI = re.compile(r"(?i)^https?://(?:dx[.-])?doi[.-]org\.[^/]+/| \[doi\]$")  # a library's proxy, PubMed's label
 # Only a DOI with one slash, since some publishers put a number of their own after a further one.
 _PAGE_OF_DOI = re.compile(r"https?://[^/]+/doi/(?:(?:abs|full|e?pdf)/)?(10\.\d{4,9}/[^\s/?#]+?)(?:\.pdf)?(?:[?#]\S*)?")
@@ -22,36 +29,38 @@ class Tags(NamedTuple):
     """A format's tags for each meaning, with bars between them. Where one value is wanted, the first tag is best."""
 
     type: str
-    genre: str  # such as `Master's thesis`
     title: str
     authors: str
-    editors: str
-    secondary_authors: str  # the editors of a book or proceedings, but the supervisor of a thesis
     year: str
-    date: str
     venue: str
     publisher: str
     volume: str
     number: str
     pages: str
-    last_page: str
     doi: str
-    url: str
     abstract: str
     keywords: str
+    genre: str = ""  # such as `Master's thesis`
+    editors: str = ""
+    secondary_authors: str = ""  # the editors of a book or proceedings, but the supervisor of a thesis
+    date: str = ""
+    proceedings: str = ""  # the venue of a conference paper that has no other
+    last_page: str = ""
+    url: str = ""
+    key: str = ""  # the writer's name for the record; Springer has the DOI only there
 
 
 class _Reference:
     """A record's fields. Those that no column takes are left for `extras`."""
 
-    def __init__(self, fields: Iterable[tuple[str, str]]) -> None:
-        self.left = dict(enumerate((tag, value.strip()) for tag, value in fields if value.strip()))
+    def __init__(self, fields: Fields) -> None:
+        self.left = dict(enumerate((tag, text) for tag, value in fields if (text := value.strip())))
         self._places: dict[str, list[int]] = {}
         for place, (tag, _) in self.left.items():
             self._places.setdefault(tag, []).append(place)
 
     def first(self, tags: str, read: Callable[[str], str | None] = str, take: bool = True) -> str | None:
-        for tag in tags.split("|"):
+        for tag in filter(None, tags.split("|")):
             for place in self._places.get(tag, ()):
                 if place in self.left and (value := read(self.left[place][1])):
                     if take:
@@ -60,11 +69,11 @@ class _Reference:
         return None
 
     def all(self, tags: str) -> list[str]:
-        places = sorted(place for tag in tags.split("|") for place in self._places.get(tag, ()))
+        places = sorted(place for tag in tags.split("|") if tag for place in self._places.get(tag, ()))
         return [self.left.pop(place)[1] for place in places]
 
 
-def work_of(fields: Iterable[tuple[str, str]], tags: Tags) -> Work | None:
+def work_of(fields: Fields, tags: Tags) -> Work | None:
     """None if nothing in the fields tells this work from another."""
     reference = _Reference(fields)
     kind = kind_of(reference.first(tags.type, take=False) or "")
@@ -73,19 +82,24 @@ def work_of(fields: Iterable[tuple[str, str]], tags: Tags) -> Work | None:
     is_thesis = kind.type.endswith("thesis")
     has_editors = kind.type in ("book", "incollection", "inproceedings", "proceedings")
     editors = f"{tags.editors}|{tags.secondary_authors}" if has_editors else tags.editors
-    # The secondary title of a whole book is its series.
-    venues = (tags.publisher, tags.venue) if is_thesis or kind.type == "book" else (tags.venue, tags.publisher)
+    # The secondary title of a whole book is its series, and a lone number in its pages is how many it has.
+    is_whole = is_thesis or kind.type == "book"
+    proceedings = tags.proceedings if kind.type == "inproceedings" else ""
+    venues = (tags.publisher, tags.venue) if is_whole else (tags.venue, proceedings, tags.publisher)
+    is_count = is_whole and not reference.first(tags.last_page, take=False)
     work = Work(
         "file",
         type=kind.type,
         subtype=kind.subtype,
         title=reference.first(tags.title, _unmarked),
         year=reference.first(tags.year, _bare_year) or reference.first(f"{tags.year}|{tags.date}", _year, take=False),
-        venue=reference.first("|".join(venues)),
+        venue=reference.first("|".join(venues), _unmarked),
         volume=reference.first(tags.volume),
         number=reference.first(tags.number),
-        pages=_pages(reference.first(tags.pages), reference.first(tags.last_page)),
-        doi=reference.first(tags.doi, _doi) or reference.first(tags.url, _doi, take=False),
+        pages=_pages(reference.first(tags.pages, _range if is_count else str), reference.first(tags.last_page)),
+        doi=reference.first(tags.doi, _doi)
+        or reference.first(tags.url, _doi_in_addresses, take=False)
+        or reference.first(tags.key, _doi_in_key, take=False),
         url=reference.first(tags.url, _address) or reference.first(tags.url, _first_address, take=False),
         abstract=reference.first(tags.abstract, _unmarked),
         authors=[
@@ -118,7 +132,17 @@ def _doi(text: str) -> str | None:
     return None
 
 
+def _doi_in_addresses(text: str) -> str | None:
+    return _doi(_NEXT_ADDRESS.sub("\n", text))
+
+
+def _doi_in_key(text: str) -> str | None:
+    return None if text.startswith("10.5555/") else _doi(text)  # the ACM numbers works without a DOI so
+
+
 def _unmarked(text: str) -> str:
+    """Without the HTML that some sites leave in, such as `&amp;`."""
+    text = _REFERENCE.sub(lambda found: html5.get(found[1], found[0]) if found[1] else html.unescape(found[0]), text)
     return _MARKUP.sub(r"\2", _MARKUP.sub(r"\2", text))  # twice, for a subscript in italics
 
 
@@ -127,24 +151,28 @@ def _address(text: str) -> str | None:
 
 
 def _first_address(text: str) -> str | None:
-    """EndNote writes all of a record's addresses into one field, a line each."""
-    return _address(text.splitlines()[0].strip())
+    """EndNote and RefWorks write all of a record's addresses into one field."""
+    return _address(_NEXT_ADDRESS.sub("\n", text).splitlines()[0].strip())
+
+
+def _range(text: str) -> str | None:
+    return text if _DASH.search(text) else None
 
 
 def _pages(first: str | None, last: str | None) -> str | None:
     """`1-10`, whichever dash the format has, and whether it gives the ends in one field or two."""
-    if first and last and first != last and not re.search("[-–]", first):
-        first = f"{first}-{last}"
-    pages = first or last
-    return pages and re.sub(" ?[-‐–—]+ ?", "-", " ".join(pages.split()))
+    written = f"{first}-{last}" if first and last and not _DASH.search(first) else first or last or ""
+    start, _, end = _DASH.sub("-", " ".join(written.split())).removeprefix("pp. ").partition("-")
+    return (start if end in ("", start) else f"{start}-{end}") or None
 
 
 def _names(text: str) -> list[str]:
+    text = re.sub(r"\[[0-9,，]+\]", "", text)  # the numbers of affiliations, as VIP leaves them
     if re.search("[;；]", text) or _HAN.match(text):  # CNKI puts them all in one field
         return [given_first(name) for name in split_names(text)]
     if text.endswith(","):  # how reference managers mark an organisation
         return [" ".join(text.split()).rstrip(", ")]
-    if text in ("et al.", "et al", "others"):
+    if text.lower() in _NOBODY:
         return []
     name = person_name(text)
     is_list = "," in name and not is_organisation(name)

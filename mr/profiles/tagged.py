@@ -1,15 +1,22 @@
 """Exports that have a tag at the start of each field's line: RIS, EndNote's tagged format, RefWorks and NoteExpress."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from mr.inputs import Input
-from mr.profiles.lines import Line, has_line, no_records, read_lines
-from mr.profiles.references import NAMELESS, Tags, work_of
+from mr.profiles.lines import Line, check_length, has_line, no_records, read_lines
+from mr.profiles.references import NAMELESS, Fields, Tags, work_of
 from mr.source import Format, Head, Unreadable
 from mr.works import Work
+
+
+@dataclass
+class _Record:
+    offset: int
+    lines: list[str] = field(default_factory=list)
+    fields: list[tuple[str, list[str]]] = field(default_factory=list)  # each tag with its lines
 
 
 @dataclass(frozen=True)
@@ -17,26 +24,33 @@ class Dialect:
     name: str
     opening: str  # a pattern for the line of a record's type, by which the format is recognised
     tag: re.Pattern[str]  # for the start of a field's line; its last group is the tag
-    joint: re.Pattern[str]  # for the place within a line where another starts, as when files are joined end to end
+    joint: re.Pattern[str] | None  # for where a line starts within another, as when files are joined end to end
     tags: Tags
     end: str | None = None  # the tag that closes a record
+    source: str = "file"
+    work: Callable[[Fields, Tags], Work | str | None] = work_of  # a text says what is wrong with the record
 
     @property
     def format(self) -> Format:
-        return Format(self.name, "file", self.claims, self.works)
+        return Format(self.name, self.source, self.claims, self.works)
 
     def claims(self, head: Head) -> bool:
         return has_line(head, self.opening)
 
     def works(self, input: Input, encoding: str | None) -> Iterator[Work | Unreadable]:
-        lines = [Line(at, part) for at, text in read_lines(input, encoding) for part in self.joint.split(text)]
-        if not any(self._field(line.text)[0] == self.tags.type for line in lines):
+        record = None
+        for record in self._records(input, encoding):
+            read = self._read(record.fields)
+            yield read if isinstance(read, Work) else Unreadable(record.offset, read, "\n".join(record.lines).strip())
+        if record is None:
             raise no_records(input, self.name)
-        for record in self._records(lines):
-            if isinstance(read := self._read(record), Work):
-                yield read
+
+    def _lines(self, input: Input, encoding: str | None) -> Iterator[Line]:
+        for line in read_lines(input, encoding):
+            if self.joint and self.joint.search(line.text):
+                yield from (Line(line.offset, part) for part in self.joint.split(line.text))
             else:
-                yield Unreadable(record[0].offset, read, "\n".join(line.text for line in record).strip())
+                yield line
 
     def _field(self, line: str) -> tuple[str | None, str]:
         found = self.tag.match(line)
@@ -50,42 +64,40 @@ class Dialect:
         """The known tags by their lower case. Only EndNote gives the cases different meanings."""
         return {tag.lower(): tag for tag in "|".join((*self.tags, self.end or "")).split("|") if tag[:1].isalpha()}
 
-    def _records(self, lines: list[Line]) -> Iterator[list[Line]]:
+    def _records(self, input: Input, encoding: str | None) -> Iterator[_Record]:
         """A record starts at its type, or after an end tag. Untagged lines between records are headings."""
-        tags = [self._field(line.text)[0] for line in lines]
-        # Some sites put the type anywhere in a record, and then only a blank line parts two.
-        by_blanks = not self.end and next(filter(None, tags)) != self.tags.type
-        record: list[Line] = []
-        for line, tag in zip(lines, tags, strict=True):
-            if record and (tag and not record[-1].text.strip() if by_blanks else tag == self.tags.type):
+        record = by_blanks = None
+        for line in self._lines(input, encoding):
+            tag, text = self._field(line.text)
+            if tag and by_blanks is None:  # some sites put the type anywhere, and then only a blank line parts records
+                by_blanks = not self.end and tag != self.tags.type
+            if record and tag and (not record.lines[-1].strip() if by_blanks else tag == self.tags.type):
                 yield record
-                record = []
-            if record or (tag and tag != self.end):
-                record.append(line)
-            if record and tag and tag == self.end:
+                record = None
+            if not record and (not tag or tag == self.end):
+                continue
+            record = record or _Record(line.offset)
+            check_length(input, record.offset, line)
+            record.lines.append(line.text)
+            if tag:
+                record.fields.append((tag, []))
+            record.fields[-1][1].append(text)
+            if tag and tag == self.end:
                 yield record
-                record = []
+                record = None
         if record:
             yield record
 
-    def _read(self, record: list[Line]) -> Work | str:
+    def _read(self, fields: list[tuple[str, list[str]]]) -> Work | str:
         """The work, or what is wrong with the record."""
-        fields: list[tuple[str, list[str]]] = []
-        titles: set[str] = set()
-        parted = False  # by a blank line, since the title
-        for line in record:
-            tag, text = self._field(line.text)
-            if tag is None:
-                fields[-1][1].append(text)
-                parted = parted or (bool(titles) and not text.strip())
-                continue
-            if tag in titles and parted and not self.end:
-                return f"it runs into the next record, which has no {self.tags.type} line"
-            titles |= {tag} & set(self.tags.title.split("|"))
-            fields.append((tag, [text]))
         if self.end and fields.pop()[0] != self.end:
             return f"it has no {self.end} line, so it may be cut off"
-        return work_of(((tag, "\n".join(texts)) for tag, texts in fields), self.tags) or NAMELESS
+        if not self.end:
+            titles = [place for place, (tag, _) in enumerate(fields) if tag == self.tags.title]
+            between = fields[titles[0] : titles[-1]] if titles else []
+            if not all(text.strip() for _, texts in between for text in texts[1:]):  # a blank line between two titles
+                return f"it runs into the next record, which has no {self.tags.type} line"
+        return self.work([(tag, "\n".join(texts)) for tag, texts in fields], self.tags) or NAMELESS
 
 
 RIS = Dialect(
@@ -103,13 +115,15 @@ RIS = Dialect(
         secondary_authors="A2",
         year="PY|Y1",
         date="DA",
-        venue="JF|T2|BT|JO|C3|JA|J2",
+        venue="JF|BT|JO|T2|JA|J2",  # beside one of the first three, T2 is a subtitle, a special issue or a series
+        proceedings="C3",  # Cochrane and Web of Science use it for other things
         publisher="PB",
         volume="VL",
         number="IS",
         pages="SP",
         last_page="EP",
         doi="DO|DI|M3|L3",
+        key="ID",
         url="UR|L2|LK",
         abstract="AB|N2",
         keywords="KW",
@@ -126,16 +140,15 @@ ENDNOTE = Dialect(
         genre="%9",
         title="%T",
         authors="%A",
-        editors="",
         secondary_authors="%E",
         year="%D",
         date="%8",
         venue="%J|%B",
+        proceedings="%S",  # as the ACL Anthology writes
         publisher="%I",
         volume="%V",
         number="%N",
         pages="%P",
-        last_page="",
         doi="%R",
         url="%U",
         abstract="%X",
@@ -144,7 +157,7 @@ ENDNOTE = Dialect(
 )
 REFWORKS = Dialect(
     "refworks",
-    r"RT \w[^\r\n]{1,40}\s+(?:[A-Z][A-Z0-9]\s|A1)",
+    r"RT \w[\w \t,/()-]{1,40}[\r\n]\s*(?:[A-Z][A-Z0-9]\s(?!\s*[-=])|A1)",  # and not a wrapped line of another format
     # CNKI writes `vo` for the volume, and at times no space before a Chinese value.
     re.compile(r"[ \t]*(?:([A-Z][A-Z0-9]|vo|U1\d|URL|PMC?ID)(?:\s|$)|([ATK]\d)(?=[^\x00-\x7f]))"),
     re.compile(r"\ufeff(?=RT )|(?<=[^\s\ufeff])(?=RT (?:Journal Article|Dissertation|Conference Proc))"),
@@ -153,7 +166,6 @@ REFWORKS = Dialect(
         genre="CL",
         title="T1",
         authors="A1",
-        editors="",
         secondary_authors="A2",
         year="YR",
         date="FD",
@@ -188,7 +200,6 @@ NOTEEXPRESS = Dialect(
         volume="Volume",
         number="Issue",
         pages="Pages",
-        last_page="",
         doi="DOI",
         url="URL",
         abstract="Abstract",

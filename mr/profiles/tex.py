@@ -3,15 +3,17 @@
 import logging
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
+MAX_TEX = 100_000  # characters of a value that is converted, since the time grows with their square
 _SIGNS = {"---": "—", "--": "–", "``": "“", "''": "”", "~": " "}
 _SIGN = re.compile(
     r"(?P<kept>\\url\{[^{}]*\}|\\.|\$[^$]+\$)"  # an address, a command's first character, or a formula
     r"|---?|``|''|(?<=[A-Za-z.,}])~(?=[A-Za-z0-9\\{])"
     r"|(?P<bare>[%&#$~])",  # exports leave these unescaped: `60~90%`
 )
+_ESCAPED = re.compile(r"\\([%&#_])")
 _CHARACTERS = {
     "~": "textasciitilde",
     "^": "textasciicircum",
@@ -29,8 +31,14 @@ _SILENT = re.compile(r"em|it|bf|rm|sc|sf|sl|tt|relax|protect|xspace|ignorespaces
 
 def from_tex(text: str) -> str:
     r"""`M{\"u}ller` is `Müller`. Formulas, the names of unknown commands and broken TeX stay as they are written."""
-    if "\\" not in text and "$" not in text:  # nearly all texts, and the converter is slow
-        return re.sub("[{}]", "", _SIGN.sub(lambda sign: sign["bare"] or _SIGNS[sign[0]], text))
+    bare = _ESCAPED.sub(r"\1", text)
+    if "\\" not in bare and "$" not in bare:  # nearly all texts, and the converter is slow
+        return re.sub("[{}]", "", _SIGN.sub(lambda sign: sign["bare"] or _SIGNS[sign[0]], bare))
+    return _converted(text) if len(text) <= MAX_TEX else text
+
+
+@lru_cache(maxsize=10_000)  # names and venues repeat
+def _converted(text: str) -> str:
     converter, source = _converter(), re.sub(r"\\href(\{[^{}]*\})(\{[^{}]*\})", r"\2 (\\url\1)", text)
     try:
         return unicodedata.normalize("NFC", converter.latex_to_text(_SIGN.sub(_spelled, source)))

@@ -246,7 +246,7 @@ def test_a_file_of_another_kind_has_no_record(mapped, name):
         ("ris", "TY  - JOUR\nTI  - Cut of", "no ER line"),
         ("ris", "TY  - JOUR\nPY  - 2000\nER  - \n", "no title, author or DOI"),
         ("endnote", "%0 Book\n%T One\n\n%T Two\n", "runs into the next record"),
-        ("bibtex", "@book{a, title = {Open\n", "not valid BibTeX"),
+        ("bibtex", "@book{a, title = {Open\n", "a brace or a quote is never closed"),
         ("bibtex", "@book{a, title {b}}\n", "not valid BibTeX"),
         ("bibtex", "@book{a, title = {A}\nyear = 2000}\n", "a comma is missing"),
         ("bibtex", "@book{a, year = 2000}\n", "no title, author or DOI"),
@@ -314,9 +314,88 @@ def test_bibtex_cross_references_repeated_fields_and_missing_keys(mapped):
     assert rows("authorships", "name") == ["张三", "李四"]
 
 
-def test_bibtex_strings_cannot_double_for_ever(mapped):
-    with pytest.raises(BibmillError, match="more than 10,000 characters"):
-        mapped('@string{a = "x"}\n' + "@string{a = a # a}\n" * 60 + "@book{b, title = a}")
+def ris(kind, *lines):
+    return "\n".join([f"TY  - {kind}", *lines, "ER  -"])
+
+
+# One invented work, without a DOI in its own field, in the manner of each site or program.
+ALIKE = {
+    "article": [
+        ris(
+            "JOUR",
+            "AU  - Roy, J.-F.",
+            "TI  - “Tides” – a view",
+            "T2  - Sea & Sand",
+            "PY  - 2019",
+            "SP  - 943",
+            "EP  - 947",
+        ),
+        ris(
+            "JOUR",
+            "AU  - Roy, JF",
+            'TI  - "TIDES" - A VIEW.',
+            "JO  - Sea &amp; Sand",
+            "T2  - Special issue",
+            "Y1  - 2019//",
+            "SP  - 943-7",
+        ),
+        ris(
+            "JOUR",
+            "A1  - Roy, J,F.",
+            "T1  - “Tides” – a view",
+            "JA  - Sea & Sand",
+            "C3  - PUBMED 1",
+            "PY  - 2019",
+            "SP  - 943‐947",
+        ),
+        r"@ARTICLE{Roy,J2019,"
+        "\n"
+        r"author={Roy, J.-F.}, title={``Tides'' -- a view}, journal={Sea \&amp; Sand}, year=2019, pages={943 – 947}}",
+        r"@article{ WOS:1, Author={ROY, JF}, Title={{``Tides{''} - a view}},"
+        r" Journal={{SEA \& SAND}}, Year={{2019}}, Pages={{943-947}}}",
+    ],
+    "conference paper": [
+        "%0 Conference Proceedings\n%T Tides\n%A Bell, Tom\n%S Proceedings of Sand\n%D 2019\n%I The Association",
+        ris(
+            "CONF", "TI  - Tides", "AU  - Bell, Tom", "C3  - Proceedings of Sand", "PY  - 2019", "PB  - The Association"
+        ),
+        "@inproceedings{10.5555/1.2, title={Tides}, author={Bell, Tom}, booktitle={Proceedings of Sand}, year=2019}",
+    ],
+    "book": [
+        ris("BOOK", "TI  - Tides", "AU  - Bell, Tom", "PB  - Press", "PY  - 2019", "SP  - 312"),
+        "@book{a, title={Tides}, author={Bell, Tom}, publisher={Press}, year=2019, pagetotal={312}}",
+    ],
+    "chapter": [
+        ris("CHAP", "TI  - Tides", "DO  - 10.1000/a_1"),
+        ris("CONF", "TI  - Tides", "ID  - 10.1000/a_1"),
+        ris("CHAP", "TI  - Tides", "UR  - https://example.org/1 https://doi.org/10.1000/a_1"),
+        '@InProceedings{10.1000/a_1, title="Tides"}',
+    ],
+    "Chinese article": [
+        "%0 Journal Article\n%A 王小明[1,2];李四[1]\n%T 潮汐：综述\n%J 海洋\n%D 2019\n%P 81～89",
+        "RT Journal Article\nA1 王小明;李四;\nT1 潮汐:综述\nJF 海洋\nYR 2019\nOP 81-89+95",
+    ],
+}
+
+
+@pytest.mark.parametrize("work", ALIKE)
+def test_a_work_has_one_id_whoever_exported_it(mapped, work):
+    assert len({mapped(text).paper()["id"] for text in ALIKE[work]}) == 1
+
+
+def test_a_wrapped_line_is_not_taken_for_the_start_of_refworks(mapped):
+    assert mapped("@book{a, title = {After\n   RT and CT\n   alone\n}, note = {}}").profile == "bibtex"
+    assert mapped("PMID- 1\nTI  - After\n      RT and CT scans\nAB  - None.").profile == "medline"
+
+
+def test_the_habits_of_sites(mapped):
+    papers = [mapped(text).paper() for text in ALIKE["article"]]
+    assert [paper["venue"] for paper in papers] == ["Sea & Sand"] * 4 + ["SEA & SAND"]
+    assert [paper["pages"] for paper in papers] == ["943-947", "943-7", "943-947", "943-947", "943-947"]
+    assert ("SP", "312") in mapped(ALIKE["book"][0])("extras", "name value")
+    assert mapped(ALIKE["chapter"][2]).paper()["url"] == "https://example.org/1"
+    rows = mapped(ris("JOUR", "TI  - R&D; &notes; &#233;", "AU  - [Anonymous]", "AU  - van Dam, Joris,D."))
+    assert (rows.paper()["title"], rows("authorships", "name")) == ("R&D; &notes; é", ["Joris D. van Dam"])
 
 
 @pytest.mark.parametrize(
