@@ -32,7 +32,7 @@ def records(
         place, count = reading.start, 0
         with reading.tape() as tape:
             while True:
-                walk = open_reader(reading, tape, place.offset, place.offset + _SPLIT).walk(place)
+                walk = open_reader(reading, tape, place.offset, place.offset + _SPLIT).walk(place, past_faults=False)
                 yield from (_element(reading, record) for record in walk.records)
                 place, count = walk.end, count + len(walk.records)
                 if not tape.reaches(place.offset) and not place.context.ancestors:

@@ -102,7 +102,9 @@ class Reader:
             token = self._token(at)
             try:
                 if token is None:
-                    raise Malformed("a comment, CDATA section or declaration is never closed")
+                    raise Malformed(
+                        f"a comment, CDATA section, declaration or text does not end{self._within_limit(at)}"
+                    )
                 name = name_in(token["open"], context) if token["open"] else None
                 if name and self.layout.is_record(local(name), context.parent, token["attributes"]):
                     at = token.start("open") - 1

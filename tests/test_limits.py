@@ -145,6 +145,8 @@ def test_columns_tables_and_paths(command):
     command.refuses(items(f"<item>{each('<c{}/>', 5000)}</item>"), "more than 5,000 columns")
     command.refuses(items(f"<item>{each('<t{0}/><t{0}/>', 1000)}</item>"), "more than 1,000 tables")
     command.refuses(items(f"<item>{each('<c{}/>', 50_000)}</item>"), "more than 50,000 distinct paths")
+    long = "n" * MB
+    command.refuses(items(f"<item><{long}>{each('<c{}/>', 40_000)}</{long}></item>"), "20,000,000 characters")
     widest = items(f"<item>{each('<c{0}>{0}</c{0}>', 4999)}</item>")
     assert command.loads(widest, "SELECT count(*) FROM bibmill_paths WHERE column_name <> '_id'") == 5000
 

@@ -13,8 +13,11 @@ import numpy as np
 
 from mr.columns import Index, arrow
 from mr.flat.content import Content
+from mr.flat.shape import too_large
 from mr.layout import local
 from mr.nodes import RECORD_DEPTH
+
+MAX_SPELLING = 20_000_000  # characters in the paths of a block, since each repeats its parent's
 
 
 class Groups(NamedTuple):
@@ -38,6 +41,7 @@ class Outline:
         self.attribute_path = np.full(len(nodes.attribute_name), -1)  # -1 for a namespace declaration too
         self._numbers: dict[str, int] = {}
         self._uris = {"": 0}
+        self._spelled = 0
 
         space = self._spaces(nodes.name, np.arange(len(nodes.name)), default=True)
         if space.any():
@@ -94,6 +98,9 @@ class Outline:
             if number == len(self.paths):
                 self.paths.append(path)
                 self.written.append(written)
+                self._spelled += len(path)
+                if self._spelled > MAX_SPELLING:
+                    raise too_large("characters for their paths", MAX_SPELLING)
             self.written[number] = min(self.written[number], written)
             numbers.append(number)
         return np.array(numbers, np.int64).take(coded.indices.to_numpy())
