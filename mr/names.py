@@ -22,6 +22,7 @@ ORGANISATION = re.compile(
 )
 _PARTICLES = frozenset({"da", "das", "de", "del", "della", "den", "der", "di", "dos", "du", "la", "le", "van", "von"})
 _INITIAL = re.compile(r"(?:[^\W\d]\.-?)+|[A-Z]{1,3}")
+_INITIALS_LAST = re.compile(r"([^,.]+[a-z\u00df-\u024f]) ((?:[A-Z]\.[ -]?)+|[A-Z]|[B-DF-HJ-NP-TV-XZ]{2,3}(?<!NG))")
 _AND = re.compile(r"(?:^|,? )(?:and|AND|&) ")
 _OTHERS = re.compile(r"(?:[,，;；]? ?\b(?:et al\.?|and others)|[,，;； ]等\.?)$")
 
@@ -53,6 +54,12 @@ def person_name(text: str) -> str:
     first = " ".join(words)
     joint = "" if first.endswith(("d'", "d’")) else " "
     return " ".join([first + joint + family, *suffixes]).strip()
+
+
+def given_first(name: str) -> str:
+    """Scopus and PubMed write `Smith J.A.` and `Smith JB`. `Wei LI` and `Andrew NG` are names with capitals."""
+    found = _INITIALS_LAST.fullmatch(name)
+    return f"{found[2].strip()} {found[1]}" if found and not is_organisation(name) else name
 
 
 def is_organisation(text: str) -> bool:

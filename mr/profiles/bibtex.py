@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from mr.errors import BibmillError
 from mr.inputs import Input
 from mr.profiles.lines import Line, check_length, has_line, no_records, read_lines
-from mr.profiles.references import NAMELESS, Fields, Tags, work_of
+from mr.profiles.references import COMMA, NAMELESS, Tags, TagValues, work_of
 from mr.profiles.tex import from_tex
 from mr.source import Format, Head, Unreadable
 from mr.works import Work
@@ -66,7 +66,7 @@ def works(input: Input, encoding: str | None) -> Iterator[Work | Unreadable]:
 class _Entry(NamedTuple):
     offset: int
     text: str
-    fields: Fields
+    fields: TagValues
     key: str = ""  # in lower case
     fault: str = ""
 
@@ -118,7 +118,7 @@ class _Library:
             work = work_of(list(_plain(entry.fields + more)), _TAGS)
             yield work or Unreadable(entry.offset, entry.fault or NAMELESS, entry.text)
 
-    def _fields(self, entry: Any) -> Fields:
+    def _fields(self, entry: Any) -> TagValues:
         # A comment's line may come before a name.
         named = ((field.key.rpartition("\n")[2].strip().lower(), field.value) for field in entry.fields)
         fields = [(name, self._value(value)) for name, value in named if not name.startswith("%")]
@@ -158,7 +158,7 @@ def _parts(written: str) -> list[str]:
     return [*parts, written[start:].strip()]
 
 
-def _inherited(fields: Fields, parent: dict[str, str] | None) -> Fields:
+def _inherited(fields: TagValues, parent: dict[str, str] | None) -> TagValues:
     if parent is None:
         return []
     own, title = dict(fields), parent.get("title", "")
@@ -166,7 +166,7 @@ def _inherited(fields: Fields, parent: dict[str, str] | None) -> Fields:
     return [(name, value) for name, value in values if name not in own]
 
 
-def _plain(fields: Fields) -> Iterator[tuple[str, str]]:
+def _plain(fields: TagValues) -> Iterator[tuple[str, str]]:
     """Without TeX, and with a field for each person and keyword."""
     from bibtexparser.middlewares.names import split_multiple_persons_names
 
@@ -176,7 +176,7 @@ def _plain(fields: Fields) -> Iterator[tuple[str, str]]:
                 is_literal = re.fullmatch(r"\{(?!\\)(?:[^{}]|\{[^{}]*\})*\}", person)
                 yield name, from_tex(person) + ("," if is_literal else "")
         elif name in ("keywords", "keyword") and not re.search("[;；]", value):
-            yield name, re.sub(r"(?<!\d),|,(?!\d)", ";", from_tex(value))
+            yield name, re.sub(COMMA, ";", from_tex(value))
         elif name in _VERBATIM:
             yield name, re.sub(r"\\url\b|\\(?=[_%&#~])|[{}]", "", value)
         else:

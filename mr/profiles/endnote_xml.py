@@ -45,7 +45,7 @@ def claims(head: Head) -> bool:
 def rows(records: Elements, orders: Index) -> Batch:
     """A record at a time, since a library is small and its ids must be those of the other exports."""
     found = records.find("//*")
-    found = found[~found.named("style")]
+    found = found[~found.named("style", "i", "b", "em", "sub", "sup")]
     is_parent = np.isin(found.index, records.nodes.parent.take(found.index))
     leaves = found[~is_parent]
     parents = Elements(records.nodes, records.nodes.parent.take(leaves.index))

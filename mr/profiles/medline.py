@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from mr.names import person_name
 from mr.profiles.pubmed import NO_PMID, SITE, SUBTYPES
-from mr.profiles.references import Fields, Tags, work_of
+from mr.profiles.references import Tags, TagValues, work_of
 from mr.profiles.tagged import Dialect
 from mr.works import Author, Work
 
@@ -29,12 +29,12 @@ _LINKS = {"RIN": "RetractionIn", "ROF": "RetractionOf"}
 _ORCID = re.compile(r"ORCID: \D*(\d{4})[- ]?(\d{4})[- ]?(\d{4})[- ]?(\d{3}[\dX])/?")
 
 
-def _work(fields: Fields, tags: Tags) -> Work | str:
+def _work(fields: TagValues, tags: Tags) -> Work | str:
     fields = [(tag, " ".join(value.split())) for tag, value in fields]
     last = dict(fields)
     people: list[Author] = []
-    keywords: Fields = []
-    rest: Fields = []
+    keywords: TagValues = []
+    rest: TagValues = []
     person, scheme = None, "nlm"
     for tag, value in fields:
         if tag in _ROLES:
@@ -64,5 +64,5 @@ def _work(fields: Fields, tags: Tags) -> Work | str:
     return work
 
 
-_TAG = re.compile(r" {0,5}([A-Z]{2,4}) {0,2}-")  # a wrapped line starts with six spaces
+_TAG = re.compile(r" {0,5}([A-Z]{2,4})\s{0,2}[-–]")  # a wrapped line starts with six spaces
 FORMAT = Dialect("medline", r"PMID- ?\d", _TAG, None, _TAGS, source="pubmed", work=_work).format

@@ -10,10 +10,9 @@ from mr.batch import Batch, Rows, UnfitRecords
 from mr.columns import Index
 from mr.elements import Elements
 from mr.layout import Layout
-from mr.names import person_name
+from mr.names import given_first, person_name
 from mr.profiles.fields import Fields
 from mr.profiles.kinds import kind_of
-from mr.profiles.references import given_first
 from mr.profiles.spelling import dois, glued, matched
 from mr.source import Head, Profile
 from mr.values import each_distinct, read_dates

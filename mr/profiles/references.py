@@ -6,13 +6,15 @@ from collections.abc import Callable
 from html.entities import html5
 from typing import NamedTuple, TypeAlias
 
-from mr.names import is_organisation, person_name, split_names
+from mr.names import given_first, is_organisation, person_name, split_names
 from mr.profiles.kinds import Kind, kind_of
 from mr.profiles.spelling import DOI, YEAR
+from mr.tables import MAX_ID_LENGTH
 from mr.works import Author, Work
 
-Fields: TypeAlias = list[tuple[str, str]]  # tags and values
+TagValues: TypeAlias = list[tuple[str, str]]
 NAMELESS = "it has no title, author or DOI"
+COMMA = r"(?<!\d),|,(?!\d)"  # between keywords, and not in `1,3-diol`
 _HAN = re.compile("[\u3400-\u9fff]")
 _MARKUP = re.compile(r"<(i|b|em|scp|sub|sup|inf)>([^<]*)</\1>")  # as Zotero, Scopus and Crossref write into text
 _REFERENCE = re.compile(r"&(?:#[0-9]{1,7};|#x[0-9A-Fa-f]{1,6};|(\w{1,32};))")
@@ -22,7 +24,6 @@ _DASH = re.compile(r" ?[-‐‑–—−－~～]+ ?")
 _AROUND_DOI = re.compile(r"(?i)^https?://(?:dx[.-])?doi[.-]org\.[^/]+/| \[doi\]$")  # a library's proxy, PubMed's label
 # Only a DOI with one slash, since some publishers put a number of their own after a further one.
 _PAGE_OF_DOI = re.compile(r"https?://[^/]+/doi/(?:(?:abs|full|e?pdf)/)?(10\.\d{4,9}/[^\s/?#]+?)(?:\.pdf)?(?:[?#]\S*)?")
-_INITIALS_LAST = re.compile(r"([^,.]+[a-z\u00df-\u024f]) ((?:[A-Z]\.[ -]?)+|[A-Z]|[B-DF-HJ-NP-TV-XZ]{2,3}(?<!NG))")
 
 
 class Tags(NamedTuple):
@@ -53,7 +54,7 @@ class Tags(NamedTuple):
 class _Reference:
     """A record's fields. Those that no column takes are left for `extras`."""
 
-    def __init__(self, fields: Fields) -> None:
+    def __init__(self, fields: TagValues) -> None:
         self.left = dict(enumerate((tag, text) for tag, value in fields if (text := value.strip())))
         self._places: dict[str, list[int]] = {}
         for place, (tag, _) in self.left.items():
@@ -73,7 +74,7 @@ class _Reference:
         return [self.left.pop(place)[1] for place in places]
 
 
-def work_of(fields: Fields, tags: Tags) -> Work | None:
+def work_of(fields: TagValues, tags: Tags) -> Work | None:
     """None if nothing in the fields tells this work from another."""
     reference = _Reference(fields)
     kind = kind_of(reference.first(tags.type, take=False) or "")
@@ -128,7 +129,7 @@ def _year(text: str) -> str | None:
 def _doi(text: str) -> str | None:
     for line in map(str.strip, text.splitlines()):
         if found := re.search(DOI, _AROUND_DOI.sub("", line)) or _PAGE_OF_DOI.fullmatch(line):
-            return found[1].rstrip(".,;")
+            return found[1].rstrip(".,;") if len(f"doi:{found[1]}") <= MAX_ID_LENGTH else None
     return None
 
 
@@ -179,15 +180,9 @@ def _names(text: str) -> list[str]:
     return [given_first(each) for each in (split_names(text) if is_list else [name])]
 
 
-def given_first(name: str) -> str:
-    """Scopus and PubMed write `Smith J.A.` and `Smith JB`. `Wei LI` and `Andrew NG` are names with capitals."""
-    found = _INITIALS_LAST.fullmatch(name)
-    return f"{found[2].strip()} {found[1]}" if found and not is_organisation(name) else name
-
-
 def _keywords(texts: list[str]) -> list[str]:
     words = [word for text in texts for word in re.split(r"[;；\r\n]", text) if word.strip()]
     # A lone `Carcinoma, Renal Cell` is one keyword.
     if len(words) == 1 and (words[0].count(",") > 1 or _HAN.search(words[0])):
-        words = re.split(r"[，、]|(?<!\d),|,(?!\d)", words[0])
+        words = re.split(f"[，、]|{COMMA}", words[0])
     return list(dict.fromkeys(word.strip() for word in words))

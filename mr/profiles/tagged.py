@@ -7,7 +7,7 @@ from functools import cached_property
 
 from mr.inputs import Input
 from mr.profiles.lines import Line, check_length, has_line, no_records, read_lines
-from mr.profiles.references import NAMELESS, Fields, Tags, work_of
+from mr.profiles.references import NAMELESS, Tags, TagValues, work_of
 from mr.source import Format, Head, Unreadable
 from mr.works import Work
 
@@ -28,7 +28,7 @@ class Dialect:
     tags: Tags
     end: str | None = None  # the tag that closes a record
     source: str = "file"
-    work: Callable[[Fields, Tags], Work | str | None] = work_of  # a text says what is wrong with the record
+    work: Callable[[TagValues, Tags], Work | str | None] = work_of  # a text says what is wrong with the record
 
     @property
     def format(self) -> Format:

@@ -293,6 +293,16 @@ def test_what_is_no_doi_or_year_stays_in_extras(mapped):
     assert rows("extras", "name value") == [("TY", "JOUR"), ("DO", "n/a"), ("PY", "in press")]
 
 
+def test_what_is_too_long_for_an_id_is_no_doi(mapped):
+    rows = mapped(ris("JOUR", "TI  - A", f"DO  - 10.1000/{'x' * 489}"))
+    assert (rows("publications", "doi"), rows("extras", "name")) == ([None], ["TY", "DO"])
+
+
+def test_a_title_with_markup_in_endnote_xml(mapped):
+    xml = "<xml><records><record><titles><title>On <i>Patella</i> shells</title></titles></record></records></xml>"
+    assert mapped(xml).paper()["title"] == "On Patella shells"
+
+
 def test_endnote_with_its_type_anywhere(mapped):
     rows = mapped(
         "%A Tom Bell\n%T One\n%0 Book Section\n%B Shores\n%E Adam, Eve\n\n%T Two\n%0 Book\n%B Series\n%I Press"

@@ -47,7 +47,9 @@ ED  - Adam E
 """
 
 
-@pytest.mark.parametrize("text", [NBIB, NBIB.replace("\n", " \r\n"), "\ufeff" + NBIB.strip()])
+@pytest.mark.parametrize(
+    "text", [NBIB, NBIB.replace("\n", " \r\n"), "\ufeff" + NBIB.strip().replace("CN  -", "CN\xa0 –")]
+)
 def test_the_columns_are_those_of_pubmeds_xml(mapped, text):
     rows = mapped(text)
     assert rows.profile == "medline"
