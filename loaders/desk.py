@@ -6,9 +6,9 @@ from typing import Self
 import duckdb
 import pyarrow as pa
 
-from loaders.duckdb_file import Stream
 from loaders.target import Rows
 from mr.reducers import engine_settings
+from mr.relation import Relation
 
 
 class Desk:
@@ -18,14 +18,17 @@ class Desk:
 
     def put(self, name: str, schema: pa.Schema, rows: Rows) -> None:
         """Keep rows as a table, on disk if they are many."""
-        Stream(schema, rows).feed(self._engine, f"CREATE OR REPLACE TABLE {name} AS")
+        Relation(schema, rows).feed(self._engine, f"CREATE OR REPLACE TABLE {name} AS")
 
     def ask(self, sql: str, **tables: pa.Table) -> pa.Table:
-        """Keep some tables, then run a statement."""
+        """Run a statement that reads some tables by their names."""
         for name, table in tables.items():
-            self.put(name, table.schema, table.to_batches())
+            self._engine.register(name, Relation.of(table))
         result = self._engine.sql(sql)
-        return pa.table({}) if result is None else result.to_arrow_table()
+        rows = pa.table({}) if result is None else result.to_arrow_table()
+        for name in tables:
+            self._engine.unregister(name)
+        return rows
 
     def __enter__(self) -> Self:
         return self

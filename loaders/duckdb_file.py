@@ -8,14 +8,17 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import duckdb
 import pyarrow as pa
 
 from loaders import target
-from loaders.target import Database, Rows
+from loaders.target import Database
 from mr.errors import BibmillError
+
+# Mapped pages are scanned in half the time, but all that was read then counts as the process's memory.
+Access: TypeAlias = Literal["write", "read", "map"]
 
 ROW_GROUP = 122_880
 EXISTING_SQL = """
@@ -28,19 +31,16 @@ class Busy(BibmillError):
     """Another connection's lock is in the way: DuckDB allows one writer or any number of readers."""
 
 
-def attach(
-    path: Path, writable: bool, patience: float = 0, mapped: bool = False, **settings: str
-) -> duckdb.DuckDBPyConnection:
+def attach(path: Path, access: Access, patience: float = 0, **settings: str) -> duckdb.DuckDBPyConnection:
     """A new engine with the file as `bibmill`. `duckdb.connect(path)` would share an engine with whatever in this
     process has the path open, and so go on showing a file that a load has replaced."""
     engine = duckdb.connect(config={"storage_compatibility_version": "v1.0.0", **settings})
     text = str(path).replace("'", "''")
-    # Scanning mapped pages takes half the time of copying them into fresh memory.
-    options = "TYPE duckdb" if writable else "TYPE duckdb, READ_ONLY" + ", IO_MODE 'MMAP'" * mapped
+    options = {"write": "READ_WRITE", "read": "READ_ONLY", "map": "READ_ONLY, IO_MODE 'MMAP'"}[access]
     deadline = time.monotonic() + patience
     while True:
         try:
-            engine.execute(f"ATTACH '{text}' AS bibmill ({options}); USE bibmill")
+            engine.execute(f"ATTACH '{text}' AS bibmill (TYPE duckdb, {options}); USE bibmill")
             return engine
         except duckdb.Error as error:
             here = "file handle conflict" in str(error)  # waiting cannot help with a connection of this process
@@ -93,34 +93,6 @@ def signature(path: Path) -> tuple[int, int, int] | None:
     return (status.st_ino, status.st_size, status.st_mtime_ns) if status.st_size else None
 
 
-class Stream:
-    """Rows as DuckDB reads them without pyarrow.dataset, which is slow to import and reads ahead without bound."""
-
-    def __init__(self, schema: pa.Schema, rows: Rows) -> None:
-        self._schema, self._rows = schema, rows
-        self._error: BaseException | None = None  # of which DuckDB would pass on only the text
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        batches = self._rows if isinstance(self._rows, list) else self._batches()
-        return pa.RecordBatchReader.from_batches(self._schema, batches).__arrow_c_stream__()
-
-    def feed(self, cursor: duckdb.DuckDBPyConnection, statement: str) -> None:
-        """Run a statement whose SELECT is left out, with these rows in its place."""
-        cursor.register("bibmill rows", self)
-        try:
-            cursor.execute(f'{statement} FROM "bibmill rows"')
-        except duckdb.Error as error:
-            raise self._error or error from None
-
-    def _batches(self) -> Iterator[pa.RecordBatch]:
-        try:
-            for batch in self._rows:
-                yield batch if batch.schema == self._schema else batch.cast(self._schema)
-        except (Exception, KeyboardInterrupt) as error:
-            self._error = error
-            raise
-
-
 class DuckDBDatabase(Database):
     dialect = "duckdb"
 
@@ -160,7 +132,7 @@ class DuckDBDatabase(Database):
             )
         if self._engine is None or now != self._seen:
             # Streams that are still being read keep the old engine alive.
-            self._engine = attach(self._path, False, target.PATIENCE, mapped=True, temp_directory=_spill_folder())
+            self._engine = attach(self._path, "map", target.PATIENCE, temp_directory=_spill_folder())
             self._seen = now
         return self._engine
 

@@ -1,6 +1,5 @@
 """DuckDB as a target. New tables go to a private file that then takes the database's place; a merge works in place."""
 
-import itertools
 import os
 import shutil
 from collections.abc import Callable, Collection, Iterator
@@ -9,16 +8,14 @@ from pathlib import Path
 
 import duckdb
 import filelock
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from loaders import target
-from loaders.duckdb_file import EXISTING_SQL, ROW_GROUP, Busy, Stream, attach, session, signature, writing
+from loaders.duckdb_file import EXISTING_SQL, Access, Busy, attach, session, signature, writing
+from loaders.duckdb_tables import DuckDBTables
 from loaders.target import Rows, Tables, Target, concurrently
-from loaders.titles import PLAIN_NAME_SQL, likeness
 from mr.cores import cores
 from mr.errors import BibmillError
-from mr.tables import AUTHORSHIPS, PUBLICATIONS, Column, Kind, Table
+from mr.tables import PUBLICATIONS, Column, Kind, Table
 
 # Rows need keep no order, so each thread writes its row groups out as they fill.
 _SETTINGS = {
@@ -70,7 +67,7 @@ class DuckDBTarget(Target):
             self._hold()  # which refuses if the writer is alive
             self._let_go()
             try:
-                with self._attach(self._path, True, patience=2) as engine:
+                with self._attach(self._path, "write", patience=2) as engine:
                     engine.execute("CHECKPOINT")
             except Busy:
                 raise Busy(
@@ -97,10 +94,10 @@ class DuckDBTarget(Target):
             def build(table: Table, rows: Rows) -> None:
                 columns = ", ".join(f"{self.quote(c.name)} {_type(table, c, is_old_storage)}" for c in table.columns)
                 cursors[table].execute(f"CREATE TABLE {self.name(table.name)} ({columns})")
-                _Tables(cursors[table], self).fill(table, rows)
+                DuckDBTables(cursors[table], self).fill(table, rows)
 
             concurrently(build, tables, cores(2))
-            yield _Tables(engine, self)
+            yield DuckDBTables(engine, self)
             if PUBLICATIONS.name in names:
                 for view, sql in self.views("string_agg(a.name, '|' ORDER BY a.position)").items():
                     engine.execute(f"CREATE OR REPLACE VIEW {self.name(view)} AS {sql}")
@@ -110,10 +107,10 @@ class DuckDBTarget(Target):
         self._let_go()
         with ExitStack() as stack:
             try:
-                engine = stack.enter_context(self._attach(self._path, True))
+                engine = stack.enter_context(self._attach(self._path, "write"))
             except Busy:  # readers have the file open: they keep the old one
                 engine = stack.enter_context(self._private_copy())
-            tables = _Tables(engine.begin(), self)
+            tables = DuckDBTables(engine.begin(), self)
             yield tables
             if not tables.are_hollow():  # compacting would take longer than a small merge itself, and gain little
                 engine.execute("SET max_vacuum_tasks = 0")
@@ -141,14 +138,14 @@ class DuckDBTarget(Target):
                 path.unlink()
             lock.release()
 
-    def _attach(self, path: Path, writable: bool, patience: float = 0) -> duckdb.DuckDBPyConnection:
-        return attach(path, writable, patience, temp_directory=str(self.scratch / "target"), **_SETTINGS)
+    def _attach(self, path: Path, access: Access, patience: float = 0) -> duckdb.DuckDBPyConnection:
+        return attach(path, access, patience, temp_directory=str(self.scratch / "target"), **_SETTINGS)
 
     def _hold(self) -> None:
         """Open the file for reading, which also keeps other programs from writing what the swap would lose."""
         if self._reader is None and signature(self._path):
-            self._reader = self._attach(self._path, False, patience=2)
-            self.stored = _Tables(self._reader, self)
+            self._reader = self._attach(self._path, "read", patience=2)
+            self.stored = DuckDBTables(self._reader, self)
 
     def _let_go(self) -> None:
         if self._reader:
@@ -166,7 +163,7 @@ class DuckDBTarget(Target):
                 self._let_go()  # closing any handle of a file drops all of a process's POSIX locks on it
                 shutil.copyfile(self._path, copy)
                 self._hold()
-            with self._attach(copy, True) as engine:
+            with self._attach(copy, "write") as engine:
                 yield engine
                 engine.execute("CHECKPOINT")
             if signature(self._path) != before or (before and signature(self._wal)):
@@ -188,55 +185,3 @@ def _type(table: Table, column: Column, is_old_storage: bool) -> str:
     if (table.name, column.name) in _SCANNED | _SHORT:
         compression = "uncompressed"
     return _TYPES.get(column.kind, column.kind.name) + (f" USING COMPRESSION {compression}" if compression else "")
-
-
-class _Tables(Tables):
-    row_number = Column("rowid", Kind.BIGINT)
-
-    def __init__(self, cursor: duckdb.DuckDBPyConnection, owner: Target) -> None:
-        self._cursor, self._name, self._quote = cursor, owner.name, owner.quote
-        self._thinned: dict[str, Table] = {}
-
-    def are_hollow(self) -> bool:
-        """Whether a table that just lost rows is a quarter deleted ones, which `estimated_size` still counts."""
-        sizes = self._cursor.execute("SELECT table_name, estimated_size FROM duckdb_tables()").fetchall()
-        slots = {self._quote(name): size for name, size in sizes}
-        return any(self.count(table) < 0.75 * slots.get(name, 0) for name, table in self._thinned.items())
-
-    def read(self, table: Table, keys: pa.Table | None = None) -> Iterator[pa.RecordBatch]:
-        columns = ", ".join(map(self._quote, table.names))
-        sql = f"SELECT {columns} FROM {self._name(table.name)} t {self._where(keys)}"
-        yield from self._cursor.sql(sql).to_arrow_reader(ROW_GROUP)
-
-    def delete(self, table: Table, keys: pa.Table) -> None:
-        if len(keys):
-            self._thinned[self._name(table.name)] = table
-            self._cursor.execute(f"DELETE FROM {self._name(table.name)} t {self._where(keys)}")
-
-    def fill(self, table: Table, rows: Rows) -> None:
-        batches = iter(rows)
-        if (first := next(batches, None)) is not None:  # whose text columns may be dictionaries
-            stream = Stream(first.schema, itertools.chain([first], batches))
-            stream.feed(self._cursor, f"INSERT INTO {self._name(table.name)} BY NAME")
-
-    def count(self, table: Table) -> int:
-        return self._cursor.execute(f"SELECT count(*) FROM {self._name(table.name)}").fetchall()[0][0]
-
-    def lookalikes(self, works: pa.Table) -> pa.Table:
-        self._cursor.register("bibmill keys", Stream(works.schema, works.to_batches()))
-        # Tidying every title would take ten times as long as narrowing them by first author and year.
-        found = self._cursor.sql(f"""
-            WITH sought AS MATERIALIZED (SELECT hash(author) AS author, year FROM "bibmill keys"), firsts AS (
-                SELECT hash(publication_id) AS paper, hash({PLAIN_NAME_SQL}) AS author
-                FROM {self._name(AUTHORSHIPS.name)} WHERE position = 1 AND author IN (SELECT author FROM sought)
-            )
-            SELECT id, title, year FROM {self._name(PUBLICATIONS.name)} JOIN firsts ON paper = hash(id)
-            SEMI JOIN sought USING (author, year)""").to_arrow_table()
-        return found.select(["id"]).filter(pc.is_in(likeness(found), likeness(works)))
-
-    def _where(self, keys: pa.Table | None) -> str:
-        if keys is None:
-            return ""
-        self._cursor.register("bibmill keys", Stream(keys.schema, keys.to_batches()))
-        equal = " AND ".join(f"k.{name} IS NOT DISTINCT FROM t.{name}" for name in map(self._quote, keys.column_names))
-        return f'WHERE EXISTS (FROM "bibmill keys" k WHERE {equal})'

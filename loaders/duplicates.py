@@ -14,15 +14,22 @@ PRECEDENCE = ["dblp", "pubmed", "crossref", "openalex", "arxiv", "oai", "file", 
 _NO_WORKS = pa.schema(
     dict.fromkeys(("id", "source", "doi", "duplicate_of", "title", "author"), pa.string()) | {"year": pa.int32()}
 ).empty_table()
+_FIELDS = only(PUBLICATIONS, "id", "source", "doi", "duplicate_of", "title", "year")
 _WORKS = f"""
 SELECT id, source, doi, duplicate_of, nullif(title, '') AS title, {PLAIN_NAME_SQL} AS author, year
 FROM publications LEFT JOIN (FROM authorships WHERE role = 'author' AND position = 1) ON id = publication_id
 """
+_FURTHER = "FROM found ANTI JOIN seeds USING (title, author, year) WHERE doi IS NOT NULL"
 
 # A row without a DOI joins the rows with its title, first author and year if these can all be one work: no two of one
 # source, and no two DOIs. A work takes one row of each source; any further one stays a work of its own.
 _CHANGES = f"""
-WITH works AS (SELECT DISTINCT * FROM found), alike AS (
+WITH works AS (
+    SELECT DISTINCT * FROM found
+    WHERE doi IN (FROM dois) OR EXISTS (
+        FROM sought s WHERE s.title = found.title AND s.author = found.author AND s.year = found.year
+    )
+), alike AS (
     SELECT title, author, year, coalesce('doi ' || min(doi), 'id ' || min(id)) AS work FROM works
     GROUP BY title, author, year HAVING count(*) = count(DISTINCT source) AND count(DISTINCT doi) <= 1
 ), placed AS (
@@ -41,12 +48,13 @@ WHERE nullif(kept, id) IS DISTINCT FROM works.duplicate_of AND (doi IS NULL OR d
 
 def works(tables: Tables, desk: Desk, keys: pa.Table) -> pa.Table:
     """What the rule asks of the publications that the keys pick."""
-    found = tables.fetch(only(PUBLICATIONS, "id", "source", "doi", "duplicate_of", "title", "year"), keys)
-    authorships = tables.fetch(
-        only(AUTHORSHIPS, "publication_id", "role", "position", "name"),
-        found.select(["id"]).rename_columns(["publication_id"]),
-    )
-    return described(desk, found, authorships)
+    return _with_authors(tables, desk, tables.fetch(_FIELDS, keys))
+
+
+def _with_authors(tables: Tables, desk: Desk, publications: pa.Table) -> pa.Table:
+    owners = publications.select(["id"]).rename_columns(["publication_id"])
+    authorships = tables.fetch(only(AUTHORSHIPS, "publication_id", "role", "position", "name"), owners)
+    return described(desk, publications, authorships)
 
 
 def described(desk: Desk, publications: pa.Table, authorships: pa.Table) -> pa.Table:
@@ -64,12 +72,14 @@ def changes(tables: Tables, desk: Desk, seeds: pa.Table) -> pa.Table:
     A seed bears on the rows alike to it and, through theirs and its own DOI, on the rows with those DOIs and the rows
     alike to these. There it ends: a row with another DOI belongs to another work.
     """
-    near = _alike(tables, desk, seeds)
-    dois = pa.table({"doi": pa.concat_tables([seeds, near])["doi"].unique().drop_null()})
-    same_doi = works(tables, desk, dois)
-    further = desk.ask("FROM same_doi ANTI JOIN seeds USING (title, author, year)", same_doi=same_doi, seeds=seeds)
-    found = pa.concat_tables([near, same_doi, _alike(tables, desk, further)])
-    return desk.ask(_CHANGES, found=found, dois=dois)
+    near = _lookalikes(tables, seeds)
+    dois = pa.concat_tables([seeds.select(["doi"]), near.select(["doi"])]).drop_null()
+    same_doi = tables.fetch(_FIELDS, dois)
+    same_doi = same_doi.filter(pc.invert(pc.is_in(same_doi["id"], near["id"])))
+    found = _with_authors(tables, desk, pa.concat_tables([near, same_doi]))
+    further = desk.ask(_FURTHER, found=found, seeds=seeds)
+    found = pa.concat_tables([found, _with_authors(tables, desk, _lookalikes(tables, further))])
+    return desk.ask(_CHANGES, found=found, dois=dois, sought=pa.concat_tables([seeds, further]))
 
 
 def mark(tables: Tables, changes: pa.Table) -> None:
@@ -80,12 +90,6 @@ def mark(tables: Tables, changes: pa.Table) -> None:
     )
 
 
-def _alike(tables: Tables, desk: Desk, seeds: pa.Table) -> pa.Table:
-    """The stored `works` that have a seed's title, first author and year."""
+def _lookalikes(tables: Tables, seeds: pa.Table) -> pa.Table:
     sought = seeds.select(["title", "author", "year"]).drop_null()
-    if not sought:
-        return _NO_WORKS
-    candidates = works(tables, desk, tables.lookalikes(sought))
-    return desk.ask(
-        "FROM candidates SEMI JOIN sought USING (title, author, year)", candidates=candidates, sought=sought
-    )
+    return tables.lookalikes(_FIELDS, sought) if sought else _FIELDS.schema.empty_table()

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from loaders import twins
 from loaders.bookkeeping import VERSIONS
 from loaders.contest import Verdict, contest
 from loaders.desk import Desk
@@ -14,7 +15,7 @@ from loaders.flat import Flat
 from loaders.ledger import Ledger, Mode
 from loaders.merge import merge
 from loaders.posting import Posting
-from loaders.target import Rows, Tables, Target, only
+from loaders.target import Rows, Tables, Target, only, portions
 from mr.output import Origin, Output
 from mr.tables import AUTHOR_YEAR, BIBLIOGRAPHIC, PERSONS, PUBLICATIONS, RECORDS, REJECTS, Table
 
@@ -94,6 +95,7 @@ class _Load:
                     lambda t: self._rows(t, verdict.outranked),
                     suspects,
                 )
+                verdict = self._drop_twins(tables, verdict)
             self.flat.change_in_place(tables, self._rows)
             self.posting.enter(tables)
         return verdict
@@ -107,6 +109,7 @@ class _Load:
         with self.target.rebuild(new, drop=self.posting.emptied) as tables:
             if self.is_bibliographic and (len(verdict.staying) or self.has_several_sources):
                 self._carry_over(tables, verdict)
+            verdict = self._drop_twins(tables, verdict)
             self.flat.carry_over(tables)
         return verdict
 
@@ -120,11 +123,33 @@ class _Load:
         suspects = None
         if self.has_several_sources:  # of two duplicates, at least one is not from the largest source
             largest = max(self.records, key=self.records.__getitem__, default="")
-            batches = (batch.cast(RECORDS.schema) for batch in self.output.rows(RECORDS))
-            others = (batch.filter(pc.not_equal(batch["source"], largest)).select(["id"]) for batch in batches)
-            suspects = pa.Table.from_batches(others, _IDS)
+            suspects = self._ids(self.records.keys() - {largest})
         with Desk(self.target.scratch) as desk:
             merge(tables, desk, verdict.outranked, verdict.staying, staying, suspects)
+
+    def _drop_twins(self, tables: Tables, verdict: Verdict) -> Verdict:
+        ids = self._ids(self.records.keys() & twins.SOURCES)
+        pairs = {id: twin for portion in portions(ids) for id, twin in twins.superseded(tables, portion).items()}
+        if not pairs:
+            return verdict
+        none = _IDS.empty_table()
+        with Desk(self.target.scratch) as desk:
+            suspects = none if self.has_several_sources else None
+            merge(tables, desk, pa.table({"id": list(pairs)}), none, lambda _: [], suspects)
+        # As with one id, a pair within the load is one record, and one that meets a stored record replaces it.
+        own, fewer = set(ids["id"].to_pylist()), min(len(pairs), verdict.added)
+        return replace(
+            verdict,
+            added=verdict.added - fewer,
+            replaced=verdict.replaced + sum(not own.issuperset(pair) for pair in list(pairs.items())[:fewer]),
+            deleted=verdict.deleted + len(pairs) - fewer,
+        )
+
+    def _ids(self, sources: set[str]) -> pa.Table:
+        """Of the load's records from some sources."""
+        batches = (batch.cast(RECORDS.schema) for batch in self.output.rows(RECORDS)) if sources else ()
+        chosen = (batch.filter(pc.is_in(batch["source"], pa.array(sources))).select(["id"]) for batch in batches)
+        return pa.Table.from_batches(chosen, _IDS)
 
     def _survey(self) -> None:
         """Count the records of each source, and note the versions that have to outlive the load."""

@@ -112,7 +112,7 @@ class _Tally:
 
     def __init__(self, tables: Tables, desk: Desk) -> None:
         self._tables, self._desk = tables, desk
-        desk.ask("CREATE TABLE tally (author TEXT, year INTEGER, papers BIGINT, firsts BIGINT, billionths DOUBLE)")
+        desk.ask("CREATE OR REPLACE TABLE tally (author TEXT, year INT, papers INT8, firsts INT8, billionths DOUBLE)")
 
     def count(self, ids: pa.Table, sign: int, removing: bool = False) -> None:
         """Add or subtract what some publications count for as the tables are now, perhaps `removing` them and their

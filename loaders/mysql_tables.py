@@ -90,8 +90,8 @@ class MySQLTables(Tables):
     def count(self, table: Table) -> int:
         return int(self._connection.run(f"SELECT COUNT(*) FROM {self._name(table.name)}")[0][0])
 
-    def lookalikes(self, works: pa.Table) -> pa.Table:
-        return self.fetch(only(_with_likeness(PUBLICATIONS), "id"), pa.table({_LIKENESS.name: likeness(works)}))
+    def lookalikes(self, table: Table, works: pa.Table) -> pa.Table:
+        return self.fetch(replace(table, indexes=(_LIKENESS.name,)), pa.table({_LIKENESS.name: likeness(works)}))
 
     def _picked(self, table: Table, keys: pa.Table | None) -> str:
         """A FROM clause in which `t` has the rows that the keys pick."""

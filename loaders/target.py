@@ -55,8 +55,9 @@ class Tables(ABC):
     def count(self, table: Table) -> int: ...
 
     @abstractmethod
-    def lookalikes(self, works: pa.Table) -> pa.Table:
-        """The `id` of each publication that may have the `title`, first `author` and `year` of one of some works."""
+    def lookalikes(self, table: Table, works: pa.Table) -> pa.Table:
+        """Some columns, title and year among them, of the publications that may be like one of some works: in `title`
+        and `year`, and in the first `author` or the `source`, whichever the works have."""
 
     def fetch(self, table: Table, keys: pa.Table | None = None) -> pa.Table:
         """Like `read`, all at once."""

@@ -7,7 +7,10 @@ import pyarrow.compute as pc
 from mr.columns import arrow
 
 # Without dblp's number, and without the dots and spaces in which `R M Smith`, `R. M. Smith` and `RM Smith` differ.
-PLAIN_NAME_SQL = "replace(replace(CASE WHEN name LIKE '% 0___' THEN left(name, -5) ELSE name END, '.', ''), ' ', '')"
+PLAIN_NAME_SQL = """replace(CASE
+    WHEN contains(name, '0') AND name LIKE '% 0___' THEN replace(left(name, -5), '.', '')
+    WHEN contains(name, '.') THEN replace(name, '.', '') ELSE name
+END, ' ', '')"""
 
 # What each byte adds to a title's likeness: a letter the same in both cases, punctuation nothing.
 _WEIGHTS = np.array(
@@ -19,7 +22,8 @@ _WEIGHTS = np.array(
 
 def letters(titles: pa.Array) -> pa.Array:
     """Titles in lower case, with only their letters and digits: sources differ in the rest."""
-    return pc.replace_substring_regex(pc.utf8_lower(pc.utf8_normalize(titles, "NFKC")), r"[^\pL\pN]+", "")
+    unspaced = pc.replace_substring(pc.utf8_normalize(titles, "NFKC"), " ", "")  # the pattern is slow for each match
+    return pc.replace_substring_regex(pc.utf8_lower(unspaced), r"[^\pL\pN]+", "")
 
 
 def likeness(rows: pa.RecordBatch | pa.Table) -> pa.Array:

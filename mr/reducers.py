@@ -1,7 +1,6 @@
 """The two reducers, as SQL over a spool: by id, which keeps the winning record, and by author."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +12,7 @@ import pyarrow as pa
 from mr.batch import ORDER, SHAPE
 from mr.columns import arrow
 from mr.cores import cores
+from mr.relation import Relation
 from mr.spool import Spool
 from mr.tables import AUTHOR_YEAR, AUTHOR_YEAR_SQL, AUTHORSHIPS, BIBLIOGRAPHIC, PERSON_NAMES, RECORDS, REJECTS, Table
 
@@ -111,7 +111,7 @@ class Reduced:
             with TemporaryDirectory(dir=self.spool.folder, ignore_cleanup_errors=True) as folder:
                 schema = self._deal_shares(dealt := Spool(Path(folder)), partitions)
                 for name in dealt.names:
-                    shares = _Relation(schema, partial(dealt.read, name))
+                    shares = Relation(schema, partial(dealt.read, name))
                     summed = self._run(AUTHOR_YEAR_SQL.format(shares="shares"), shares=shares)
                     yield from (rows.cast(AUTHOR_YEAR.schema) for rows in summed)
 
@@ -126,25 +126,14 @@ class Reduced:
         return shares.schema
 
     def _query(self, sql: str, table: Table, **others: pa.Table) -> pa.RecordBatchReader:
-        relations = {name: _Relation(rows.schema, rows.to_batches) for name, rows in others.items()}
-        relations[table.name] = _Relation(self._schema(table), partial(self.winners, table.name))
+        relations = {name: Relation.of(rows) for name, rows in others.items()}
+        relations[table.name] = Relation(self._schema(table), partial(self.winners, table.name))
         return self._run(sql, **relations)
 
-    def _run(self, sql: str, **relations: "_Relation") -> pa.RecordBatchReader:
+    def _run(self, sql: str, **relations: Relation) -> pa.RecordBatchReader:
         engine = duckdb.connect(config=self._settings)
         # DuckDB does not know a stream's size: left to itself, it may build a join's hash table of the large side.
         engine.execute("SET enable_progress_bar = false; SET disabled_optimizers = 'join_order, build_side_probe_side'")
         for name, relation in relations.items():
             engine.register(name, relation)
         return engine.sql(sql).to_arrow_reader(122_880)
-
-
-@dataclass
-class _Relation:
-    """Rows that DuckDB can scan more than once, and without pyarrow.dataset, which reads ahead without bound."""
-
-    schema: pa.Schema
-    batches: Callable[[], Iterable[pa.RecordBatch]]
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return pa.RecordBatchReader.from_batches(self.schema, self.batches()).__arrow_c_stream__()

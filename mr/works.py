@@ -68,8 +68,14 @@ def work_ids(works: Sequence[Work]) -> list[str]:
 
 def _hashed(work: Work) -> str:
     first = next((author.name for author in work.authors if author.role == "author"), None)
-    page = re.split(r"(?<=\d)\s*[-–+,]", work.pages or "")[0]  # the last has many spellings: `181-5`, `181-185+190`
-    parts = (work.title, first, work.year, work.venue, page)
+    return hashed_id(work.title, first, work.year, work.venue, work.pages)
+
+
+def hashed_id(
+    title: str | None, author: str | None, year: int | str | None, venue: str | None, pages: str | None
+) -> str:
+    page = re.split(r"(?<=\d)\s*[-–+,]", pages or "")[0]  # the last has many spellings: `181-5`, `181-185+190`
+    parts = (title, author, year, venue, page)
     letters = [_SIGNS.sub("", unicodedata.normalize("NFKC", str(part or ""))).casefold() for part in parts]
     return "hash:" + hashlib.sha256(json.dumps(letters).encode()).hexdigest()[:24]
 

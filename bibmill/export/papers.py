@@ -11,8 +11,9 @@ import duckdb
 import pyarrow as pa
 
 from bibmill.queries.selection import Selection
-from loaders.duckdb_file import Stream, writing
+from loaders.duckdb_file import writing
 from mr.errors import BibmillError
+from mr.relation import Relation
 
 
 class Paper(NamedTuple):
@@ -64,7 +65,7 @@ def papers(selection: Selection) -> Iterator[Paper]:
             spill = cleanup.enter_context(TemporaryDirectory(prefix="bibmill-"))
             engine = cleanup.enter_context(duckdb.connect(config=_SETTINGS | {"temp_directory": spill}))
             unsorted = reader.stream(query, where=where, ids=ids)
-            Stream(unsorted.schema, unsorted).feed(engine, "CREATE TABLE unsorted AS")
+            Relation(unsorted.schema, unsorted).feed(engine, "CREATE TABLE unsorted AS")
             rows = engine.sql(f"FROM unsorted ORDER BY {', '.join(['lower(id)', 'id', *then])}")
             return _tuples(rows.to_arrow_reader(10_000))
 

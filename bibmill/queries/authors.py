@@ -101,10 +101,12 @@ def _find(reader: Reader, name: str) -> Found:
         teams[id].append(author)
     primary = {names[0] for names in persons.values()}
     namesakes = {author for author in {row[2] for row in rows} if author in primary or fits(author)}
-    papers = [(author, id, *details, at, teams[id]) for id, at, author, *details in rows if author in namesakes]
+    papers: list[tuple] = [
+        (author, id, *details, at, teams[id]) for id, at, author, *details in rows if author in namesakes
+    ]
     papers.sort(key=lambda paper: (paper[0], -(paper[2] or 0), paper[1]))
-    columns = list(zip(*papers, strict=True)) or [()] * len(SCHEMA)
-    return Found(name, dict(persons), pa.table(list(map(list, columns)), schema=SCHEMA))
+    columns = [[paper[place] for paper in papers] for place in range(len(SCHEMA))]
+    return Found(name, dict(persons), pa.table(columns, schema=SCHEMA))
 
 
 def _suggestion(reader: Reader, name: str) -> str:

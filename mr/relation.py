@@ -1,0 +1,41 @@
+"""Arrow batches as DuckDB reads them without pyarrow.dataset, which is slow to import and reads ahead without bound."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeAlias
+
+import duckdb
+import pyarrow as pa
+
+Batches: TypeAlias = Iterable[pa.RecordBatch]
+
+
+class Relation:
+    """DuckDB can scan it more than once if the rows are a list, or a function that gives them afresh."""
+
+    def __init__(self, schema: pa.Schema, rows: Batches | Callable[[], Batches]) -> None:
+        self._schema, self._rows = schema, rows
+        self._error: BaseException | None = None  # of which DuckDB would pass on only the text
+
+    @staticmethod
+    def of(table: pa.Table) -> "Relation":
+        return Relation(table.schema, table.to_batches())
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        batches = self._rows if isinstance(self._rows, list) else self._batches()
+        return pa.RecordBatchReader.from_batches(self._schema, batches).__arrow_c_stream__()
+
+    def feed(self, cursor: duckdb.DuckDBPyConnection, statement: str) -> None:
+        """Run a statement whose SELECT is left out, with these rows in its place."""
+        cursor.register("bibmill rows", self)
+        try:
+            cursor.execute(f'{statement} FROM "bibmill rows"')
+        except duckdb.Error as error:
+            raise self._error or error from None
+
+    def _batches(self) -> Iterator[pa.RecordBatch]:
+        try:
+            for batch in self._rows() if callable(self._rows) else self._rows:
+                yield batch if batch.schema == self._schema else batch.cast(self._schema)
+        except (Exception, KeyboardInterrupt) as error:
+            self._error = error
+            raise
