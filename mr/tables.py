@@ -102,7 +102,7 @@ PUBLICATIONS = Table(
         Column("modified", Kind.DATE, "when the source last changed the record"),
         Column("duplicate_of", Kind.ID, "the same work from another source, which counts in this row's place"),
     ),
-    indexes=("id", "doi"),
+    indexes=("id", "doi", "venue", "venue_key"),
 )
 AUTHORSHIPS = Table(
     "authorships",

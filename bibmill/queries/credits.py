@@ -8,8 +8,10 @@ from mr.tables import AUTHOR_YEAR_SQL
 
 _JOINED = """(
 SELECT c.publication_id, c.position, c.author {columns}
-FROM {publications} p JOIN {credits} c ON c.publication_id = p.id WHERE {where}
+FROM {publications} p JOIN ({view}) c ON c.publication_id = p.id WHERE {where}
 )"""
+# A name that a person lists first stands for itself, so a server need not look that person up.
+_RENAMING_SQL = CREDITS_SQL.replace("WHERE other.name IS NULL", "WHERE other.name IS NULL AND n.position > 1")
 # DuckDB would work out the view for every person before it applied a condition. So it gets the view's own definition
 # over narrowed tables: the chosen publications, and the names that someone lists as an alias, since every other
 # name stands for itself. For a few publications it pays to narrow the aliases further, to their authors' names.
@@ -23,12 +25,7 @@ aliases AS MATERIALIZED (
 )
 SELECT c.publication_id, c.position, c.author {columns} FROM ({view}) c {details}
 )"""
-_SHARES = """(
-WITH credited AS (SELECT * FROM {credits} c)
-SELECT author, year, position, team
-FROM credited JOIN (SELECT publication_id, COUNT(*) AS team FROM credited GROUP BY publication_id) teams
-USING (publication_id)
-) shares"""
+_SHARES = "(SELECT author, year, position, COUNT(*) OVER (PARTITION BY publication_id) AS team FROM {credits} c) shares"
 
 
 def credits(reader: Reader, where: Sql, columns: Sequence[str] = (), few: bool = True) -> Sql:
@@ -36,7 +33,7 @@ def credits(reader: Reader, where: Sql, columns: Sequence[str] = (), few: bool =
     a condition."""
     more = Sql("".join(f", p.{column}" for column in columns))
     if reader.indexed:
-        return reader.sql(_JOINED, where=where, columns=more)
+        return reader.sql(_JOINED, where=where, columns=more, view=reader.sql(_RENAMING_SQL))
     narrowed = {"publications": Sql("chosen"), "person_names": Sql("aliases")}
     return reader.sql(
         _NARROWED,

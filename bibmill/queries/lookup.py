@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from bibmill.queries import spelling
 from bibmill.queries.reader import Reader, Sql, joined
+from mr.tables import PUBLICATIONS
 
 _WALKED = 16  # letters; an index holds only a name's start
 
@@ -21,6 +22,9 @@ def values(reader: Reader, column: str, text: str | None = None) -> list[str]:
     where = Sql(f"{column} IS NOT NULL")
     if text and reader.indexed:  # DuckDB tells values apart faster than it tests them; a server, slower
         where = _hinted(reader, column, text, reader.matches(column, pattern))
+        if column in PUBLICATIONS.indexes:
+            ranges = _walk(reader, PUBLICATIONS.name, column, " ".join(spelling.folded(text).split()))
+            where = joined("AND", [_within(column, ranges), where])
     found = reader.column(f"SELECT DISTINCT {column} FROM {{publications}} WHERE {{where}}", where=where)
     return sorted(filter(re.compile(pattern).match, found))
 
@@ -38,11 +42,14 @@ def _hinted(reader: Reader, column: str, sought: str, found: Sql) -> Sql:
 def called(reader: Reader, table: str, name: str, others: Sequence[str] = ()) -> Sql:
     """Whether a table's `name` is a spelling of a name, or is one of some other names."""
     key = " ".join(spelling.name_parts(name))
-    ranges = _walk(reader, table, key) if reader.indexed else _by_initial(key)
+    ranges = _walk(reader, table, "name", key) if reader.indexed else _by_initial(key)
     ranges += [("'", "(")] + [(other, other + "\x01") for other in others]
-    near = joined("OR", (Sql("name >= ? AND name < ?", ends) for ends in ranges))
     exact = joined("OR", [reader.matches("name", spelling.named(name)), *(Sql("name = ?", (o,)) for o in others)])
-    return reader.sql("{near} AND {exact}", near=near, exact=exact)
+    return joined("AND", [_within("name", ranges), exact])
+
+
+def _within(column: str, ranges: list[tuple[str, str]]) -> Sql:
+    return joined("OR", (Sql(f"{column} >= ? AND {column} < ?", ends) for ends in ranges))
 
 
 def _by_initial(key: str) -> list[tuple[str, str]]:
@@ -51,14 +58,14 @@ def _by_initial(key: str) -> list[tuple[str, str]]:
     return [(capital, chr(ord(capital) + 1)), ("a", "\U0010ffff")]
 
 
-def _walk(reader: Reader, table: str, key: str) -> list[tuple[str, str]]:
-    """Narrow ranges of an index that hold every spelling, found by following the name down it a letter at a time.
+def _walk(reader: Reader, table: str, column: str, key: str) -> list[tuple[str, str]]:
+    """Narrow ranges of an index that hold every spelling, found by following the key down it a letter at a time.
 
     For `jo` it follows `J` and `j`, if names start so, and then `Jo` and `JO`. What starts with `Jö` or another
     accented letter is taken as a range, and followed no further; so is any joint of two words but one space.
     """
     ranges, starts = [], [""]
-    exists = f"SELECT 1 FROM {{{table}}} WHERE name >= {{start}} AND name < {{end}} LIMIT 1"
+    exists = f"SELECT 1 FROM {{{table}}} WHERE {column} >= {{start}} AND {column} < {{end}} LIMIT 1"
     for place, letter in enumerate(key[:_WALKED]):
         odd = [("\x80", "\u3001"), ("\ufb00", "\uff60")]
         if " " in key[max(0, place - 1) : place + 1]:

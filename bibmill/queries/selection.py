@@ -84,7 +84,9 @@ class Selection:
 
     @cached_property
     def has_duplicates(self) -> bool:
-        return bool(self.reader.rows("SELECT 1 FROM {publications} WHERE duplicate_of IS NOT NULL LIMIT 1"))
+        sources = self.reader.rows("SELECT source FROM {bibmill_tables} WHERE name = 'publications'")
+        marked = "SELECT 1 FROM {publications} WHERE duplicate_of IS NOT NULL LIMIT 1"
+        return len(sources) > 1 and bool(self.reader.rows(marked))
 
     def any_source(self, condition: Sql) -> Sql:
         """A work meets a condition if its row from any source does: only PubMed's may say that it is retracted."""
