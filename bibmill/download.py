@@ -3,8 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -29,8 +28,7 @@ _PACKED = {"gzip": ".gz", "x-gzip": ".gz", "zstd": ".zst"}
 _NO_PAGE = re.compile(r"(?i)\.(gz|bz2|xz|zst|zip|ris|bib|enw)$")  # not `.xml`: some publishers' pages end so
 
 
-@contextmanager
-def download(url: str, folder: Path, progress: Progress) -> Iterator[Input]:
+def download(url: str, folder: Path, progress: Progress) -> Input:
     """The file at an address. It, or the part that came, stays in `folder`, which only one load may use at a time.
 
     The input's name, like every message, leaves out the user, the password and the query, which may hold a key.
@@ -38,10 +36,9 @@ def download(url: str, folder: Path, progress: Progress) -> Iterator[Input]:
     transfer = _Transfer(url, folder, progress)
     try:
         transfer.fetch()
-        input = transfer.checked(transfer.decoded())
+        return transfer.checked(transfer.decoded())
     except OSError as error:
         raise BibmillError(f"{transfer.name} cannot be saved in {folder}: {error.strerror}.") from error
-    yield input
 
 
 class _Passing(Exception):

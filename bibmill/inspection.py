@@ -2,12 +2,10 @@
 
 import json
 import os
-import shutil
-import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
@@ -19,7 +17,7 @@ from mr import job
 from mr.batch import SHAPE
 from mr.encoding import declared_encoding
 from mr.errors import BibmillError
-from mr.finding import find_inputs
+from mr.finding import find_inputs, is_pipe, saved
 from mr.flat.census import map_block
 from mr.flat.shape import Shape, shape_in, widen
 from mr.flat.starter import starter_mapping
@@ -35,7 +33,6 @@ SAMPLE = 24 << 20  # bytes of XML
 RANGES = 48  # of a plain file, over which they are spread
 MOST_FILES, MOST_LARGE_FILES, MOST_PAGES = 500, 12, 50
 MOST_WORKS = 10_000  # of an export
-_ZIP = b"PK\x03\x04"
 
 Item = TypeVar("Item")
 
@@ -208,15 +205,10 @@ def _fetched(address: str, folder: Path, progress: Progress) -> tuple[str | Inpu
         from bibmill.download import download
 
         try:
-            with download(address, folder, _Watch(folder, progress)) as input:
-                return input, False
+            return download(address, folder, _Watch(folder, progress)), False
         except _Enough as enough:
             return Input(str(enough.args[0]), urlsplit(address).path.rpartition("/")[2]), True
-    if address != "-" and not Path(address).is_fifo():
+    if not is_pipe(address):
         return address, False
-    pipe = nullcontext(sys.stdin.buffer) if address == "-" else Path(address).open("rb")  # noqa: SIM115
-    with pipe as source, (folder / "input").open("wb") as copy:
-        copy.write(start := source.read(2 * SAMPLE))
-        if start.startswith(_ZIP):
-            shutil.copyfileobj(source, copy)
-        return Input(copy.name, "standard input" if address == "-" else address), bool(source.read(1))
+    copy = saved(address, folder, 2 * SAMPLE)
+    return copy, copy.size == 2 * SAMPLE and copy.compression != "zip"

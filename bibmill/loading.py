@@ -2,12 +2,10 @@
 
 import dataclasses
 import os
-import shutil
-import sys
 import threading
 import time
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,7 +17,7 @@ from bibmill.saved_pages import page_format
 from loaders.flat import stored_design
 from mr import job
 from mr.errors import BibmillError, UsageError
-from mr.finding import find_inputs
+from mr.finding import find_inputs, is_pipe, saved
 from mr.inputs import Input
 from mr.layout import local
 from mr.mapper import Mapper
@@ -129,15 +127,9 @@ class _Load:
         if address.lower().startswith(("http://", "https://")):
             from bibmill.download import download
 
-            with download(address, self.kept / "downloads", self.progress) as input:
-                return input
-        if address != "-" and not Path(address).is_fifo():
-            return address
-        copy = self.target.scratch / f"input-{time.monotonic_ns()}"
-        pipe = nullcontext(sys.stdin.buffer) if address == "-" else Path(address).open("rb")  # noqa: SIM115
-        with self.target.explained(), pipe as source, copy.open("wb") as file:
-            shutil.copyfileobj(source, file)
-        return Input(str(copy), "standard input" if address == "-" else address)
+            return download(address, self.kept / "downloads", self.progress)
+        with self.target.explained():
+            return saved(address, self.target.scratch) if is_pipe(address) else address
 
     def unread(self, readings: list[Reading], partial: bool) -> list[Reading]:
         """The inputs that would change the database."""

@@ -6,7 +6,6 @@ python mr/extract.py [-r inline|local|hadoop] INPUT... --output-dir OUT
 import argparse
 import os
 import shlex
-import shutil
 import signal
 import sys
 from collections.abc import Iterable, Iterator
@@ -19,8 +18,7 @@ from mrjob.protocol import BytesProtocol, BytesValueProtocol
 from mrjob.step import MRStep
 
 from mr.errors import BibmillError, UsageError, printable
-from mr.finding import find_inputs
-from mr.inputs import Input
+from mr.finding import find_inputs, is_pipe, saved
 from mr.job import stock
 from mr.job.client import Client, explained
 from mr.job.folder import Folder
@@ -125,15 +123,10 @@ class Extract(MRJob):
         if given.verbose:
             self.set_up_logging(verbose=True, stream=sys.stderr)
         with Client(self, self._say) as client:
-            inputs = find_inputs([self._saved(client.scratch) if a == "-" else a for a in given.args], self._say)
+            inputs = find_inputs([saved(a, client.scratch) if is_pipe(a) else a for a in given.args], self._say)
             readings = stock.stock_readings(inputs, options) if given.reader == "stock" else plan(inputs, options)
             output = client.runner.folder(given.output_dir)
             self._say(_summary(client.run(readings, output), output))
-
-    def _saved(self, folder: Path) -> Input:
-        with (folder / "standard-input").open("wb") as file:
-            shutil.copyfileobj(self.stdin, file)
-        return Input(file.name, "standard input")
 
     def _say(self, text: str) -> None:
         if not self.options.quiet:

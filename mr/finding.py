@@ -3,9 +3,12 @@
 import glob
 import os
 import re
+import shutil
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from contextlib import nullcontext
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from mr.entities import DTD_SUFFIXES
 from mr.errors import BibmillError
@@ -39,6 +42,23 @@ def find_inputs(addresses: Iterable[str | Input], say: Callable[[str], None] = l
     return inputs
 
 
+def is_pipe(address: str) -> bool:
+    return address == "-" or Path(address).is_fifo()
+
+
+def saved(address: str, folder: Path, enough: int | None = None) -> Input:
+    """A copy of what a pipe brings, since an input is read more than once. Given `enough`, only that many bytes,
+    unless it is a zip archive, whose index is at its end."""
+    with (
+        nullcontext(sys.stdin.buffer) if address == "-" else Path(address).open("rb") as pipe,
+        NamedTemporaryFile(dir=folder, delete=False) as copy,
+    ):
+        copy.write(start := pipe.read(enough or 0))
+        if not enough or start.startswith(b"PK"):
+            shutil.copyfileobj(pipe, copy)
+    return Input(copy.name, "standard input" if address == "-" else address)
+
+
 def _matches(address: str) -> list[str]:
     if "://" in address:
         if not address.startswith("hdfs://"):
@@ -68,7 +88,7 @@ def _inputs(address: str, passed: list[str]) -> Iterator[Input]:
     if names is None:
         yield from _unzipped(Input(address, address), passed)
         return
-    files = {name: Input(path := f"{address.rstrip('/')}/{name}", path) for name in names}
+    files = {name: Input(path := f"{address.rstrip('/')}/{name}", path, named=False) for name in names}
     for input in _chosen(files, passed):
         yield from _unzipped(input, passed)
 
@@ -92,7 +112,7 @@ def _chosen(files: dict[str, Input], passed: list[str]) -> Iterator[Input]:
         if _HIDDEN.search(name):
             continue
         if _WANTED.search(name) or (_DOUBTFUL.search(name.rpartition("/")[2]) and is_known(files[name])):
-            yield replace(files[name], named=False)
+            yield files[name]
         elif not name.lower().endswith((*DTD_SUFFIXES, ".md5")):
             passed.append(files[name].name)
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import xxhash
 
@@ -22,8 +22,9 @@ _MAGIC = {b"\x1f\x8b": "gz", b"BZh": "bz2", b"\xfd7zXZ\x00": "xz", b"\x28\xb5\x2
 CHUNK = 1 << 20
 _GLANCE = 64 << 10
 _PIECE = 16 << 20  # a file's digest is that of its pieces' digests, so that all cores can work on it
-MAX_INFLATION = 1000  # times the stored size, once past FREE_INFLATION; real dumps reach about 100
+MAX_INFLATION = 1000  # times the stored bytes that were read, once past FREE_INFLATION; real dumps reach about 100
 FREE_INFLATION = 256 << 20
+MAX_DTD = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -61,14 +62,26 @@ class Input:
 
     @cached_property
     def _glance(self) -> tuple[str | None, int, str | None]:
-        """The compression, the size and a small file's digest, from one opening: there may be a million files."""
+        """The compression, the size and a small file's digest, from one reading: there may be a million files."""
+        start = self._start(_GLANCE)
+        compression = next((name for magic, name in _MAGIC.items() if start.startswith(magic)), None)
+        if len(start) < _GLANCE:
+            return compression, len(start), xxhash.xxh3_128_hexdigest(start)
         with self.stored() as file:
-            start = file.read(_GLANCE)
-            compression = next((name for magic, name in _MAGIC.items() if start.startswith(magic)), None)
-            if len(start) < _GLANCE:
-                return compression, len(start), xxhash.xxh3_128_hexdigest(start)
             size = self.archive.getinfo(self.member).file_size if self.member else file.seek(0, os.SEEK_END)
-            return compression, size, None
+        return compression, size, None
+
+    def _start(self, size: int) -> bytes:
+        """The first stored bytes. For a small local file, a buffer would cost more than the reading."""
+        if self.content is None and self.member is None and "://" not in self.address:
+            try:
+                with io.FileIO(self.address) as raw:
+                    if os.fstat(raw.fileno()).st_size <= size:
+                        return raw.readall()[:size]
+            except OSError:
+                pass  # to be explained below
+        with self.stored() as file:
+            return file.read(size)
 
     @property
     def compression(self) -> str | None:
@@ -100,25 +113,36 @@ class Input:
             file.seek(offset)
             return _hashed_piece(file)
 
+    @property
+    def folders(self) -> tuple[str, str | None]:
+        """Equal for inputs that have the same files beside them."""
+        if self.member is None:
+            return self._folder, None
+        return self.address, posixpath.dirname(self.member)
+
+    @property
+    def _folder(self) -> str:
+        return self.address[: max(self.address.rfind("/"), self.address.rfind(os.sep)) + 1]
+
     def beside(self, name: str) -> bytes | None:
         """The content of a file in the same folder, if there is one."""
         if self.content is not None:
             return None
-        if self.member is not None:
-            member = posixpath.join(posixpath.dirname(self.member), name)
-            if member in self.archive.NameToInfo:
-                return self.archive.read(member)
-        folder = self.address[: max(self.address.rfind("/"), self.address.rfind(os.sep)) + 1]
+        member = posixpath.join(posixpath.dirname(self.member or ""), name)
+        is_member = self.member is not None and member in self.archive.NameToInfo
         try:
-            with _open(folder + name) as file:
-                return file.read()
+            with self.archive.open(member) if is_member else _open(self._folder + name) as file:
+                content = file.read(MAX_DTD + 1)
         except OSError:
             return None
+        if len(content) > MAX_DTD:
+            raise BibmillError(f"{name}, beside {self.name}, is larger than {MAX_DTD >> 20} MB, the limit for a DTD.")
+        return content
 
     def members(self) -> dict[str, "Input"]:
         """The files of a zip archive, by name."""
         names = (entry.filename for entry in self.archive.infolist() if not entry.is_dir())
-        return {name: Input(self.address, f"{self.name}/{name}", name) for name in names}
+        return {name: Input(self.address, f"{self.name}/{name}", name, named=False) for name in names}
 
     def tape(self, recode: str | None = None) -> "Tape":
         """The bytes after decompression; with `recode`, turned from that encoding into UTF-8."""
@@ -129,6 +153,8 @@ class Input:
         return self.compression is None and self.member is None
 
     def head(self, size: int, recode: str | None = None) -> bytes:
+        if self.compression is None and not recode:
+            return self._start(min(size, self.size))
         with self.tape(recode) as tape:
             return tape.read(0, size)
 
@@ -190,6 +216,16 @@ class Tape(ExitStack):
         return min(offset, self.input.size)
 
 
+class Held(NamedTuple):
+    """All of a small input's bytes, for a reader."""
+
+    input: Input
+    data: bytes
+
+    def read(self, offset: int, size: int) -> bytes:
+        return self.data[offset : offset + size]
+
+
 class Stream(Tape):
     """A tape over bytes that can only be read in order. It inflates each once and keeps it until it is forgotten."""
 
@@ -245,7 +281,7 @@ class Stream(Tape):
 
     def _next(self, size: int) -> bytes:
         name = self.input.name
-        if self._end > FREE_INFLATION and self._end > MAX_INFLATION * self._packed_size():
+        if self._end > FREE_INFLATION and self._end > MAX_INFLATION * self._packed_so_far():
             raise BibmillError(f"{name} inflates more than {MAX_INFLATION} times. If it is sound, decompress it first.")
         try:
             chunk = self._stream.read(size)
@@ -255,6 +291,8 @@ class Stream(Tape):
             raise BibmillError(f"{name} is cut off or damaged: {error}. Download it again.") from error
         return chunk.encode() if isinstance(chunk, str) else chunk
 
-    def _packed_size(self) -> int:
-        member = self.input.member
-        return self.input.size if member is None else self.input.archive.getinfo(member).compress_size
+    def _packed_so_far(self) -> float:
+        if self.input.member is None:
+            return self._file.tell()
+        entry = self.input.archive.getinfo(self.input.member)
+        return self._file.tell() * entry.compress_size / entry.file_size

@@ -19,6 +19,7 @@ from mr.layout import Place, Run, local
 from mr.nodes import parse_runs
 from mr.reader import Reader, Record
 from mr.reading import Reading
+from mr.small_files import Walker
 from mr.source import Format, Profile, Unreadable
 from mr.tables import REJECTS
 from mr.works import Work, to_batch
@@ -91,13 +92,13 @@ class Mapper:
                 self._works(profile, group, mapped, left)
                 continue
             records: list[tuple[Reading, Record]] = []
+            walker = Walker(profile.layout, self.skip_bad)
             with _WALKING:
                 for reading in group:
-                    with reading.tape() as tape:
-                        reader = open_reader(reading, tape, 0, None)
-                        walk = reader.walk(reading.start, None if left is None else left - len(records), self.skip_bad)
+                    walk = walker.walk(reading, None if left is None else left - len(records))
                     records += [(reading, record) for record in walk.records]
-                    mapped.outside.update(walk.outside)
+                    if walk.outside:
+                        mapped.outside.update(walk.outside)
             self.records(records, mapped)
         return mapped
 

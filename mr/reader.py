@@ -15,7 +15,7 @@ from typing import NamedTuple
 from mr.entities import MAX_DEPTH, Malformed
 from mr.envelope import ATTRIBUTES, TOKEN, Envelope, name_in
 from mr.errors import BibmillError
-from mr.inputs import Tape
+from mr.inputs import Held, Tape
 from mr.layout import Context, Layout, Place, Run, local
 
 MAX_RECORD = 128 << 20  # the reducers, in the memory that they are given, cannot take a value of twice that
@@ -48,7 +48,9 @@ class Walk:
 class Reader:
     """Reads the split from `start` to `end`, and as far past it as its last record goes."""
 
-    def __init__(self, tape: Tape, layout: Layout, start: int, end: int | None, encoding: str | None = None) -> None:
+    def __init__(
+        self, tape: Tape | Held, layout: Layout, start: int, end: int | None, encoding: str | None = None
+    ) -> None:
         """Without an `end` the split is all the rest. `encoding` overrules the declarations in it."""
         self.tape, self.layout, self.start, self.end = tape, layout, start, sys.maxsize if end is None else end
         self._forced_encoding = encoding

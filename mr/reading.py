@@ -15,6 +15,7 @@ from mr.profiles import PROFILES
 from mr.source import Format, Head, Profile
 
 HEAD = 128 << 10
+_LONG_HEAD = 8 << 20  # for a root beyond a long DOCTYPE or comment
 _SURVEYED = 8  # files of one root tag, at most
 
 
@@ -147,6 +148,8 @@ def read_head(input: Input, label: str | None) -> tuple[Head, str | None, str | 
         raise BibmillError(f"{input.name} is empty.")
     encoding = marked_encoding(data) or (codec(label, input.name) if label else None)
     actual = encoding or declared_encoding(data, input.name)
-    if keeps_ascii(actual):
-        return Head(data), encoding, None
-    return Head(input.head(HEAD, actual)), "utf-8", actual
+    recode = None if keeps_ascii(actual) else actual
+    head = Head(input.head(HEAD, recode) if recode else data)
+    if head.is_prolog and not head.root:
+        head = Head(input.head(_LONG_HEAD, recode))
+    return head, "utf-8" if recode else encoding, recode

@@ -165,8 +165,16 @@ def zstd(data):
 
 def test_decompression(command):
     start, end = (gzip.compress(part.encode()) for part in dblp("|").split("|"))
-    bomb = start + gzip.compress(b" " * 4 * MB + b"<x/>") * 66 + end
+    bomb = start + gzip.compress(b" " * 4 * MB + b"<x/>") * 5000 + end
     command.refuses(bomb, "inflates more than 1000 times")
+
+
+def test_the_size_of_a_dtd(tmp_path):
+    with zipfile.ZipFile(tmp_path / "in.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("in.xml", f'<!DOCTYPE dblp SYSTEM "a.dtd"><dblp>{article("")}</dblp>')
+        archive.writestr("a.dtd", " " * (16 * MB + 1))
+    with pytest.raises(bibmill.BibmillError, match="a.dtd, beside .* is larger than 16 MB"):
+        bibmill.load(tmp_path / "in.zip", tmp_path / "db.duckdb")
 
 
 @pytest.mark.parametrize("compress", [bz2.compress, lzma.compress, zstd, zipped], ids=["bz2", "xz", "zst", "zip"])

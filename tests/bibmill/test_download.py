@@ -70,9 +70,9 @@ def site(monkeypatch, tmp_path):
     monkeypatch.setattr(module, "sleep", server.pauses.append)
 
     def get(path="/dump.xml", scheme="http://"):
-        with download(scheme + server.host + path, tmp_path / "downloads", server.told) as input:
-            server.name = input.name
-            return Path(input.address).read_bytes()
+        input = download(scheme + server.host + path, tmp_path / "downloads", server.told)
+        server.name = input.name
+        return Path(input.address).read_bytes()
 
     server.get = get
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

@@ -195,3 +195,21 @@ def test_records_streams_elements(tmp_path):
         list(bibmill.records(path, "book"))
     with pytest.raises(bibmill.BibmillError, match="cut off"):
         list(bibmill.records(write(tmp_path, "cut.xml", path.read_text()[:-7]), "article"))
+
+
+def test_a_source_is_recognised_after_a_long_comment(tmp_path):
+    path = write(tmp_path, "dump.xml", f"<!--{' licence' * 100_000} -->{dump('a/1')}")
+    assert bibmill.load(path, tmp_path / "db").profiles == ["dblp"]
+
+
+def test_small_files_that_open_alike_keep_their_own_dtd_and_headers(tmp_path):
+    opening = '<!DOCTYPE dblp SYSTEM "a.dtd"><dblp><note>n</note>'
+    for folder in "ab":
+        (tmp_path / "in" / folder).mkdir(parents=True)
+        write(tmp_path / "in" / folder, "a.dtd", f'<!ENTITY e "{folder}">')
+        for number in "12":
+            write(tmp_path / "in" / folder, f"{number}.xml", opening + dump(f"{folder}/{number}", title="&e;")[6:])
+    summary = bibmill.load(tmp_path / "in", tmp_path / "db")
+    assert summary.outside == {"note": 4}
+    rows = query(tmp_path / "db", "SELECT id, title FROM publications")
+    assert {row["id"]: row["title"] for row in rows} == {"a/1": "a", "a/2": "a", "b/1": "b", "b/2": "b"}
