@@ -1,22 +1,27 @@
-"""Time `bibmill load` on one dblp dump in the many forms that files come in.
+"""Time one dblp dump in the many forms that files come in, through each way to load it.
 
-python -m benchmarks.inputs [--megabytes N] [--repeats N]
+python -m benchmarks.inputs [WAY...] [--megabytes N]
 """
 
 import argparse
 import html
 import re
+import sys
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 from xopen import xopen
 
 from benchmarks.generate import generate
-from benchmarks.timing import BIBMILL, Contender, compare, machine, remove, table
+from benchmarks.timing import BIBMILL, Contender, compare, machine, remove
+from tests.servers import Server
 
 SMALL_FILES = 10_000
+HUGE = 25_000_000
+WAYS = ("command", "python", "mariadb", "inline", "local")
 
 
 def letters(xml: str) -> str:
@@ -67,25 +72,37 @@ def forms(dump: Path) -> Iterator[tuple[str, Path]]:
         (folder / f"{start}.xml").write_text(f"{head}{''.join(records[start : start + step])}</dblp>", "latin-1")
     yield f"about {SMALL_FILES:,} files", folder
     people = "".join(re.findall("<author>[^<]*</author>", xml)).encode() * 9
-    people = people[: people.rfind(b"<author>", 0, len(xml) // 4)]
-    huge = b"".join(b'<article key="a/%d">%s</article>' % (number, people) for number in range(4))
+    people = people[: people.rfind(b"<author>", 0, HUGE)]
+    huge = b"".join(b'<article key="a/%d">%s</article>' % (n, people) for n in range(len(xml) // HUGE))
     (path := dump.with_name("huge.xml")).write_bytes(b"<dblp>%s</dblp>" % huge)
-    yield "four huge records", path
+    yield f"records of {HUGE // 10**6} MB", path
+
+
+def contender(way: str, name: str, path: Path, out: Path, server: Server | None) -> Contender:
+    commands: dict[str, list] = {
+        "command": [BIBMILL, "load", path, "--db", out],
+        "python": [sys.executable, "-c", "import sys, bibmill; bibmill.load(*sys.argv[1:])", path, out],
+        "mariadb": [BIBMILL, "load", path, "--db", server and server.url()],
+    }
+    job = [sys.executable, "-m", "mr.extract", "-r", way, path, "--output-dir", out]
+    return Contender(name, commands.get(way, job), before=lambda: remove(out))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("ways", nargs="*", metavar="WAY", default=WAYS, help=f"all of {', '.join(WAYS)} unless given")
     parser.add_argument("--megabytes", type=int, default=100)
-    parser.add_argument("--repeats", type=int, default=1)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        dump, db = Path(folder, "dump.xml"), Path(folder, "out.duckdb")
-        generate(dump, options.megabytes)
-        contenders = [
-            Contender(name, [BIBMILL, "load", path, "--db", db], before=lambda: remove(db))
-            for name, path in forms(dump)
-        ]
-        print(machine(), table(compare(contenders, options.repeats)), sep="\n\n")
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        server = stack.enter_context(Server("mariadb")) if "mariadb" in options.ways else None
+        generate(folder / "dump.xml", options.megabytes)
+        print(
+            machine(), "", f"| wall, s | {' | '.join(options.ways)} |", "|---|" + "--:|" * len(options.ways), sep="\n"
+        )
+        for name, path in forms(folder / "dump.xml"):
+            timings = compare([contender(way, name, path, folder / "out", server) for way in options.ways], 1)
+            print(f"| {name} | {' | '.join(f'{timing.wall:.1f}' for timing in timings)} |", flush=True)
 
 
 if __name__ == "__main__":

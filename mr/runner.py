@@ -22,7 +22,7 @@ from mr.reading import HEAD, Reading, no_records
 from mr.source import Format
 
 SPLIT = 8 << 20
-_GROUP = 500  # small inputs in one batch, at most
+_GROUP = 4000  # small inputs in one batch, at most
 
 
 @dataclass
