@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from copy import copy
+from itertools import groupby
 
 from lxml import etree
 
@@ -33,7 +35,7 @@ def records(
         with reading.tape() as tape:
             while True:
                 walk = open_reader(reading, tape, place.offset, place.offset + _SPLIT).walk(place, past_faults=False)
-                yield from (_element(reading, record) for record in walk.records)
+                yield from _elements(reading, walk.records)
                 place, count = walk.end, count + len(walk.records)
                 if not tape.reaches(place.offset) and not place.context.ancestors:
                     break
@@ -42,10 +44,20 @@ def records(
             raise no_records(reading)
 
 
-def _element(reading: Reading, record: Record) -> etree._Element:
+def _elements(reading: Reading, records: list[Record]) -> Iterator[etree._Element]:
+    """Parsed together, which is quicker, and each copied into a document of its own. Around a bad one, by halves."""
     try:
-        if record.fault:
-            raise Malformed(record.fault)
-        return tree([record.run])[0][0]
-    except Malformed as fault:
-        raise BadRecord(reading, record.offset, fault.reason, fault.line) from None
+        if fault := next((record.fault for record in records if record.fault), None):
+            raise Malformed(fault)
+        parsed = []
+        for _, runs in groupby((record.run for record in records), lambda run: run.context.doctype):
+            parsed += [element for run in tree(list(runs)) for element in run]
+        if len(parsed) != len(records):
+            raise Malformed("its tags do not pair up")
+    except Malformed as error:
+        if len(records) == 1:
+            raise BadRecord(reading, records[0].offset, error.reason, error.line) from None
+        yield from _elements(reading, records[: len(records) // 2])
+        yield from _elements(reading, records[len(records) // 2 :])
+    else:
+        yield from map(copy, parsed)

@@ -68,3 +68,4 @@ class Run(NamedTuple):
 
     context: Context
     data: bytes | memoryview
+    guessed: bool = False  # its bounds are a guess, so it must be well-formed by itself

@@ -4,12 +4,13 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, product, starmap
 
 import numpy as np
 import pyarrow as pa
 
 from mr.batch import LEFT_OUT, Batch, UnfitRecords, first_order
+from mr.columns import ranges
 from mr.elements import Elements
 from mr.entities import Malformed
 from mr.envelope import BROKEN_TAG
@@ -75,7 +76,8 @@ class Mapper:
     def split(self, reading: Reading, reader: Reader, place: Place, most: int | None = None) -> Mapped:
         """The records from a place to the end of the reader's split, or the first `most` of them."""
         mapped = Mapped(begin=place)
-        if most is None and (guessed := reader.run(place)) and self._at_once(reading, place, guessed[0], mapped):
+        guessed = reader.run(place) if most is None else None
+        if guessed and self._at_once([(reading, Record(place.offset, guessed[0]))], mapped):
             place = guessed[1]
         walk = reader.walk(place, most, self.skip_bad)
         mapped.end, mapped.paused = walk.end, walk.paused
@@ -90,17 +92,24 @@ class Mapper:
             left = None if most is None else most - mapped.records.total()
             if isinstance(profile, Format):
                 self._works(profile, group, mapped, left)
-                continue
-            records: list[tuple[Reading, Record]] = []
-            walker = Walker(profile.layout, self.skip_bad)
-            with _WALKING:
-                for reading in group:
-                    walk = walker.walk(reading, None if left is None else left - len(records))
-                    records += [(reading, record) for record in walk.records]
-                    if walk.outside:
-                        mapped.outside.update(walk.outside)
-            self.records(records, mapped)
+            else:
+                self._small(Walker(profile.layout, self.skip_bad), list(group), mapped, left)
         return mapped
+
+    def _small(self, walker: Walker, readings: list[Reading], mapped: Mapped, most: int | None) -> None:
+        outside = Counter[str]()
+        with _WALKING:
+            guesses = [(r, guess) for r in readings if most is None and (guess := walker.guess(r, outside))]
+        if len(guesses) == len(readings) and self._at_once(guesses, mapped):
+            mapped.outside += outside
+            return
+        records: list[tuple[Reading, Record]] = []
+        with _WALKING:
+            for reading in readings:
+                walk = walker.walk(reading, None if most is None else most - len(records))
+                records += [(reading, record) for record in walk.records]
+                mapped.outside.update(walk.outside)
+        self.records(records, mapped)
 
     def records(self, records: Sequence[tuple[Reading, Record]], mapped: Mapped) -> None:
         """Map records of one profile whose bounds are known, so that a bad one can be named or set aside."""
@@ -126,20 +135,25 @@ class Mapper:
             text = str(run.data, run.context.encoding, "backslashreplace")
             self._reject(reading, Unreadable(offset, fault.reason, text), mapped, fault.line)
 
-    def _at_once(self, reading: Reading, place: Place, run: Run, mapped: Mapped) -> bool:
-        """The fast way: map a guessed run, if it proves to be good records and nothing else."""
-        profile = reading.profile
+    def _at_once(self, guesses: Sequence[tuple[Reading, Record]], mapped: Mapped) -> bool:
+        """The fast way: map guessed runs, if each proves to be good records and nothing else."""
+        profile, runs = guesses[0][0].profile, [guess.run for _, guess in guesses]
         assert isinstance(profile, Profile)
+        if any(run.context.doctype != runs[0].context.doctype for run in runs):
+            return False
         try:
-            nodes = parse_runs([run])
-            names = (local(nodes.names[code]) for code in np.flatnonzero(np.bincount(nodes.name.take(nodes.records))))
-            if nodes.text_between_records() or not all(profile.layout.is_record(n, run.context.parent) for n in names):
+            nodes = parse_runs(runs)
+            counts = nodes.records_by_run()
+            codes = np.flatnonzero(np.bincount(nodes.name.take(nodes.records)))
+            kinds = product((local(nodes.names[code]) for code in codes), {run.context.parent for run in runs})
+            are_records = all(starmap(profile.layout.is_record, kinds))
+            if not are_records or len(counts) != len(runs) or nodes.text_between_records():
                 return False
-            orders = first_order(reading.number, place.offset) + np.arange(len(nodes.records))
-            mapped.add(profile.rows(Elements(nodes), orders))
+            firsts = np.array([first_order(reading.number, guess.offset) for reading, guess in guesses])
+            mapped.add(profile.rows(Elements(nodes), ranges(firsts, counts)))
         except (Malformed, UnfitRecords):
             return False
-        mapped.records[reading.number] += len(orders)
+        mapped.records.update({reading.number: n for (reading, _), n in zip(guesses, counts.tolist(), strict=True)})
         return True
 
     def _works(self, format: Format, readings: Iterable[Reading], mapped: Mapped, most: int | None) -> None:

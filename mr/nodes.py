@@ -43,6 +43,9 @@ class Nodes:
     def records(self) -> Index:
         return np.flatnonzero(self.depth == RECORD_DEPTH)
 
+    def records_by_run(self) -> Index:
+        return np.diff(self.records.searchsorted(np.flatnonzero(self.depth == 1)), append=len(self.records))
+
     def text_between_records(self) -> bool:
         tags = np.concatenate((self.first_tag[self.depth == 1], self.last_tag[self.records]))
         return bool(bytes_of(self.pieces.take(arrow(2 * tags + 1))).max(initial=0) > ord(" "))

@@ -40,11 +40,11 @@ class Expanded(NamedTuple):
 
 
 def wrapped(runs: Sequence[Run]) -> bytes:
-    """One UTF-8 document: a root, a child for each stretch of one context with its namespaces, and the records."""
+    """One UTF-8 document: a root, a child with its namespaces for each guess or stretch of one context, and records."""
     parts: list[bytes | memoryview] = [_OPEN]
     context = None
     for run in runs:
-        if run.context is not context and run.context != context:
+        if run.guessed or (run.context is not context and run.context != context):
             parts.append(b"</bibmill.run>" * (context is not None))
             context = run.context
             parts.append(f"<bibmill.run{context.namespaces}>".encode())

@@ -68,7 +68,7 @@ class Reader:
         cut = self.guess(place.context, at, at + self.end - self.start) if at > place.offset else None
         if cut is None or (not place.context.ancestors and _NEW_DOCUMENT.search(self._slice(place.offset, cut))):
             return None
-        return Run(place.context, self._slice(place.offset, cut)), Place(cut, place.context)
+        return Run(place.context, self._slice(place.offset, cut), guessed=True), Place(cut, place.context)
 
     def guess(self, context: Context, start: int, end: int) -> int | None:
         """The offset of what seems to be the first record from `start` on, if it is before `end`."""

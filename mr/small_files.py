@@ -1,8 +1,10 @@
 """Walking many small files, where what stands before the first record would cost more than the records."""
 
+from collections import Counter
+
 from mr.inputs import Held
-from mr.layout import Layout
-from mr.reader import Reader, Walk
+from mr.layout import Layout, Run
+from mr.reader import Reader, Record, Walk
 from mr.reading import HEAD, Reading
 
 
@@ -17,14 +19,36 @@ class Walker:
 
     def walk(self, reading: Reading, most: int | None) -> Walk:
         """All the records of a small input, or the first `most`."""
-        data, kind = reading.input.head(HEAD, reading.recode), (reading.input.folders, reading.encoding)
-        reader = Reader(Held(reading.input, data), self._layout, 0, None, reading.encoding)
-        if not (self._head and kind == self._kind and data.startswith(self._opening)):
-            head = reader.walk(reading.start, 0, self._past_faults)
-            if head.records or head.end.offset == len(data):  # it met a fault, or no record
-                return reader.walk(reading.start, most, self._past_faults)
-            self._head, self._kind, self._opening = head, kind, data[: head.end.offset]
-        walk = reader.walk(self._head.end, most, self._past_faults)
-        if self._head.outside:
-            walk.outside += self._head.outside
+        data = reading.input.head(HEAD, reading.recode)
+        head = self._head_of(reading, data)
+        walk = self._reader(reading, data).walk(head.end if head else reading.start, most, self._past_faults)
+        if head and head.outside:
+            walk.outside += head.outside
         return walk
+
+    def guess(self, reading: Reading, outside: Counter[str]) -> Record | None:
+        """All from the first record to the end tags that close the file. A parser must confirm that it is records."""
+        data = reading.input.head(HEAD, reading.recode)
+        if not (head := self._head_of(reading, data)):
+            return None
+        offset, context = head.end
+        for ancestor in context.ancestors:
+            data, end_tag, rest = data.rpartition(f"</{ancestor.name}>".encode(context.encoding, "replace"))
+            if not end_tag or rest.strip():
+                return None
+        if head.outside:
+            outside += head.outside
+        return Record(offset, Run(context, data[offset:], guessed=True))
+
+    def _head_of(self, reading: Reading, data: bytes) -> Walk | None:
+        """The walk up to the first record, unless it meets a fault or no record."""
+        kind = (reading.input.folders, reading.encoding)
+        if not (self._head and kind == self._kind and data.startswith(self._opening)):
+            head = self._reader(reading, data).walk(reading.start, 0, past_faults=False)
+            if head.records or head.end.offset == len(data):
+                return None
+            self._head, self._kind, self._opening = head, kind, data[: head.end.offset]
+        return self._head
+
+    def _reader(self, reading: Reading, data: bytes) -> Reader:
+        return Reader(Held(reading.input, data), self._layout, 0, None, reading.encoding)

@@ -3,7 +3,6 @@
 import dataclasses
 import json
 import shlex
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -93,7 +92,8 @@ def _lines(summary: "Summary") -> list[str]:
     if summary.rejected:
         lines.append(f"Set aside {_some(summary.rejected, 'bad record')}: see the table rejects.")
     if summary.outside:
-        names = [f"{name} ({count:,})" for name, count in Counter(summary.outside).most_common(_NAMED)]
+        commonest = sorted(summary.outside.items(), key=lambda item: (-item[1], item[0]))
+        names = [f"{name} ({count:,})" for name, count in commonest[:_NAMED]]
         names += [f"and {len(summary.outside) - _NAMED:,} more, which --json lists"] * (len(summary.outside) > _NAMED)
         lines.append(f"In the input but not loaded: {', '.join(names)}.")
     return lines

@@ -213,3 +213,26 @@ def test_small_files_that_open_alike_keep_their_own_dtd_and_headers(tmp_path):
     assert summary.outside == {"note": 4}
     rows = query(tmp_path / "db", "SELECT id, title FROM publications")
     assert {row["id"]: row["title"] for row in rows} == {"a/1": "a", "a/2": "a", "b/1": "b", "b/2": "b"}
+
+
+@pytest.mark.parametrize(
+    ("end", "start"), [("<article key='x/1'>", "</article>"), ("<!--", "-->"), ("<?note ", "?>"), ("", "<![CDATA[x]]>")]
+)
+def test_one_small_file_does_not_mend_another(tmp_path, end, start):
+    first, second = (dump(key).replace("</dblp>", f"{tail}</dblp>") for key, tail in (("a/1", end), ("a/2", start)))
+    paths = [write(tmp_path, "1.xml", first), write(tmp_path, "2.xml", second)]
+    if end:
+        with pytest.raises(bibmill.BibmillError, match=r"1\.xml"):
+            bibmill.load(paths, tmp_path / "db")
+    else:
+        assert bibmill.load(paths, tmp_path / "db").outside == {"text": 1}
+
+
+def test_streamed_records_stand_alone_and_come_before_a_bad_one(tmp_path):
+    text = dump("a/1", "a/2", "a/3").replace("<dblp>", '<dblp xmlns:n="urn:n">').replace('"a/3">', '"a/3">&nosuch;')
+    records = bibmill.records(write(tmp_path, "dump.xml", text.replace("<title>T", "<title><n:b/>T")))
+    for key in ("a/1", "a/2"):
+        record = next(records)
+        assert record.xpath("//@key") == [key] and record.find("title/{urn:n}b") is not None
+    with pytest.raises(bibmill.BibmillError, match="line 4: Entity 'nosuch'"):
+        next(records)
