@@ -68,3 +68,22 @@ def test_another_programs_writes_are_never_lost(duckdb_db):
         load(duckdb_db, [Paper("b")], "replace")
     load(duckdb_db, [Paper("b")], "replace")
     assert ask(duckdb_db, "SELECT id, t.* FROM publications, t") == [("b", 1)]
+
+
+def test_a_reader_keeps_other_programs_from_writing_under_it(duckdb_db):
+    load(duckdb_db, [Paper("a")])
+    with loaders.connect(duckdb_db) as reader:
+        writer = subprocess.run(
+            [sys.executable, "-c", f"import duckdb; duckdb.connect({duckdb_db!r})"], stderr=subprocess.PIPE
+        )
+        assert b"lock" in writer.stderr
+        load(duckdb_db, [Paper("b")], "merge")
+        assert reader.query("SELECT id FROM publications").read_all().num_rows == 2
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: data.replace(b"conf/", b"xxxx/")])
+def test_a_damaged_file_is_an_error(duckdb_db, damage):
+    load(duckdb_db, [Paper("conf/a")])
+    Path(duckdb_db).write_bytes(damage(Path(duckdb_db).read_bytes()))
+    with pytest.raises(BibmillError):
+        ask(duckdb_db, "SELECT * FROM publications")

@@ -106,3 +106,8 @@ def test_the_short_cuts_miss_nobody(db, monkeypatch):
                 expected = sorted(count, key=lambda name, count=count: (-count[name], name))
                 for limit in (1, 12, 40):
                     assert library.top(by=by, limit=limit, **filters)["author"].to_pylist() == expected[:limit]
+
+
+def test_the_fullest_year_of_a_total():
+    assert ranking._fullest_year(900, [10] * 30 + [200] * 20) == 30
+    assert ranking._fullest_year(12, [10, 10, 200]) == 4
