@@ -72,15 +72,7 @@ class Input:
         return compression, size, None
 
     def _start(self, size: int) -> bytes:
-        """The first stored bytes. For a small local file, a buffer would cost more than the reading."""
-        if self.content is None and self.member is None and "://" not in self.address:
-            try:
-                with io.FileIO(self.address) as raw:
-                    if os.fstat(raw.fileno()).st_size <= size:
-                        return raw.readall()[:size]
-            except OSError:
-                pass  # to be explained below
-        with self.stored() as file:
+        with self._reading(), self._open() as file:
             return file.read(size)
 
     @property

@@ -1,11 +1,12 @@
 """Walking many small files, where what stands before the first record would cost more than the records."""
 
+import sys
 from collections import Counter
 
 from mr.inputs import Held
 from mr.layout import Layout, Run
 from mr.reader import Reader, Record, Walk
-from mr.reading import HEAD, Reading
+from mr.reading import Reading
 
 
 class Walker:
@@ -19,7 +20,7 @@ class Walker:
 
     def walk(self, reading: Reading, most: int | None) -> Walk:
         """All the records of a small input, or the first `most`."""
-        data = reading.input.head(HEAD, reading.recode)
+        data = reading.input.head(sys.maxsize, reading.recode)
         head = self._head_of(reading, data)
         walk = self._reader(reading, data).walk(head.end if head else reading.start, most, self._past_faults)
         if head and head.outside:
@@ -28,7 +29,7 @@ class Walker:
 
     def guess(self, reading: Reading, outside: Counter[str]) -> Record | None:
         """All from the first record to the end tags that close the file. A parser must confirm that it is records."""
-        data = reading.input.head(HEAD, reading.recode)
+        data = reading.input.head(sys.maxsize, reading.recode)
         if not (head := self._head_of(reading, data)):
             return None
         offset, context = head.end
