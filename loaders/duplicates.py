@@ -4,9 +4,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from loaders.desk import Desk
-from loaders.target import Tables, only
+from loaders.target import Tables, authorships_of, only
 from loaders.titles import PLAIN_NAME_SQL, letters
-from mr.tables import AUTHORSHIPS, PUBLICATIONS
+from mr.tables import PUBLICATIONS
 
 # The row of the first of these counts for its work. dblp tells namesakes apart, and the last three are the least tidy.
 PRECEDENCE = ["dblp", "pubmed", "crossref", "openalex", "arxiv", "oai", "file", "web"]
@@ -52,9 +52,7 @@ def works(tables: Tables, desk: Desk, keys: pa.Table) -> pa.Table:
 
 
 def _with_authors(tables: Tables, desk: Desk, publications: pa.Table) -> pa.Table:
-    owners = publications.select(["id"]).rename_columns(["publication_id"])
-    authorships = tables.fetch(only(AUTHORSHIPS, "publication_id", "role", "position", "name"), owners)
-    return described(desk, publications, authorships)
+    return described(desk, publications, authorships_of(publications, tables.fetch))
 
 
 def described(desk: Desk, publications: pa.Table, authorships: pa.Table) -> pa.Table:

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from loaders import duplicates, target
 from loaders.bookkeeping import VERSIONS
 from loaders.desk import Desk
-from loaders.target import Rows, Tables, only, portions
+from loaders.target import Rows, Tables, authorships_of, only, portions
 from loaders.views import CREDITS_SQL
 from mr.tables import (
     AUTHOR_YEAR,
@@ -112,7 +112,7 @@ class _Tally:
 
     def __init__(self, tables: Tables, desk: Desk) -> None:
         self._tables, self._desk = tables, desk
-        desk.ask("CREATE OR REPLACE TABLE tally (author TEXT, year INT, papers INT8, firsts INT8, billionths DOUBLE)")
+        desk.ask("CREATE TABLE tally (author TEXT, year INTEGER, papers BIGINT, firsts BIGINT, billionths DOUBLE)")
 
     def count(self, ids: pa.Table, sign: int, removing: bool = False) -> None:
         """Add or subtract what some publications count for as the tables are now, perhaps `removing` them and their
@@ -120,8 +120,7 @@ class _Tally:
         get = self._tables.take if removing else self._tables.fetch
         for portion in portions(ids):
             publications = get(only(PUBLICATIONS, "id", "source", "year", "duplicate_of"), portion)
-            owners = publications.select(["id"]).rename_columns(["publication_id"])
-            self.add(publications, get(only(AUTHORSHIPS, "publication_id", "role", "position", "name"), owners), sign)
+            self.add(publications, authorships_of(publications, get), sign)
 
     def add(self, publications: pa.Table, authorships: pa.Table, sign: int) -> None:
         """Add or subtract what these rows count for, with the persons as they are now."""

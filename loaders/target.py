@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from loaders.bookkeeping import CATALOGUE, LOADS, check_format
 from loaders.views import VIEWS
-from mr.tables import BIBLIOGRAPHIC, Column, Table
+from mr.tables import AUTHORSHIPS, BIBLIOGRAPHIC, Column, Table
 
 Rows: TypeAlias = Iterable[pa.RecordBatch]
 
@@ -26,6 +26,12 @@ PATIENCE = 60.0  # seconds to wait for another load, or for another program's ho
 def only(table: Table, *names: str) -> Table:
     """A table narrowed to some columns, to read just those."""
     return replace(table, columns=tuple(table.columns[table.names.index(name)] for name in names))
+
+
+def authorships_of(publications: pa.Table, get: Callable[[Table, pa.Table], pa.Table]) -> pa.Table:
+    """Who has which part in some publications, by a `fetch` or a `take`."""
+    owners = publications.select(["id"]).rename_columns(["publication_id"])
+    return get(only(AUTHORSHIPS, "publication_id", "role", "position", "name"), owners)
 
 
 def portions(*tables: pa.Table) -> Iterator[pa.Table]:

@@ -6,8 +6,8 @@ The record with the DOI takes the place of the other, whichever came first.
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from loaders.target import Tables, only
-from mr.tables import AUTHORSHIPS, PUBLICATIONS
+from loaders.target import Tables, authorships_of, only
+from mr.tables import PUBLICATIONS
 from mr.works import hashed_id
 
 SOURCES = ("file", "web")
@@ -21,9 +21,7 @@ def superseded(tables: Tables, ids: pa.Table) -> dict[str, str]:
     if hashed := own.filter(pc.starts_with(own["id"], "hash:")):
         own = pa.concat_tables([own, tables.lookalikes(_FIELDS, hashed)])
     named = own.filter(pc.starts_with(own["id"], "doi:"))
-    authors = tables.fetch(
-        only(AUTHORSHIPS, "publication_id", "role", "position", "name"), pa.table({"publication_id": named["id"]})
-    )
+    authors = authorships_of(named, tables.fetch)
     authors = authors.filter(pc.and_(pc.equal(authors["role"], "author"), pc.equal(authors["position"], 1)))
     firsts = dict(zip(authors["publication_id"].to_pylist(), authors["name"].to_pylist(), strict=True))
     twins = {

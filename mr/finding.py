@@ -54,7 +54,7 @@ def saved(address: str, folder: Path, enough: int | None = None) -> Input:
         NamedTemporaryFile(dir=folder, delete=False) as copy,
     ):
         copy.write(start := pipe.read(enough or 0))
-        if not enough or start.startswith(b"PK"):
+        if not enough or Input(address, address, content=start).compression == "zip":
             shutil.copyfileobj(pipe, copy)
     return Input(copy.name, "standard input" if address == "-" else address)
 

@@ -62,18 +62,14 @@ class Input:
 
     @cached_property
     def _glance(self) -> tuple[str | None, int, str | None]:
-        """The compression, the size and a small file's digest, from one reading: there may be a million files."""
-        start = self._start(_GLANCE)
-        compression = next((name for magic, name in _MAGIC.items() if start.startswith(magic)), None)
-        if len(start) < _GLANCE:
-            return compression, len(start), xxhash.xxh3_128_hexdigest(start)
+        """The compression, the size and a small file's digest, from one opening: there may be a million files."""
         with self.stored() as file:
+            start = file.read(_GLANCE)
+            compression = next((name for magic, name in _MAGIC.items() if start.startswith(magic)), None)
+            if len(start) < _GLANCE:
+                return compression, len(start), xxhash.xxh3_128_hexdigest(start)
             size = self.archive.getinfo(self.member).file_size if self.member else file.seek(0, os.SEEK_END)
-        return compression, size, None
-
-    def _start(self, size: int) -> bytes:
-        with self._reading(), self._open() as file:
-            return file.read(size)
+            return compression, size, None
 
     @property
     def compression(self) -> str | None:
@@ -146,7 +142,8 @@ class Input:
 
     def head(self, size: int, recode: str | None = None) -> bytes:
         if self.compression is None and not recode:
-            return self._start(min(size, self.size))
+            with self.stored() as file:
+                return file.read(min(size, self.size))
         with self.tape(recode) as tape:
             return tape.read(0, size)
 
