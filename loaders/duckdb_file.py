@@ -2,7 +2,6 @@
 
 import os
 import re
-import secrets
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -160,4 +159,4 @@ def _cast(kind: str) -> str:
 
 def _spill_folder() -> str:
     """A name for a folder that DuckDB makes only if a query outgrows memory, and removes afterwards."""
-    return str(Path(tempfile.gettempdir(), f"bibmill-{secrets.token_hex(8)}"))
+    return str(Path(tempfile.gettempdir(), f"bibmill-{os.urandom(8).hex()}"))

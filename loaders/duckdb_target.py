@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 import filelock
 
-from loaders import target
+from loaders import duckdb_marks, target
 from loaders.duckdb_file import EXISTING_SQL, Access, Busy, attach, session, signature, writing
 from loaders.duckdb_tables import DuckDBTables
 from loaders.target import Rows, Tables, Target, concurrently
@@ -29,7 +29,7 @@ _TYPES = dict.fromkeys((Kind.ID, Kind.WORD, Kind.TEXT), "VARCHAR")  # the other 
 _COMPRESSIONS = {Kind.ID: "dictionary", Kind.WORD: "dictionary", Kind.TEXT: "fsst"} | dict.fromkeys(
     (Kind.INTEGER, Kind.BIGINT, Kind.DATE), "bitpacking"
 )
-# Every look-up of an author, and every merge, reads these whole; unpacking them would add half to that.
+# Many queries, and every merge, read these whole; unpacking them would add half to that.
 _SCANNED = {("author_year", "author"), ("authorships", "name"), ("person_names", "name")}
 # Packing these takes a twentieth of the time of writing, and saves little.
 _SHORT = {("publications", "id"), ("publications", "pages"), ("persons", "id"), ("persons", "name")}
@@ -85,6 +85,8 @@ class DuckDBTarget(Target):
         with self._private_copy() as engine:
             for name in (*names, *drop):
                 engine.execute(f"DROP TABLE IF EXISTS {self.name(name)}")
+            if PUBLICATIONS.name in (*names, *drop):
+                duckdb_marks.drop(engine, self)
             engine.execute("CHECKPOINT")  # frees the old tables' blocks for the new ones
             # One checkpoint at the end, which leaves each thread's last, short row group as it is.
             engine.execute("SET checkpoint_threshold = '1TB'; SET max_vacuum_tasks = 0")
@@ -101,6 +103,7 @@ class DuckDBTarget(Target):
             if PUBLICATIONS.name in names:
                 for view, sql in self.views("string_agg(a.name, '|' ORDER BY a.position)").items():
                     engine.execute(f"CREATE OR REPLACE VIEW {self.name(view)} AS {sql}")
+                duckdb_marks.renew(engine, self)
 
     @contextmanager
     def transaction(self) -> Iterator[Tables]:
@@ -115,6 +118,7 @@ class DuckDBTarget(Target):
             if not tables.are_hollow():  # compacting would take longer than a small merge itself, and gain little
                 engine.execute("SET max_vacuum_tasks = 0")
             engine.commit()
+            duckdb_marks.renew(engine, self)
 
     def explained(self) -> AbstractContextManager[None]:
         return writing(self)

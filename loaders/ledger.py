@@ -12,11 +12,11 @@ from loaders.target import Target, only
 from loaders.views import VIEWS
 from mr.errors import BibmillError
 from mr.output import Origin
-from mr.tables import BIBLIOGRAPHIC, PUBLICATIONS, REJECTS, Table
+from mr.tables import ALIASES, BIBLIOGRAPHIC, PUBLICATIONS, REJECTS, Table
 
 Mode: TypeAlias = Literal["replace", "merge"] | None
 
-_BOOKS = [table.name for table in (REJECTS, LOADS, CATALOGUE, VERSIONS, PATHS)]
+_BOOKS = [table.name for table in (REJECTS, LOADS, CATALOGUE, ALIASES, VERSIONS, PATHS)]
 _RESERVED = (*(table.name for table in BIBLIOGRAPHIC), *VIEWS, *_BOOKS)
 
 

@@ -17,7 +17,7 @@ from loaders.merge import merge
 from loaders.posting import Posting
 from loaders.target import Rows, Tables, Target, only, portions
 from mr.output import Origin, Output
-from mr.tables import AUTHOR_YEAR, BIBLIOGRAPHIC, PERSONS, PUBLICATIONS, RECORDS, REJECTS, Table
+from mr.tables import ALIASES, AUTHOR_YEAR, BIBLIOGRAPHIC, PERSONS, PUBLICATIONS, RECORDS, REJECTS, Table
 
 # From this many records on, a load that is not much smaller than the database builds new tables and carries the
 # stored records over, which is several times quicker than going into indexed tables.
@@ -63,7 +63,7 @@ class _Load:
         self.is_bibliographic = PUBLICATIONS in output.tables
         ledger = Ledger(target)
         self.flat = Flat(target, ledger, output, ledger.replaced(origins, mode))
-        self.tables = [*(*BIBLIOGRAPHIC, VERSIONS) * self.is_bibliographic, *self.flat.tables]
+        self.tables = [*(*BIBLIOGRAPHIC, ALIASES, VERSIONS) * self.is_bibliographic, *self.flat.tables]
         self.records: Counter[str] = Counter()  # by source
         self.versions: list[pa.RecordBatch] = []
         if self.is_bibliographic:
@@ -71,7 +71,7 @@ class _Load:
         rejects = output.rows(REJECTS).read_all().to_pylist() if REJECTS in output.tables else []
         paths = self.flat.paths if self.flat.tables else None
         self.posting = Posting(ledger, origins, mode, self.tables, self.records.keys(), rejects, paths)
-        self.written = {table.name: 0 for table in self.tables if table not in (AUTHOR_YEAR, VERSIONS)}
+        self.written = {table.name: 0 for table in self.tables if table not in (AUTHOR_YEAR, ALIASES, VERSIONS)}
         self.written[REJECTS.name] = len(rejects)
         self.has_several_sources = len(self.posting.sources.get(PUBLICATIONS.name, ())) > 1
 
@@ -165,7 +165,7 @@ class _Load:
         for batch in self.versions if table == VERSIONS else (self.flat if table.path else self.output).rows(table):
             if but:
                 batch = batch.filter(pc.invert(pc.is_in(batch[0].cast(pa.string()), but["id"])))
-            if table != VERSIONS:
+            if table not in (ALIASES, VERSIONS):
                 self.written[table.name] = self.written.get(table.name, 0) + len(batch)
                 self.progress(table.name, len(batch))
             yield batch

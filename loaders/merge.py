@@ -1,4 +1,4 @@
-"""Taking records out of the bibliographic tables and putting others in, with `duplicate_of` and `author_year` to match.
+"""Taking records out of the bibliographic tables and putting others in, with all that derives from them to match.
 
 The work grows with the records that change, not with the tables. Counting a touched author again would not do that:
 a few thousand papers touch the prolific authors, and so a good part of all authorships. Instead the credits of the
@@ -10,33 +10,29 @@ from collections.abc import Callable
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from loaders import duplicates, target
+from loaders import aliases, duplicates, target
 from loaders.bookkeeping import VERSIONS
 from loaders.desk import Desk
 from loaders.target import Rows, Tables, authorships_of, only, portions
-from loaders.views import CREDITS_SQL
+from loaders.views import CHOSEN_CREDITS_SQL, SHARES_SQL
 from mr.tables import (
+    ALIASES,
     AUTHOR_YEAR,
     AUTHOR_YEAR_SQL,
     AUTHORSHIPS,
-    BIBLIOGRAPHIC,
     PERSON_NAMES,
-    PERSONS,
     PUBLICATIONS,
     RECORD_TABLES,
     Table,
 )
 
-_OWNED = (*RECORD_TABLES, VERSIONS)  # the first column of each is a record's id
+# The first column of each is a record's id. `person_names` goes by itself.
+_OWNED = [table for table in (*RECORD_TABLES, VERSIONS) if table != PERSON_NAMES]
 
-_OF_CHANGED_PERSONS = """
-FROM (FROM old UNION FROM new) SEMI JOIN ((FROM old EXCEPT FROM new) UNION (FROM new EXCEPT FROM old)) USING (person_id)
-"""
-_SHARES = f"""(
-SELECT author, year, position, count(*) OVER (PARTITION BY id) AS team
-FROM ({CREDITS_SQL.format_map({table.name: table.name for table in BIBLIOGRAPHIC})})
-JOIN publications ON id = publication_id
-)"""
+_CREDITS = CHOSEN_CREDITS_SQL.format(
+    columns=", p.year", where="TRUE", **{table.name: table.name for table in (PUBLICATIONS, AUTHORSHIPS, ALIASES)}
+)
+_SHARES = SHARES_SQL.format(credits=f"({_CREDITS})")
 # In whole billionths, as AUTHOR_YEAR_SQL sums them, adding and subtracting are exact.
 _SIGNED = """
 SELECT author, year, {sign} * papers AS papers, {sign} * first_author_papers AS firsts,
@@ -69,12 +65,14 @@ def merge(
         for table in ((PERSON_NAMES, PUBLICATIONS, AUTHORSHIPS) if is_small else (PERSON_NAMES,))
     }
     unheld = entering.slice(0, 0) if is_small else entering
-    renamed = _renamed(tables, desk, leaving, held[PERSON_NAMES])
-    renamed = renamed.filter(pc.invert(pc.is_in(renamed["id"], leaving["id"])))
+    realiased = aliases.exchange_names(tables, desk, leaving, held[PERSON_NAMES])
+    ids = tables.fetch(only(AUTHORSHIPS, "publication_id"), realiased.select(["name"]))[0].unique()
+    renamed = pa.table({"id": ids.filter(pc.invert(pc.is_in(ids, leaving["id"])))})
     gone = [] if suspects is None else [duplicates.works(tables, desk, ids) for ids in portions(leaving)]
     tally.count(renamed, -1)
     tally.count(leaving, -1, removing=True)
 
+    aliases.apply(tables, realiased)
     for table in _OWNED:
         if table not in (PUBLICATIONS, AUTHORSHIPS):
             tables.delete(table, leaving.rename_columns(table.names[:1]))
@@ -95,18 +93,6 @@ def merge(
     tally.apply()
 
 
-def _renamed(tables: Tables, desk: Desk, leaving: pa.Table, new_names: pa.Table) -> pa.Table:
-    """The ids of the publications whose credits may change with the persons. A name that nobody lists after another,
-    before or after the change, stays as written."""
-    old_names = tables.fetch(PERSON_NAMES, leaving.rename_columns(["person_id"]))
-    if not (old_names or new_names):
-        return leaving.slice(0, 0)
-    changed = desk.ask(_OF_CHANGED_PERSONS, old=old_names, new=new_names)
-    listed = pa.concat_tables([changed, tables.fetch(PERSON_NAMES, changed.select(["name"]))])
-    aliases = listed.filter(pc.greater(listed["position"], 1)).select(["name"])
-    return pa.table({"id": tables.fetch(only(AUTHORSHIPS, "publication_id"), aliases)[0].unique()})
-
-
 class _Tally:
     """The changes to `author_year`."""
 
@@ -123,20 +109,16 @@ class _Tally:
             self.add(publications, authorships_of(publications, get), sign)
 
     def add(self, publications: pa.Table, authorships: pa.Table, sign: int) -> None:
-        """Add or subtract what these rows count for, with the persons as they are now."""
+        """Add or subtract what these rows count for, with the aliases as they are now."""
         if not authorships:
             return
         of_dblp = publications["id"].filter(pc.equal(publications["source"], "dblp"))
         names = authorships["name"].filter(pc.is_in(authorships["publication_id"], of_dblp)).unique()
-        listed = self._tables.fetch(PERSON_NAMES, pa.table({"name": names}))
-        # Only a person who lists a name after another changes it, so the others need not be looked up.
-        renaming = pa.table({"id": listed["person_id"].filter(pc.greater(listed["position"], 1))})
         self._desk.ask(
             "INSERT INTO tally " + _SIGNED.format(sign=sign, rows=f"({AUTHOR_YEAR_SQL.format(shares=_SHARES)})"),
             publications=publications,
             authorships=authorships,
-            person_names=listed,
-            persons=self._tables.fetch(PERSONS, renaming),
+            bibmill_aliases=self._tables.fetch(ALIASES, pa.table({"name": names})),
         )
 
     def apply(self) -> None:

@@ -17,6 +17,21 @@ LEFT JOIN (
 WHERE a.role = 'author' AND p.duplicate_of IS NULL
 """
 
+# The same credits by way of the stored aliases, which is far quicker, of the publications `p` that meet a condition.
+# In the place of `person_id` it has some of their columns.
+CHOSEN_CREDITS_SQL = """
+SELECT a.publication_id, a.position, COALESCE(known.author, a.name) AS author {columns}
+FROM {publications} p
+JOIN {authorships} a ON a.publication_id = p.id
+LEFT JOIN {bibmill_aliases} known ON known.name = CASE WHEN p.source = 'dblp' THEN a.name END
+WHERE a.role = 'author' AND p.duplicate_of IS NULL AND {where}
+"""
+
+# The `shares` that AUTHOR_YEAR_SQL takes, of credits that come with their `year`.
+SHARES_SQL = (
+    "(SELECT author, year, position, COUNT(*) OVER (PARTITION BY publication_id) AS team FROM {credits} c) shares"
+)
+
 _DOCUMENTS_SQL = """
 SELECT p.type AS doc_type,
     (SELECT {joined} FROM {authorships} a WHERE a.publication_id = p.id AND a.role = 'author' LIMIT 1) AS doc_authors,

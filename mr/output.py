@@ -28,7 +28,7 @@ class Output(Protocol):
         """The tables to store."""
 
     def rows(self, table: Table) -> pa.RecordBatchReader:
-        """A fresh stream of the rows of one of `tables`, or of RECORDS, with the table's columns.
+        """A fresh stream of the rows of one of `tables`, or of RECORDS or ALIASES, with the table's columns.
 
         Text columns may be dictionary-encoded. Several streams can be read at once, from several threads.
         RECORDS has for each id its winner, if there is one, and its deletions, which all came before the winner.

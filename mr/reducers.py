@@ -1,7 +1,7 @@
 """The two reducers, as SQL over a spool: by id, which keeps the winning record, and by author."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,7 +14,18 @@ from mr.columns import arrow
 from mr.cores import cores
 from mr.relation import Relation
 from mr.spool import Spool
-from mr.tables import AUTHOR_YEAR, AUTHOR_YEAR_SQL, AUTHORSHIPS, BIBLIOGRAPHIC, PERSON_NAMES, RECORDS, REJECTS, Table
+from mr.tables import (
+    ALIASES,
+    ALIASES_SQL,
+    AUTHOR_YEAR,
+    AUTHOR_YEAR_SQL,
+    AUTHORSHIPS,
+    BIBLIOGRAPHIC,
+    PERSON_NAMES,
+    RECORDS,
+    REJECTS,
+    Table,
+)
 
 # Credits that are summed at a time. DuckDB's own spilling runs out of memory on all of dblp's.
 PARTITION = 2_500_000
@@ -31,25 +42,27 @@ QUALIFY NOT deleted AND (_order < dropped_until OR 1 < row_number() OVER (
 ORDER BY _order
 """
 
-# The names that exactly one person lists, other than as the primary name.
-_ALIASES = """
-WITH listed AS (
-    SELECT name, min(person_id) AS person_id FROM person_names
-    WHERE name IN (SELECT name FROM person_names WHERE position > 1)
-    GROUP BY name HAVING min(person_id) = max(person_id)
-)
-SELECT listed.name, main.name AS author FROM person_names main JOIN listed USING (person_id) WHERE main.position = 1
-"""
-
 _SHARES = """(
 SELECT coalesce(CASE WHEN _folds THEN aliases.author END, name) AS author, _year AS year, position, _team AS team
 FROM authorships LEFT JOIN aliases USING (name) WHERE _team IS NOT NULL
 )"""
+# In this order a look-up by name can skip most of a large table. Sorting by the whole name takes three times as long.
+_BY_INITIAL = AUTHOR_YEAR_SQL.format(shares="shares") + "ORDER BY unicode(author)"
 
 
 def engine_settings(spill: Path, threads: int | None = None) -> dict:
     """For a private DuckDB. It spills what passes its memory, but needs about 100 MB for each thread even so."""
     return {"memory_limit": "500MB", "threads": min(threads or 4, cores(4)), "temp_directory": str(spill)}
+
+
+def run(sql: str, settings: dict, **relations: Relation) -> pa.RecordBatchReader:
+    """A query over streams of rows, in a DuckDB of its own."""
+    engine = duckdb.connect(config=settings)
+    # DuckDB does not know a stream's size: left to itself, it may build a join's hash table of the large side.
+    engine.execute("SET enable_progress_bar = false; SET disabled_optimizers = 'join_order, build_side_probe_side'")
+    for name, relation in relations.items():
+        engine.register(name, relation)
+    return engine.sql(sql).to_arrow_reader(122_880)
 
 
 class Reduced:
@@ -72,6 +85,8 @@ class Reduced:
         self._settings["threads"] = self._settings["threads"] // 2 or 1  # from here on, tables are being stored too
 
     def rows(self, table: Table) -> pa.RecordBatchReader:
+        if table is ALIASES:
+            return self._aliases.to_reader()
         if table is AUTHOR_YEAR:
             return pa.RecordBatchReader.from_batches(table.schema, self._author_year())
         schema = pa.schema(map(self._schema(table).field, table.names))
@@ -88,9 +103,11 @@ class Reduced:
                     rows = rows.filter(arrow(~lost))
             yield rows
 
-    def aliases(self) -> pa.Table:
-        """Each `name` that stands for another, with that `author`."""
-        return self._query(_ALIASES, PERSON_NAMES).read_all()
+    @cached_property
+    def _aliases(self) -> pa.Table:
+        if PERSON_NAMES.name not in self.spool.names:
+            return ALIASES.schema.empty_table()
+        return self._query(ALIASES_SQL, PERSON_NAMES).read_all().cast(ALIASES.schema)
 
     def _schema(self, table: Table) -> pa.Schema:
         first = next(self.spool.read(table.name), None)
@@ -105,19 +122,19 @@ class Reduced:
     def _author_year(self) -> Iterator[pa.RecordBatch]:
         partitions = -(-sum(map(len, self.spool.read(AUTHORSHIPS.name))) // PARTITION)
         if partitions == 1:
-            summed = self._query(AUTHOR_YEAR_SQL.format(shares=_SHARES), AUTHORSHIPS, aliases=self.aliases())
+            summed = self._query(AUTHOR_YEAR_SQL.format(shares=_SHARES), AUTHORSHIPS, aliases=self._aliases)
             yield from (rows.cast(AUTHOR_YEAR.schema) for rows in summed)
         elif partitions:
             with TemporaryDirectory(dir=self.spool.folder, ignore_cleanup_errors=True) as folder:
                 schema = self._deal_shares(dealt := Spool(Path(folder)), partitions)
                 for name in dealt.names:
                     shares = Relation(schema, partial(dealt.read, name))
-                    summed = self._run(AUTHOR_YEAR_SQL.format(shares="shares"), shares=shares)
+                    summed = run(_BY_INITIAL, self._settings, shares=shares)
                     yield from (rows.cast(AUTHOR_YEAR.schema) for rows in summed)
 
     def _deal_shares(self, dealt: Spool, partitions: int) -> pa.Schema:
         sql = f"SELECT (hash(author) % {partitions})::USMALLINT AS partition, * FROM {_SHARES}"
-        shares = self._query(sql, AUTHORSHIPS, aliases=self.aliases())
+        shares = self._query(sql, AUTHORSHIPS, aliases=self._aliases)
         for rows in shares:
             partition = rows[0].to_numpy()
             rows, counts = rows.take(arrow(partition.argsort(kind="stable"))), np.bincount(partition)
@@ -128,12 +145,4 @@ class Reduced:
     def _query(self, sql: str, table: Table, **others: pa.Table) -> pa.RecordBatchReader:
         relations = {name: Relation.of(rows) for name, rows in others.items()}
         relations[table.name] = Relation(self._schema(table), partial(self.winners, table.name))
-        return self._run(sql, **relations)
-
-    def _run(self, sql: str, **relations: Relation) -> pa.RecordBatchReader:
-        engine = duckdb.connect(config=self._settings)
-        # DuckDB does not know a stream's size: left to itself, it may build a join's hash table of the large side.
-        engine.execute("SET enable_progress_bar = false; SET disabled_optimizers = 'join_order, build_side_probe_side'")
-        for name, relation in relations.items():
-            engine.register(name, relation)
-        return engine.sql(sql).to_arrow_reader(122_880)
+        return run(sql, self._settings, **relations)

@@ -180,6 +180,21 @@ SELECT author, year, COUNT(*) AS papers, COUNT(CASE WHEN position = 1 THEN 1 END
        SUM(FLOOR(1e9 / team + 0.5)) / 1e9 AS fractional_papers
 FROM {shares} GROUP BY author, year
 """
+ALIASES = Table(
+    "bibmill_aliases",
+    "A row per name that `credits` replaces: exactly one person lists it, after another.",
+    (Column("name", Kind.TEXT), Column("author", Kind.TEXT, "that person's primary name")),
+    indexes=("name",),
+)
+ALIASES_SQL = """
+WITH listed AS (
+    SELECT name, min(person_id) AS person_id FROM person_names
+    WHERE name IN (SELECT name FROM person_names WHERE position > 1)
+    GROUP BY name HAVING min(person_id) = max(person_id)
+)
+SELECT DISTINCT listed.name, main.name AS author FROM person_names main JOIN listed USING (person_id)
+WHERE main.position = 1
+"""
 REJECTS = Table(
     "rejects",
     "The records that `--skip-bad` left out.",

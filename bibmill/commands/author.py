@@ -23,9 +23,8 @@ def author(
     from bibmill.queries.reader import Reader
 
     with connect(db, prefix) as connection:
-        reader = Reader(connection.database)
-        found = authors.find(reader, " ".join(name))
         if format == "table":
-            formats.write(portrait.portraits(reader, found))
+            reader = Reader(connection.database)
+            formats.write(portrait.portraits(reader, authors.find(reader, " ".join(name))))
         else:
-            formats.show(found.papers, format)
+            formats.show(connection.author(" ".join(name)), format)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 import pyarrow as pa
 
 import loaders
-from bibmill.queries import authors, ranking, search
+from bibmill.queries import authors, papers, ranking, search
 from bibmill.queries.reader import Reader
 from bibmill.queries.selection import Filters, Selection
 
@@ -38,7 +38,8 @@ class Connection:
 
     def author(self, name: str) -> pa.Table:
         """The papers of everyone who has a name. The column `author` tells namesakes apart."""
-        return authors.find(Reader(self.database), name).papers
+        reader = Reader(self.database)
+        return papers.table(reader, authors.find(reader, name).namesakes)
 
     def top(self, *, by: ranking.Counting = "whole", limit: int | None = 20, **filters: Unpack[Filters]) -> pa.Table:
         """The authors with the most papers. A name that covers many people is left out."""

@@ -39,23 +39,28 @@ def _hinted(reader: Reader, column: str, sought: str, found: Sql) -> Sql:
     return reader.sql("CASE WHEN {hint} THEN {found} ELSE FALSE END", hint=hint, found=found) if run else found
 
 
-def called(reader: Reader, table: str, name: str, others: Sequence[str] = ()) -> Sql:
-    """Whether a table's `name` is a spelling of a name, or is one of some other names."""
+def called(reader: Reader, table: str, column: str, name: str, others: Sequence[str] = ()) -> Sql:
+    """Whether a table's column is a spelling of a name, or is one of some other names."""
     key = " ".join(spelling.name_parts(name))
-    ranges = _walk(reader, table, "name", key) if reader.indexed else _by_initial(key)
+    ranges = _walk(reader, table, column, key) if reader.indexed else _by_start(key)
     ranges += [("'", "(")] + [(other, other + "\x01") for other in others]
-    exact = joined("OR", [reader.matches("name", spelling.named(name)), *(Sql("name = ?", (o,)) for o in others)])
-    return joined("AND", [_within("name", ranges), exact])
+    exact = [reader.matches(column, spelling.named(name)), *(Sql(f"{column} = ?", (other,)) for other in others)]
+    return joined("AND", [_within(column, ranges), joined("OR", exact)])
 
 
 def _within(column: str, ranges: list[tuple[str, str]]) -> Sql:
     return joined("OR", (Sql(f"{column} >= ? AND {column} < ?", ends) for ends in ranges))
 
 
-def _by_initial(key: str) -> list[tuple[str, str]]:
-    """Ranges that hold every spelling: a capital's, and all from the small letters on."""
-    capital = key[0].upper() if key[0].isascii() else "a"
-    return [(capital, chr(ord(capital) + 1)), ("a", "\U0010ffff")]
+def _by_start(key: str) -> list[tuple[str, str]]:
+    """Ranges that hold every spelling. For `jo`: after `J` anything but another small letter than `o`, and all from
+    the small letters on."""
+    capital, rest = key[0].upper(), [("a", "\U0010ffff")]
+    if not key[0].isascii():
+        return rest
+    second = key[1] if "a" <= key[1:2] <= "z" else "a"
+    ends = [("", "a"), (second, chr(ord(second) + 1)), ("{", "\U0010ffff")]
+    return [(capital + low, capital + high) for low, high in ends] + rest
 
 
 def _walk(reader: Reader, table: str, column: str, key: str) -> list[tuple[str, str]]:

@@ -20,6 +20,9 @@ class Sql:
     values: tuple[Any, ...] = ()
 
 
+ALL = Sql("1 = 1")
+
+
 def joined(operator: str, parts: Iterable[Sql]) -> Sql:
     """Conditions joined by `AND` or `OR`. All of no conditions hold, and none of them does."""
     parts = list(parts) or [Sql("1 = 1" if operator == "AND" else "1 = 0")]
@@ -74,8 +77,8 @@ class Reader:
         if not isinstance(value, list):
             return Sql("?", (value,))
         if not value:
-            return Sql("(NULL)")
-        if len(value) > 1 and not self.indexed:  # as a join it takes DuckDB a third of the time
+            return Sql("(SELECT NULL)")
+        if not self.indexed:  # as a join it takes DuckDB a third of the time
             return Sql("(SELECT unnest(?))", (value,))
         return Sql(f"({', '.join('?' * len(value))})", tuple(value))
 

@@ -8,6 +8,7 @@ from typing import TypeAlias, TypedDict, Unpack
 
 from bibmill.queries import authors, lookup, spelling
 from bibmill.queries.credits import author_year, credits
+from bibmill.queries.papers import papers
 from bibmill.queries.reader import Reader, Sql, joined
 from mr.errors import BibmillError, UsageError
 
@@ -27,9 +28,7 @@ class Filters(TypedDict, total=False):
 
 
 _COLUMNS = {"venue": ("venue", "venue_key"), "type": ("type",), "subtype": ("subtype",), "source": ("source",)}
-_ALIASES = """
-SELECT name FROM {person_names} WHERE position > 1 AND person_id IN (SELECT id FROM {persons} WHERE name IN {names})
-"""
+_ALIASES = "SELECT name FROM {bibmill_aliases} WHERE author IN {names}"
 _WRITTEN_BY = "{where} AND p.id IN (SELECT publication_id FROM {authorships} WHERE name IN {names})"
 MANY = 100_000  # publications, from which on other ways to an answer are quicker
 
@@ -65,7 +64,7 @@ class Selection:
         return author_year(self.reader, self.credits("year"))
 
     def credits(self, *columns: str) -> Sql:
-        return credits(self.reader, self.where, columns, few=self.reader.indexed or self.count < MANY)
+        return credits(self.reader, self.where, columns)
 
     def credits_with(self, authors: list[str], *columns: str) -> Sql:
         """The credits of those of the publications that some authors may have a part in."""
@@ -109,8 +108,8 @@ class Selection:
 
     def _by_authors(self, names: list[str]) -> Sql:
         found = [authors.one(self.reader, name) for name in names]
-        self.labels["author"] = [author for author, _ in found]
-        return self.reader.sql("p.id IN {ids}", ids=[id for _, ids in found for id in ids])
+        self.labels["author"] = [author.name for author in found]
+        return self.reader.sql("p.id IN {ids}", ids=[paper.id for paper in papers(self.reader, found)])
 
     def _by_values(self, name: str, values: list[str]) -> Sql:
         conditions, meant = [], []

@@ -27,7 +27,7 @@ from mr.reducers import Reduced
 from mr.scratch import job_folder, temporary_folder
 from mr.source import Profile
 from mr.spool import Spool
-from mr.tables import PERSON_NAMES, Table
+from mr.tables import ALIASES, PERSON_NAMES, Table
 
 SPLIT_SIZE = 256 << 20  # a task takes a few seconds to start, and about as long to map this much
 PARTITION_SIZE = 512 << 20  # of input, for each reducer
@@ -159,8 +159,8 @@ class Client(ExitStack):
         for listings in filter(None, (receipt.listings for receipt in receipts)):
             for rows in read_part(by_id / steps.LISTINGS, listings, PERSON_NAMES.schema):
                 spool.add({PERSON_NAMES.name: rows})
-        aliases = Reduced(spool).aliases()
-        rows = pa.record_batch({name: aliases[name].combine_chunks().cast(pa.string()) for name in ("name", "author")})
+        aliases = Reduced(spool).rows(ALIASES).read_all()
+        rows = pa.record_batch([column.combine_chunks() for column in aliases.columns], ALIASES.schema)
         (self.scratch / steps.ALIASES).write_bytes(pack([(steps.ALIASES, rows)]))
         return self.scratch / steps.ALIASES
 

@@ -1,6 +1,7 @@
 """Part files, `TABLE/part-00000.tsv`: how a reducer writes them, and how a loader reads them back."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 from urllib.parse import quote
 
@@ -11,7 +12,9 @@ from mr import tsv
 from mr.errors import BibmillError
 from mr.job.folder import Folder
 from mr.job.manifest import Manifest, Part
-from mr.tables import Table
+from mr.reducers import run
+from mr.relation import Relation
+from mr.tables import ALIASES, ALIASES_SQL, PERSON_NAMES, Table
 
 _READ = 4 << 20
 
@@ -85,6 +88,9 @@ class JobOutput:
                 raise _damaged(file, "is missing" if size is None else f"has {size:,} bytes, not {part.bytes:,}")
 
     def rows(self, table: Table) -> pa.RecordBatchReader:
+        if table is ALIASES:
+            names = Relation(PERSON_NAMES.schema, partial(self.rows, PERSON_NAMES))
+            return run(ALIASES_SQL, {}, person_names=names).cast(ALIASES.schema)
         parts = (part for part in self.manifest.parts if part.table == table.name)
         batches = (batch for part in parts for batch in read_part(self.folder, part, table.schema))
         return pa.RecordBatchReader.from_batches(table.schema, batches)

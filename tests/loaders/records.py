@@ -12,9 +12,9 @@ from mr.batch import Rows
 from mr.output import Origin
 from mr.reducers import Reduced
 from mr.spool import Spool
-from mr.tables import BIBLIOGRAPHIC, EXTRAS, KEYWORDS, PERSON_NAMES, PERSONS, REJECTS
+from mr.tables import ALIASES, BIBLIOGRAPHIC, EXTRAS, KEYWORDS, PERSON_NAMES, PERSONS, REJECTS
 
-CONTENT = [*(table.name for table in BIBLIOGRAPHIC), "credits", "documents"]
+CONTENT = [*(table.name for table in (*BIBLIOGRAPHIC, ALIASES)), "credits", "documents"]
 
 
 class Paper(NamedTuple):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 
+import bibmill
 import loaders
 from mr.errors import BibmillError
 from mr.tables import BIBLIOGRAPHIC, Column, Kind, Table
@@ -126,7 +127,7 @@ def test_the_users_tables_stay_and_a_prefix_avoids_them(db):
     load(db, [Paper("c")], "replace", prefix="a-")
     assert ask(db, "SELECT * FROM keywords") == [("mine",)]
     assert [[row[0] for row in content(db, prefix)["credits"]] for prefix in ("a-", "b ")] == [["c"], ["b"]]
-    assert len(existing(db)) == 1 + 2 * 13
+    assert len(existing(db)) == 1 + 2 * 14
 
 
 def test_tables_of_any_kind_come_and_go_beside_the_others(db):
@@ -187,7 +188,7 @@ def test_a_dropped_table_does_not_count_as_loaded(db):
 
 
 def test_a_database_of_format_version_1_still_works(db):
-    """The files were written by the first release. Never write them again."""
+    """The files are what the first release stores. Once it is out, they never change."""
     folder = Path(__file__).parent
     if db.endswith(".duckdb"):
         Path(db).write_bytes(gzip.decompress((folder / "format-1.duckdb.gz").read_bytes()))
@@ -196,6 +197,8 @@ def test_a_database_of_format_version_1_still_works(db):
         kind = "mariadb" if "MariaDB" in ask(db, "SELECT VERSION()")[0][0] else "mysql"
         as_user(db, *(folder / f"format-1.{kind}.sql").read_text("utf-8").split(";\n")[:-1])
     assert ask(db, "SELECT * FROM credits") == [("conf/a", 1, "Ann Lee", "homepages/1")]
+    with bibmill.connect(db) as library:
+        assert library.author("a lee")["authors"].to_pylist() == [["Ann Lee"]]
     stored = load(db, [Paper("pmid:1", "pubmed", version=1), Paper("hash:1", "file", "über graphs", ("A. Lee",))])
     assert (stored.added, stored.replaced) == (1, 0)
     assert sorted(ask(db, "SELECT id, duplicate_of FROM publications")) == [

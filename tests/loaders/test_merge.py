@@ -150,3 +150,17 @@ def test_a_merged_alias_moves_the_stored_papers(db):
         ("Ann Lee", 2020, 1, 1, 0.333333333),
     ]
     assert ask(db, "SELECT author FROM credits WHERE person_id = ?", "homepages/1") == [("Ann Lee",)]
+
+
+def test_an_alias_follows_the_persons_who_list_it(db):
+    load(db, [Paper("a", authors=("A. Lee",)), Person("homepages/1", ("Ann Lee", "A. Lee"))])
+    for person, author in [
+        (Person("homepages/2", ("A. Lee",)), "A. Lee"),  # two list it, so it stands for neither
+        (Person("homepages/2", ("Al Lee",)), "Ann Lee"),
+        (Person("homepages/1", ("Ann Lee 0001", "Ann Lee", "A. Lee")), "Ann Lee 0001"),
+        (Person("homepages/1", ("Ann Lee",)), "A. Lee"),
+    ]:
+        load(db, [person], "merge")
+        assert ask(db, "SELECT author FROM author_year") == ask(db, "SELECT author FROM credits") == [(author,)]
+        stored = ask(db, "SELECT author FROM bibmill_aliases WHERE name = 'A. Lee'")
+        assert stored == [(author,)] * (author != "A. Lee")

@@ -47,7 +47,7 @@ def test_an_unknown_name_gets_suggestions(library):
 
 def test_the_portrait_has_namesakes_years_coauthors_venues_and_ids(library_file):
     lines = [" ".join(line.split()) for line in run("author", "lian", "qiao", "--db", library_file).stdout.splitlines()]
-    assert "Lian Qiao 0001 11 2018-2024 CODEX University of Nordhavn" in lines
+    assert "Lian Qiao 0001 11 2018-2024 University of Nordhavn" in lines
     assert "Not one person: dblp has yet to tell these authors apart" in lines
     own = lines[
         lines.index("Lian Qiao 0001: 11 papers, 2018-2024") : lines.index("Lian Qiao 0002: 7 papers, 2020-2025")

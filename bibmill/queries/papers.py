@@ -1,0 +1,66 @@
+"""Some authors' papers, each with all its authors."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from bibmill.queries import marks
+from bibmill.queries.authors import Author
+from bibmill.queries.credits import credits
+from bibmill.queries.reader import ALL, Reader, Sql
+
+_DETAILS = ("year", "title", "venue", "type")
+SCHEMA = pa.schema(
+    {"author": pa.string(), "id": pa.string(), "year": pa.int32()}
+    | dict.fromkeys(_DETAILS[1:], pa.string())
+    | {"position": pa.int32(), "authors": pa.list_(pa.string())}
+)
+
+_OWN = "SELECT publication_id FROM {authorships} WHERE name IN {names}"
+_TEAMS = "SELECT * FROM {credits} c ORDER BY position"
+
+
+class Paper(NamedTuple):
+    author: str
+    id: str
+    year: int | None
+    title: str | None
+    venue: str | None
+    type: str | None
+    position: int
+    authors: list[str]
+
+
+def table(reader: Reader, authors: Sequence[Author]) -> pa.Table:
+    rows = papers(reader, authors)
+    return pa.table([[row[place] for row in rows] for place in range(len(SCHEMA))], schema=SCHEMA)
+
+
+def papers(reader: Reader, authors: Sequence[Author]) -> list[Paper]:
+    """One for each credit of each author, the newest first."""
+    names = [name for author in authors for name in author.names]
+    if marks.exist(reader):
+        likely = _papers(reader, authors, credits(reader, ALL, _DETAILS, **marks.likely_rows(reader, names)))
+        if _are_whole(likely, authors):
+            return likely
+    theirs = reader.sql("p.id IN {ids}", ids=reader.column(_OWN, names=names))
+    return _papers(reader, authors, credits(reader, theirs, _DETAILS))
+
+
+def _are_whole(papers: list[Paper], authors: Sequence[Author]) -> bool:
+    """Whether they add up to `author_year`. A paper that lacks a co-author has too large a share."""
+    shares = sum(int(1e9 / len(paper.authors) + 0.5) for paper in papers)
+    return (len(papers), shares) == (sum(a.papers for a in authors), sum(a.billionths for a in authors))
+
+
+def _papers(reader: Reader, authors: Sequence[Author], credits: Sql) -> list[Paper]:
+    credited = reader.rows(_TEAMS, credits=credits)
+    teams: dict[str, list[str]] = defaultdict(list)
+    for credit in credited:
+        teams[credit[0]].append(credit[2])
+    names = {author.name for author in authors}
+    own = (credit for credit in credited if credit[2] in names)
+    papers = [Paper._make([author, id, *details, at, teams[id]]) for id, at, author, *details in own]
+    return sorted(papers, key=lambda paper: (paper.author, -(paper.year or 0), paper.id))
