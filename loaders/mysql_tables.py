@@ -150,7 +150,7 @@ def _with_likeness(table: Table) -> Table:
 def _index(table: Table, name: str) -> str:
     kind = only(_with_likeness(table), name).columns[0].kind
     parts = quote(name) + (f"({_INDEXED_CHARACTERS})" if _TYPES[kind] == "LONGTEXT" else "")
-    if table == AUTHOR_YEAR:  # a merge looks for single years of authors who have fifty
+    if table == AUTHOR_YEAR:  # a merge seeks single years of authors who have fifty, and `top` each year's busiest
         parts += ", year"
     unique = "UNIQUE" if table in (PUBLICATIONS, PERSONS) and name == "id" else ""
     return f"ADD {unique} INDEX {quote(name)} ({parts})"

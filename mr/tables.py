@@ -136,7 +136,7 @@ PERSONS = Table(
         Column("name", Kind.TEXT, "the primary name"),
         Column("subtype", Kind.WORD, "`disambiguation` for a name that covers many people"),
     ),
-    indexes=("id", "name"),
+    indexes=("id", "name", "subtype"),
 )
 PERSON_NAMES = Table(
     "person_names",
@@ -170,7 +170,7 @@ AUTHOR_YEAR = Table(
         Column("first_author_papers", Kind.INTEGER),
         Column("fractional_papers", Kind.DOUBLE, "the sum of 1 / authors of the publication, each to 9 places"),
     ),
-    indexes=("author",),
+    indexes=("author", "papers"),
 )
 # The one definition of `author_year`, for DuckDB and MySQL alike. `{shares}` is a relation with a row per credit:
 # author, year, position, and team, the number of authors of the publication. Each share is a whole number of

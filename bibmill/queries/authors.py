@@ -40,10 +40,9 @@ class Found:
     @property
     def closest(self) -> list[Author]:
         """Those who have the name just as typed, else those who have it without a number, else all."""
-        unnumbered = re.compile(spelling.named(self.name, numbered=False)).match
         if exact := [author for author in self.namesakes if author.name == self.name]:
             return exact
-        for fits in (self.name.__eq__, unnumbered):
+        for fits in (self.name.__eq__, re.compile(spelling.named(self.name, numbered=False)).match):
             if fitting := [author for author in self.namesakes if any(map(fits, author.names))]:
                 return fitting
         return self.namesakes

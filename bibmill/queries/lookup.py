@@ -11,32 +11,26 @@ _WALKED = 16  # letters; an index holds only a name's start
 
 
 def containing(reader: Reader, column: str, phrases: Sequence[str]) -> Sql:
-    """Whether a column has all the phrases."""
+    """Whether a column has all the phrases. A cheap test goes first: text in ASCII must have their longest word."""
     found = joined("AND", (reader.matches(column, spelling.containing(phrase)) for phrase in phrases))
-    return _hinted(reader, column, " ".join(phrases), found)
+    run = max(re.findall("[a-z0-9]+", spelling.folded(" ".join(phrases))), key=len, default="")
+    if reader.indexed:
+        like = f"{column} COLLATE utf8mb4_general_ci LIKE ?"
+        hint = Sql(f"{like} OR LENGTH({column}) > CHAR_LENGTH({column})", (f"%{run}%",))
+    else:
+        hint = Sql(f"regexp_matches({column}, ?) OR strlen({column}) > length({column})", (f"(?i){run}",))
+    return reader.sql("CASE WHEN {hint} THEN {found} ELSE FALSE END", hint=hint, found=found) if run else found
 
 
 def values(reader: Reader, column: str, text: str | None = None) -> list[str]:
     """The distinct values in a column of `publications`, or those of them that are a spelling of a text."""
-    pattern = "" if text is None else spelling.equal_to(text)
-    where = Sql(f"{column} IS NOT NULL")
-    if text and reader.indexed:  # DuckDB tells values apart faster than it tests them; a server, slower
-        where = _hinted(reader, column, text, reader.matches(column, pattern))
-        if column in PUBLICATIONS.indexes:
-            ranges = _walk(reader, PUBLICATIONS.name, column, " ".join(spelling.folded(text).split()))
-            where = joined("AND", [_within(column, ranges), where])
-    found = reader.column(f"SELECT DISTINCT {column} FROM {{publications}} WHERE {{where}}", where=where)
-    return sorted(filter(re.compile(pattern).match, found))
-
-
-def _hinted(reader: Reader, column: str, sought: str, found: Sql) -> Sql:
-    """A cheap test before a costly one: text in ASCII must have the longest run of letters of what is sought."""
-    run = max(re.findall("[a-z0-9]+", spelling.folded(sought)), key=len, default="")
+    value, where = column, Sql(f"{column} IS NOT NULL")
     if reader.indexed:
-        hint = Sql(f"LOWER({column}) LIKE ? OR LENGTH({column}) > CHAR_LENGTH({column})", (f"%{run}%",))
-    else:
-        hint = Sql(f"regexp_matches({column}, ?) OR strlen({column}) > length({column})", (f"(?i){run}",))
-    return reader.sql("CASE WHEN {hint} THEN {found} ELSE FALSE END", hint=hint, found=found) if run else found
+        value = f"LEFT({column}, {100 + 4 * len(text or '')})"  # a server tells long text apart on disk
+        if text and column in PUBLICATIONS.indexes:
+            where = _within(column, _walk(reader, PUBLICATIONS.name, column, " ".join(spelling.folded(text).split())))
+    found = reader.column(f"SELECT DISTINCT {value} FROM {{publications}} WHERE {{where}}", where=where)
+    return sorted(filter(re.compile("" if text is None else spelling.equal_to(text)).match, found))
 
 
 def called(reader: Reader, table: str, column: str, name: str, others: Sequence[str] = ()) -> Sql:

@@ -1,18 +1,21 @@
 """The authors with the most papers."""
 
-from itertools import accumulate
-from typing import Literal, TypeAlias
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
 
 import pyarrow as pa
 
+from bibmill.queries.contenders import Spread
 from bibmill.queries.credits import author_year
-from bibmill.queries.reader import Reader, Sql, limited
-from bibmill.queries.selection import MANY, Selection
+from bibmill.queries.reader import ALL, Sql, limited
+from bibmill.queries.selection import Selection
 from mr.errors import UsageError
 
 Counting: TypeAlias = Literal["whole", "first", "fractional"]
 MEASURES = {"whole": "papers", "first": "first_author_papers", "fractional": "fractional_papers"}
 SAMPLED = 1000  # outstanding years, for each place on the list
+GOOD_SHARE = 0.25  # of all papers; under a narrower filter too many authors could be on the list
 SCHEMA = pa.schema(
     {"author": pa.string(), "papers": pa.int64(), "first_author_papers": pa.int64(), "fractional_papers": pa.float64()}
 )
@@ -27,61 +30,81 @@ SELECT * FROM (
 ) totals
 WHERE {measure} > 0 AND NOT ({shared}) ORDER BY {measure} DESC, author {limit}
 """
+_COUNTS = {"papers": ALL, "first_author_papers": Sql("position = 1")}
 _COUNTED = """
 SELECT author FROM (SELECT author, COUNT(*) AS papers FROM {credits} c WHERE {where} GROUP BY author) totals
 WHERE NOT ({shared}) ORDER BY papers DESC, author {limit}
 """
-_SPREAD = "SELECT year, FLOOR({measure}) AS level, COUNT(*) FROM {years} y GROUP BY year, level"
-_LONGEST_LIST = 200_000  # names that fit one statement to a server
-_ALL = Sql("1 = 1")
+_REACHING = "SELECT author FROM {years} y WHERE {where} GROUP BY author HAVING SUM({measure}) >= {total} - 1e-6"
 
 
 def top(selection: Selection, by: Counting = "whole", limit: int | None = 20) -> pa.Table:
     if by not in MEASURES:
         raise UsageError(f"Authors cannot be counted by {by!r}. Choose from {', '.join(MEASURES)}.")
-    reader, measure = selection.reader, MEASURES[by]
-    reader.require_publications()
+    selection.reader.require_publications()
+    ranking = _Ranking(selection, MEASURES[by], limit or 0)
     if limit and selection.by_years_alone:
-        return _totals(reader, selection.author_year, measure, _contenders(selection, measure, limit), limit)
-    if limit and by != "fractional" and selection.count >= MANY:
-        # Counting is far cheaper than sharing out, so that is done for the winners alone.
-        where = Sql("position = 1") if by == "first" else _ALL
-        shared = reader.among("author", SHARED_NAMES)
-        names = reader.column(_COUNTED, credits=selection.credits(), where=where, shared=shared, limit=limited(limit))
+        return ranking.of_years()
+    if limit and selection.is_wide:
+        return ranking.of_many()
+    return ranking.totals(selection.author_year)
+
+
+@dataclass
+class _Ranking:
+    """The ways to one list."""
+
+    selection: Selection
+    measure: str
+    limit: int
+
+    def totals(self, years: Sql, where: Sql = ALL) -> pa.Table:
+        ranked = self._ask(_TOTALS, years=years, where=where)
+        return pa.table(ranked.columns, schema=SCHEMA)
+
+    def of_years(self) -> pa.Table:
+        """With no filter but the years."""
+        return self.totals(self.selection.stored_years, self._spread.reaching(self._floor()) or ALL)
+
+    def of_many(self) -> pa.Table:
+        """Nobody has more papers under a filter than without it. So if the filter keeps a good share of all papers,
+        the busiest authors are counted first, down to a total that the last place will probably reach."""
+        share = self.selection.share
+        floor = 0.9 * share * self._floor() if share >= GOOD_SHARE else 0
+        if floor and (where := self._spread.reaching(floor)):
+            busiest = self._ask(_REACHING, years=self.selection.stored_years, where=where, total=floor)
+            ranked = self._among(busiest["author"].to_pylist())
+            if self._last_place(ranked) >= floor:
+                return ranked
+        return self._among(None)
+
+    def _among(self, names: list[str] | None) -> pa.Table:
+        """The list of some authors, or of all."""
+        reader, selection = self.selection.reader, self.selection
+        if self.measure in _COUNTS:  # counting is far cheaper than sharing out, so that is done for the winners alone
+            credits = selection.credits() if names is None else selection.credits_of(names)
+            names = self._ask(_COUNTED, credits=credits, where=_COUNTS[self.measure])[0].to_pylist()
+        if names is None:
+            return self.totals(selection.author_year)
         years = author_year(reader, selection.credits_with(names, "year"))
-        return _totals(reader, years, measure, reader.sql("author IN {names}", names=names), limit)
-    return _totals(reader, selection.author_year, measure, _ALL, limit)
+        return self.totals(years, reader.sql("author IN {names}", names=names))
 
+    def _floor(self) -> float:
+        """What the last place takes at least, with no filter but the years. Outstanding years show that cheaply."""
+        outstanding = self._spread.outstanding(SAMPLED * self.limit)
+        return self._last_place(self.totals(self.selection.stored_years, outstanding))
 
-def _totals(reader: Reader, years: Sql, measure: str, where: Sql, limit: int | None) -> pa.Table:
-    shared = reader.among("author", SHARED_NAMES)
-    ranked = reader.table(_TOTALS, years=years, where=where, shared=shared, measure=Sql(measure), limit=limited(limit))
-    return pa.table(ranked.columns, schema=SCHEMA)
+    def _last_place(self, ranked: pa.Table) -> float:
+        return ranked[self.measure][-1].as_py() if len(ranked) == self.limit else 0
 
+    def _ask(self, template: str, **arguments: Any) -> pa.Table:
+        own = {"measure": Sql(self.measure), "limit": limited(self.limit), "shared": self._shared}
+        return self.selection.reader.table(template, **own, **arguments)
 
-def _contenders(selection: Selection, measure: str, limit: int) -> Sql:
-    """A condition that every author on the list meets, which spares summing up the millions who cannot be on it.
+    @cached_property
+    def _shared(self) -> Sql:
+        return self.selection.reader.among("author", SHARED_NAMES)
 
-    Summing only outstanding years shows cheaply that the last place takes at least, say, 900 papers. If the data
-    has 30 years in which nobody has 10 papers and 20 others, whoever has 900 papers has a year with 30 or more.
-    """
-    reader, years, column = selection.reader, selection.author_year, Sql(measure)
-    spread = sorted(reader.rows(_SPREAD, measure=column, years=years), key=lambda row: -row[1])
-    rows_above = accumulate(rows for _, _, rows in spread)
-    outstanding = next((row[1] for row, rows in zip(spread, rows_above, strict=True) if rows >= SAMPLED * limit), 0)
-    leaders = _totals(reader, years, measure, reader.sql("{it} > {level}", it=column, level=outstanding), limit)
-    if len(leaders) < limit:
-        return _ALL
-    ceilings = {year: level + 1 for year, level, _ in reversed(spread)}
-    least = _fullest_year(leaders[measure][-1].as_py(), sorted(ceilings.values())) - 1e-6
-    if reader.indexed and sum(rows for _, level, rows in spread if level + 1 > least) > _LONGEST_LIST:
-        return _ALL
-    return reader.among(
-        "author", "SELECT author FROM {years} y WHERE {it} >= {least}", years=years, it=column, least=least
-    )
-
-
-def _fullest_year(total: float, ceilings: list[float]) -> float:
-    """The least that the fullest year holds when a total is spread over years with these rising ceilings."""
-    spent = accumulate(ceilings, initial=0)
-    return max((total - before) / left for before, left in zip(spent, range(len(ceilings), 0, -1), strict=False))
+    @cached_property
+    def _spread(self) -> Spread:
+        return Spread(self.selection.reader, self.selection.stored_years, self.measure)

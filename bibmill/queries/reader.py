@@ -77,7 +77,7 @@ class Reader:
         if not isinstance(value, list):
             return Sql("?", (value,))
         if not value:
-            return Sql("(SELECT NULL)")
+            return Sql("(NULL)" if self.indexed else "(SELECT NULL)")
         if not self.indexed:  # as a join it takes DuckDB a third of the time
             return Sql("(SELECT unnest(?))", (value,))
         return Sql(f"({', '.join('?' * len(value))})", tuple(value))
@@ -89,6 +89,11 @@ class Reader:
             return self.sql(f"{column} IN ({template})", **arguments)
         texts = list(dict.fromkeys(self.column(template, **arguments)))
         return self.sql(f"{column} IN {{texts}}", texts=texts) if texts else Sql("1 = 0")
+
+    def few(self, template: str, /, **arguments: Any) -> Sql:
+        """For `IN`, a query with few rows. DuckDB would guess many, and build its hash table of the other side."""
+        query = template if self.indexed else f"SELECT unnest(list(#1)) FROM ({template})"
+        return self.sql(f"({query})", **arguments)
 
     def matches(self, column: str, pattern: str) -> Sql:
         """Whether a regular expression is found in a column."""

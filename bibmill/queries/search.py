@@ -20,7 +20,6 @@ _HITS = (
 )
 _SAMPLED = "SELECT COUNT(*) FROM (SELECT title FROM {publications} LIMIT 2000) p WHERE {it}"
 COMMON = 20  # of those titles
-_MORE = Sql("abstract IS NOT NULL OR duplicate_of IS NOT NULL")
 _AUTHORS = "SELECT publication_id, role, name FROM {authorships} WHERE publication_id IN {ids} ORDER BY position"
 
 
@@ -58,11 +57,11 @@ def _ranks(selection: Selection, terms: list[str]) -> Iterator[Sql]:
 
 
 def _anywhere(selection: Selection, terms: list[str]) -> Sql | None:
-    """Whether each term is in the title, the abstract or a keyword. None if there are only titles, as in dblp."""
+    """Whether each term is in the title, the abstract or a keyword. None for dblp, which has only titles."""
     reader = selection.reader
-    has_keywords = reader.rows("SELECT 1 FROM {keywords} LIMIT 1")
-    if not (has_keywords or reader.rows("SELECT 1 FROM {publications} WHERE {more} LIMIT 1", more=_MORE)):
+    if selection.sources == ["dblp"]:
         return None
+    has_keywords = reader.rows("SELECT 1 FROM {keywords} LIMIT 1")
 
     def found(term: str) -> Sql:
         places = [lookup.containing(reader, column, [term]) for column in ("p.title", "p.abstract")]

@@ -28,8 +28,8 @@ class Filters(TypedDict, total=False):
 
 
 _COLUMNS = {"venue": ("venue", "venue_key"), "type": ("type",), "subtype": ("subtype",), "source": ("source",)}
-_ALIASES = "SELECT name FROM {bibmill_aliases} WHERE author IN {names}"
-_WRITTEN_BY = "{where} AND p.id IN (SELECT publication_id FROM {authorships} WHERE name IN {names})"
+_NAMED = "{where} AND a.name IN {names}"
+_WRITTEN = "SELECT publication_id FROM {authorships} WHERE name IN {names}"
 MANY = 100_000  # publications, from which on other ways to an answer are quicker
 
 
@@ -58,22 +58,44 @@ class Selection:
         return not self._conditions
 
     @property
+    def stored_years(self) -> Sql:
+        """The stored `author_year`, with no filter but the years."""
+        return self.reader.sql("(SELECT * FROM {author_year} p WHERE {years})", years=self._years)
+
+    @property
     def author_year(self) -> Sql:
-        if self.by_years_alone:
-            return self.reader.sql("(SELECT * FROM {author_year} p WHERE {years})", years=self._years)
-        return author_year(self.reader, self.credits("year"))
+        return self.stored_years if self.by_years_alone else author_year(self.reader, self.credits("year"))
 
     def credits(self, *columns: str) -> Sql:
         return credits(self.reader, self.where, columns)
 
+    def credits_of(self, authors: list[str], *columns: str) -> Sql:
+        """Some authors' credits, and perhaps a few of others who write their name alike."""
+        return credits(self.reader, self.reader.sql(_NAMED, where=self.where, names=self._names(authors)), columns)
+
     def credits_with(self, authors: list[str], *columns: str) -> Sql:
-        """The credits of those of the publications that some authors may have a part in."""
-        names = authors + self.reader.column(_ALIASES, names=authors)
-        return credits(self.reader, self.reader.sql(_WRITTEN_BY, where=self.where, names=names), columns)
+        """The same with their co-authors' credits."""
+        ids = self.reader.few(_WRITTEN, names=self._names(authors))
+        return credits(self.reader, self.reader.sql("{where} AND p.id IN {ids}", where=self.where, ids=ids), columns)
+
+    def _names(self, chosen: list[str]) -> list[str]:
+        return [name for author, aliases in authors.aliases(self.reader, chosen).items() for name in (author, *aliases)]
 
     @cached_property
     def count(self) -> int:
-        return self.reader.column("SELECT COUNT(*) FROM {publications} p WHERE {where}", where=self.where)[0]
+        return self._count(self.where)
+
+    @property
+    def is_wide(self) -> bool:
+        return "author" not in self.labels and self.count >= MANY
+
+    @property
+    def share(self) -> float:
+        """Of the publications of its years."""
+        return self.count / self._count(self._years)
+
+    def _count(self, where: Sql) -> int:
+        return self.reader.column("SELECT COUNT(*) FROM {publications} p WHERE {where}", where=where)[0]
 
     def require_some(self) -> None:
         self.reader.require_publications()
@@ -82,10 +104,14 @@ class Selection:
             raise BibmillError(f"No publication meets the filters ({meant}). Widen or drop one of them.")
 
     @cached_property
+    def sources(self) -> list[str]:
+        """Of the whole database."""
+        return self.reader.column("SELECT source FROM {bibmill_tables} WHERE name = 'publications'")
+
+    @cached_property
     def has_duplicates(self) -> bool:
-        sources = self.reader.rows("SELECT source FROM {bibmill_tables} WHERE name = 'publications'")
         marked = "SELECT 1 FROM {publications} WHERE duplicate_of IS NOT NULL LIMIT 1"
-        return len(sources) > 1 and bool(self.reader.rows(marked))
+        return len(self.sources) > 1 and bool(self.reader.rows(marked))
 
     def any_source(self, condition: Sql) -> Sql:
         """A work meets a condition if its row from any source does: only PubMed's may say that it is retracted."""

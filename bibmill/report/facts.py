@@ -70,12 +70,13 @@ def gather(selection: Selection) -> Facts:
     leader_years, links = _together(selection, [leader["author"] for leader in leaders])
     venues = reader.rows(_VENUES, where=where)
     authors = selection.author_year if selection.by_years_alone else selection.credits()
+    one = Sql("UNHEX(SHA2(author, 256))" if reader.indexed else "author")  # a server tells long text apart on disk
     rejects = reader.rows("SELECT r.input, r.offset, r.reason FROM {rejects} r ORDER BY 1, 2 LIMIT 5")
     return Facts(
         per_year=per_year,
         sources=sources,
         teams=dict(teams),
-        author_count=reader.column("SELECT COUNT(DISTINCT author) FROM {authors} a", authors=authors)[0],
+        author_count=reader.column("SELECT COUNT(DISTINCT {one}) FROM {authors} a", one=one, authors=authors)[0],
         leaders=leaders,
         leader_years=leader_years,
         links=links,
@@ -92,7 +93,7 @@ def gather(selection: Selection) -> Facts:
 def _together(selection: Selection, names: list[str]) -> tuple[Counter, Counter]:
     """Some authors' papers by author and year, and by pair of authors."""
     reader = selection.reader
-    theirs = selection.credits_with(names, "year")
+    theirs = selection.credits_of(names, "year")
     rows = reader.rows(
         "SELECT publication_id, author, year FROM {it} c WHERE author IN {names}", it=theirs, names=names
     )

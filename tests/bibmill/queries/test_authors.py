@@ -7,6 +7,7 @@ import bibmill
 from mr.errors import BibmillError
 from mr.works import Author, Work
 from tests.library import MARKUP, run, store
+from tests.loaders.records import Paper, Person, load
 
 
 @pytest.mark.parametrize(
@@ -62,6 +63,14 @@ def test_many_namesakes_are_only_listed(duckdb_db):
     assert printed.startswith("7 authors have the name Ann Lee")
     assert printed.endswith("bibmill author 'Ann Lee 0001'\n")
     assert "p1" not in printed
+
+
+def test_an_alias_that_two_persons_list_finds_both(db):
+    persons = [Person(f"homepages/{name}", (name, "A. Lee")) for name in ("Ann Lee", "Al Lee")]
+    load(db, [*persons, *(Paper(name, authors=(name,)) for name in ("Ann Lee", "Al Lee", "A. Lee"))])
+    with bibmill.connect(db) as library:
+        found = library.author("a lee")
+    assert found["author"].to_pylist() == found["id"].to_pylist() == ["A. Lee", "Al Lee", "Ann Lee"]
 
 
 def test_every_way_to_write_a_name_is_found(db):

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 import bibmill
-from bibmill.queries import ranking, selection
+from bibmill.queries import contenders, ranking, selection
 from mr.errors import BibmillError, UsageError
 from mr.works import Author, Work
 from tests.library import store
@@ -76,8 +76,7 @@ def test_a_slip_is_named(library_file, filters, error, message):
 def test_the_short_cuts_miss_nobody(db, monkeypatch):
     """Bursts, steady writers with no outstanding year, and a crowd, against a plain count."""
     monkeypatch.setattr(ranking, "SAMPLED", 2)
-    for module in (ranking, selection):
-        monkeypatch.setattr(module, "MANY", 100)
+    monkeypatch.setattr(selection, "MANY", 100)
     random = Random(1)
     teams = [([f"Steady {n}"], year) for n in range(3) for year in range(1980, 2020) for _ in range(2)]
     for burst in range(30):
@@ -108,6 +107,17 @@ def test_the_short_cuts_miss_nobody(db, monkeypatch):
                     assert library.top(by=by, limit=limit, **filters)["author"].to_pylist() == expected[:limit]
 
 
+def test_a_wide_filter_finds_those_whom_the_busiest_hide(db, monkeypatch):
+    """Half of all papers are books, by people who write far less than the authors of articles."""
+    monkeypatch.setattr(selection, "MANY", 10)
+    writers = [("article", f"Busy {n % 2}") for n in range(40)] + [("book", f"Quiet {n % 13}") for n in range(40)]
+    works = [Work("file", id=str(n), type=type, authors=[Author(name)]) for n, (type, name) in enumerate(writers)]
+    with bibmill.connect(store(db, works)) as library:
+        for by in ranking.MEASURES:
+            assert papers(library.top(by=by, limit=2, type="book")) == {"Quiet 0": 4, "Quiet 1": 3}
+            assert papers(library.top(by=by, limit=2, type="article")) == {"Busy 0": 20, "Busy 1": 20}
+
+
 def test_the_fullest_year_of_a_total():
-    assert ranking._fullest_year(900, [10] * 30 + [200] * 20) == 30
-    assert ranking._fullest_year(12, [10, 10, 200]) == 4
+    assert contenders.fullest_year(900, [10] * 30 + [200] * 20) == 30
+    assert contenders.fullest_year(12, [10, 10, 200]) == 4
