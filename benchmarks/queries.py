@@ -17,6 +17,7 @@ SELECT author, SUM(papers) AS papers FROM author_year
 WHERE NOT EXISTS (SELECT 1 FROM persons WHERE name = author AND subtype = 'disambiguation')
 GROUP BY author ORDER BY papers DESC, author LIMIT 20
 """
+LARGEST_VENUE = "SELECT venue, COUNT(*) AS papers FROM publications GROUP BY venue ORDER BY papers DESC LIMIT 1"
 
 
 def questions(db: str, out: Path, exports: bool) -> dict[str, list[str]]:
@@ -26,6 +27,9 @@ def questions(db: str, out: Path, exports: bool) -> dict[str, list[str]]:
         usual = name[0][0].as_py()
         papers = connection.author(usual)
         venue, title = papers["venue"][0].as_py(), papers["title"][0].as_py()
+        largest = connection.sql(LARGEST_VENUE).to_pylist()[0]
+        shared = busiest.rstrip(" 0123456789")
+        namesakes = len(connection.author(shared)["author"].unique())
     words = sorted(title.rstrip(".").split(), key=len)[-2:]
     if exports:
         formats = ("bibtex", "ris", "csv", "xlsx", "graphml", "parquet", "sqlite")
@@ -33,11 +37,15 @@ def questions(db: str, out: Path, exports: bool) -> dict[str, list[str]]:
     return {
         "top": ["top"],
         "sql, the same ranking as a plain GROUP BY": ["sql", PLAIN_TOP],
+        "top --by first": ["top", "--by", "first"],
         "top --by fractional --years 2015-2020": ["top", "--by", "fractional", "--years", "2015-2020"],
         "top --venue": ["top", "--venue", venue],
+        f"top --venue, {largest['papers']:,} papers": ["top", "--venue", largest["venue"]],
         "top --type article": ["top", "--type", "article"],
+        f"top --author, {len(papers):,} papers": ["top", "--author", usual],
         f"author, {len(papers):,} papers": ["author", usual.lower()],
         f"author, {most:,} papers": ["author", busiest.lower()],
+        f"author, {namesakes} namesakes": ["author", shared.lower()],
         "search, two words of a title": ["search", *words],
         "search, a common word": ["search", "using"],
         "search, no hit": ["search", "qqxz"],

@@ -30,7 +30,7 @@ class Filters(TypedDict, total=False):
 _COLUMNS = {"venue": ("venue", "venue_key"), "type": ("type",), "subtype": ("subtype",), "source": ("source",)}
 _NAMED = "{where} AND a.name IN {names}"
 _WRITTEN = "SELECT publication_id FROM {authorships} WHERE name IN {names}"
-MANY = 100_000  # publications, from which on other ways to an answer are quicker
+MANY = 300_000  # publications, from which on other ways to an answer are quicker
 
 
 class Selection:
