@@ -10,13 +10,14 @@ from lxml import etree
 from mr.entities import Malformed
 from mr.errors import BibmillError
 from mr.finding import find_inputs
+from mr.layout import Layout, Run
 from mr.mapper import BadRecord, open_reader
 from mr.plain import tree
 from mr.reader import Record
 from mr.reading import Options, Reading, no_records, plan
 from mr.source import Format
 
-_SPLIT = 256 << 10
+_SPLIT = 128 << 10  # its tree fits the processor's cache
 
 
 def records(
@@ -34,7 +35,11 @@ def records(
         place, count = reading.start, 0
         with reading.tape() as tape:
             while True:
-                walk = open_reader(reading, tape, place.offset, place.offset + _SPLIT).walk(place, past_faults=False)
+                reader = open_reader(reading, tape, place.offset, place.offset + _SPLIT)
+                if count and (guess := reader.run(place)) and (parsed := _at_once(guess[0], reader.layout)):
+                    yield from map(copy, parsed)
+                    place = guess[1]
+                walk = reader.walk(place, past_faults=False)
                 yield from _elements(reading, walk.records)
                 place, count = walk.end, count + len(walk.records)
                 if not tape.reaches(place.offset) and not place.context.ancestors:
@@ -42,6 +47,21 @@ def records(
                 tape.forget(place.offset)
         if not count:
             raise no_records(reading)
+
+
+def _at_once(guess: Run, layout: Layout) -> list[etree._Element]:
+    """The fast way: the elements of a guessed run, if it proves to be good records and nothing else."""
+    try:
+        parent, *more = tree([guess])
+    except Malformed:
+        return []
+    elements = list(parent)
+    for element in elements:
+        if (element.tail or "").strip(" \t\n"):
+            return []
+        element.tail = None
+    names = {str(element.tag).rpartition("}")[2] for element in elements}
+    return [] if more or not all(layout.is_record(name, guess.context.parent) for name in names) else elements
 
 
 def _elements(reading: Reading, records: list[Record]) -> Iterator[etree._Element]:

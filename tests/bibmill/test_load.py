@@ -9,10 +9,11 @@ from pathlib import Path
 
 import duckdb
 import pytest
+from lxml import etree
 
 import bibmill
 import loaders
-from bibmill import resume
+from bibmill import resume, streaming
 from mr.errors import UsageError
 from mr.mapper import Mapper
 from tests.pipeline import tables
@@ -226,6 +227,20 @@ def test_one_small_file_does_not_mend_another(tmp_path, end, start):
             bibmill.load(paths, tmp_path / "db")
     else:
         assert bibmill.load(paths, tmp_path / "db").outside == {"text": 1}
+
+
+@pytest.mark.parametrize(
+    "between",
+    ["", "<!-- <article key='no'/> -->", "<other><article key='inner'/></other>", "<other/>", "<?pi <article ?>\r\n"],
+)
+def test_streamed_records_are_the_same_wherever_the_splits_fall(tmp_path, monkeypatch, between):
+    monkeypatch.setattr(streaming, "_SPLIT", 700)
+    article = "<article key='{}'><title>&#252; <![CDATA[<article >]]></title><article key='part'/></article>\n"
+    text = "".join(article.format(n) + between * (n % 50 == 7) for n in range(1500))
+    root = etree.fromstring(f"<all>{text}</all>")
+    expected = [etree.tostring(it, with_tail=False) for it in root.xpath("article | other/article")]
+    streamed = bibmill.records(write(tmp_path, "in.xml", f"<all>{text}</all>"), "article")
+    assert list(map(etree.tostring, streamed)) == expected
 
 
 def test_streamed_records_stand_alone_and_come_before_a_bad_one(tmp_path):
