@@ -12,7 +12,7 @@ SELECT DISTINCT name FROM (FROM old UNION FROM new)
 SEMI JOIN ((FROM old EXCEPT FROM new) UNION (FROM new EXCEPT FROM old)) USING (person_id)
 """
 _CHANGES = f"""
-SELECT name, new.author FROM stored FULL JOIN ({ALIASES_SQL}) new USING (name)
+SELECT name, new.author FROM stored FULL JOIN ({ALIASES_SQL.format(person_names="person_names")}) new USING (name)
 WHERE stored.author IS DISTINCT FROM new.author
 """
 

@@ -118,7 +118,8 @@ class DuckDBTarget(Target):
             if not tables.are_hollow():  # compacting would take longer than a small merge itself, and gain little
                 engine.execute("SET max_vacuum_tasks = 0")
             engine.commit()
-            duckdb_marks.renew(engine, self)
+            with suppress(duckdb.OperationalError, duckdb.FatalException):  # the load is stored, with marks or without
+                duckdb_marks.renew(engine, self)
 
     def explained(self) -> AbstractContextManager[None]:
         return writing(self)

@@ -55,7 +55,12 @@ def engine_settings(spill: Path, threads: int | None = None) -> dict:
     return {"memory_limit": "500MB", "threads": min(threads or 4, cores(4)), "temp_directory": str(spill)}
 
 
-def run(sql: str, settings: dict, **relations: Relation) -> pa.RecordBatchReader:
+def aliases_of(person_names: Relation, settings: dict) -> pa.RecordBatchReader:
+    sql = ALIASES_SQL.format(person_names="person_names")
+    return _run(sql, settings, person_names=person_names).cast(ALIASES.schema)
+
+
+def _run(sql: str, settings: dict, **relations: Relation) -> pa.RecordBatchReader:
     """A query over streams of rows, in a DuckDB of its own."""
     engine = duckdb.connect(config=settings)
     # DuckDB does not know a stream's size: left to itself, it may build a join's hash table of the large side.
@@ -107,7 +112,7 @@ class Reduced:
     def _aliases(self) -> pa.Table:
         if PERSON_NAMES.name not in self.spool.names:
             return ALIASES.schema.empty_table()
-        return self._query(ALIASES_SQL, PERSON_NAMES).read_all().cast(ALIASES.schema)
+        return aliases_of(self._relation(PERSON_NAMES), self._settings).read_all()
 
     def _schema(self, table: Table) -> pa.Schema:
         first = next(self.spool.read(table.name), None)
@@ -129,7 +134,7 @@ class Reduced:
                 schema = self._deal_shares(dealt := Spool(Path(folder)), partitions)
                 for name in dealt.names:
                     shares = Relation(schema, partial(dealt.read, name))
-                    summed = run(_BY_INITIAL, self._settings, shares=shares)
+                    summed = _run(_BY_INITIAL, self._settings, shares=shares)
                     yield from (rows.cast(AUTHOR_YEAR.schema) for rows in summed)
 
     def _deal_shares(self, dealt: Spool, partitions: int) -> pa.Schema:
@@ -144,5 +149,7 @@ class Reduced:
 
     def _query(self, sql: str, table: Table, **others: pa.Table) -> pa.RecordBatchReader:
         relations = {name: Relation.of(rows) for name, rows in others.items()}
-        relations[table.name] = Relation(self._schema(table), partial(self.winners, table.name))
-        return run(sql, self._settings, **relations)
+        return _run(sql, self._settings, **relations, **{table.name: self._relation(table)})
+
+    def _relation(self, table: Table) -> Relation:
+        return Relation(self._schema(table), partial(self.winners, table.name))

@@ -187,12 +187,12 @@ ALIASES = Table(
     indexes=("name",),
 )
 ALIASES_SQL = """
-WITH listed AS (
-    SELECT name, min(person_id) AS person_id FROM person_names
-    WHERE name IN (SELECT name FROM person_names WHERE position > 1)
-    GROUP BY name HAVING min(person_id) = max(person_id)
-)
-SELECT DISTINCT listed.name, main.name AS author FROM person_names main JOIN listed USING (person_id)
+SELECT DISTINCT listed.name, main.name AS author
+FROM {person_names} main JOIN (
+    SELECT name, MIN(person_id) AS person_id FROM {person_names}
+    WHERE name IN (SELECT name FROM {person_names} WHERE position > 1)
+    GROUP BY name HAVING MIN(person_id) = MAX(person_id)
+) listed USING (person_id)
 WHERE main.position = 1
 """
 REJECTS = Table(

@@ -14,7 +14,7 @@ _TOTALS = """
 SELECT author, SUM(papers), SUM(ROUND(fractional_papers * 1e9)), MIN(year), MAX(year) FROM {author_year}
 WHERE {it} GROUP BY author
 """
-_ALIASES = "SELECT author, name FROM {bibmill_aliases} WHERE author IN {names} AND name <> author ORDER BY name"
+_ALIASES = "SELECT author, name FROM {bibmill_aliases} a WHERE author IN {names} AND name <> author ORDER BY name"
 
 
 class Author(NamedTuple):
@@ -52,7 +52,7 @@ def find(reader: Reader, name: str) -> Found:
     if not spelling.name_parts(name):
         raise UsageError("The author's name is empty.")
     reader.require_publications()
-    name = " ".join(name.split())
+    name = re.sub(r"[ \t\r\n]+", " ", name).strip(" ")  # as it would be stored
     for reading in _readings(name):
         if spelling.name_parts(reading) and (namesakes := _namesakes(reader, reading)):
             return Found(reading, namesakes)
@@ -64,7 +64,8 @@ def _readings(name: str) -> Iterator[str]:
     yield name
     from mr.names import person_name
 
-    if (turned := person_name(name)) != name:
+    number = re.search(r"( \d{4})?$", name)[0]  # type: ignore[index]
+    if (turned := person_name(name.removesuffix(number)) + number) != name:
         yield turned
 
 

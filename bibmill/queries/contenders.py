@@ -19,7 +19,7 @@ class Spread:
     def __init__(self, reader: Reader, years: Sql, measure: str) -> None:
         self._reader, self._years, self._measure = reader, years, Sql(measure)
         self._counts = reader.rows(_SPREAD, it=self._measure, years=years, low=_LOW * reader.indexed)
-        if reader.indexed:
+        if reader.indexed:  # any year may have any number of the rows that were skipped
             self._counts += [(year, _LOW - 1, inf) for year in {year for _, year in reader.rows(_YEARS, years=years)}]
         self._counts.sort(key=lambda count: -count[1])
 

@@ -9,7 +9,7 @@ from mr.tables import AUTHOR_YEAR_SQL
 
 def credits(reader: Reader, where: Sql, columns: Sequence[str] = (), **narrowed: Sql) -> Sql:
     """`publication_id`, `position`, `author` and some columns of the publication, where the publication `p` and the
-    authorship `a` meet a condition."""
+    authorship `a` meet a condition. `narrowed` has SQL to stand for the tables of those names."""
     more = Sql("".join(f", p.{column}" for column in columns))
     return reader.sql(f"({CHOSEN_CREDITS_SQL})", where=where, columns=more, **narrowed)
 

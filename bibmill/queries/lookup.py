@@ -37,7 +37,8 @@ def called(reader: Reader, table: str, column: str, name: str, others: Sequence[
     """Whether a table's column is a spelling of a name, or is one of some other names."""
     key = " ".join(spelling.name_parts(name))
     ranges = _walk(reader, table, column, key) if reader.indexed else _by_start(key)
-    ranges += [("'", "(")] + [(other, other + "\x01") for other in others]
+    ranges.append((" ", "/"))  # `'t Hooft` and `.NET Team`
+    ranges += [(other, other + "\x01") for other in others]  # each holds that name alone
     exact = [reader.matches(column, spelling.named(name)), *(Sql(f"{column} = ?", (other,)) for other in others)]
     return joined("AND", [_within(column, ranges), joined("OR", exact)])
 

@@ -19,7 +19,7 @@ SCHEMA = pa.schema(
 )
 
 _OWN = "SELECT publication_id FROM {authorships} WHERE name IN {names}"
-_TEAMS = "SELECT * FROM {credits} c ORDER BY position"
+_TEAMS = f"SELECT author, publication_id, {', '.join(_DETAILS)}, position FROM {{credits}} c ORDER BY position"
 
 
 class Paper(NamedTuple):
@@ -58,9 +58,8 @@ def _are_whole(papers: list[Paper], authors: Sequence[Author]) -> bool:
 def _papers(reader: Reader, authors: Sequence[Author], credits: Sql) -> list[Paper]:
     credited = reader.rows(_TEAMS, credits=credits)
     teams: dict[str, list[str]] = defaultdict(list)
-    for credit in credited:
-        teams[credit[0]].append(credit[2])
+    for author, id, *_ in credited:
+        teams[id].append(author)
     names = {author.name for author in authors}
-    own = (credit for credit in credited if credit[2] in names)
-    papers = [Paper._make([author, id, *details, at, teams[id]]) for id, at, author, *details in own]
+    papers = [Paper._make([author, id, *rest, teams[id]]) for author, id, *rest in credited if author in names]
     return sorted(papers, key=lambda paper: (paper.author, -(paper.year or 0), paper.id))

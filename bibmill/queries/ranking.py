@@ -16,6 +16,7 @@ Counting: TypeAlias = Literal["whole", "first", "fractional"]
 MEASURES = {"whole": "papers", "first": "first_author_papers", "fractional": "fractional_papers"}
 SAMPLED = 1000  # outstanding years, for each place on the list
 GOOD_SHARE = 0.25  # of all papers; under a narrower filter too many authors could be on the list
+_LEEWAY = 0.9  # for chance: in half of all papers, the last place has about half of its total
 SCHEMA = pa.schema(
     {"author": pa.string(), "papers": pa.int64(), "first_author_papers": pa.int64(), "fractional_papers": pa.float64()}
 )
@@ -70,15 +71,15 @@ class _Ranking:
         """Nobody has more papers under a filter than without it. So if the filter keeps a good share of all papers,
         the busiest authors are counted first, down to a total that the last place will probably reach."""
         share = self.selection.share
-        floor = 0.9 * share * self._floor() if share >= GOOD_SHARE else 0
+        floor = _LEEWAY * share * self._floor() if share >= GOOD_SHARE else 0
         if floor and (where := self._spread.reaching(floor)):
             busiest = self._ask(_REACHING, years=self.selection.stored_years, where=where, total=floor)
-            ranked = self._among(busiest["author"].to_pylist())
+            ranked = self._of(busiest["author"].to_pylist())
             if self._last_place(ranked) >= floor:
                 return ranked
-        return self._among(None)
+        return self._of(None)
 
-    def _among(self, names: list[str] | None) -> pa.Table:
+    def _of(self, names: list[str] | None) -> pa.Table:
         """The list of some authors, or of all."""
         reader, selection = self.selection.reader, self.selection
         if self.measure in _COUNTS:  # counting is far cheaper than sharing out, so that is done for the winners alone
@@ -86,7 +87,7 @@ class _Ranking:
             names = self._ask(_COUNTED, credits=credits, where=_COUNTS[self.measure])[0].to_pylist()
         if names is None:
             return self.totals(selection.author_year)
-        years = author_year(reader, selection.credits_with(names, "year"))
+        years = author_year(reader, selection.teams_of(names, "year"))
         return self.totals(years, reader.sql("author IN {names}", names=names))
 
     def _floor(self) -> float:

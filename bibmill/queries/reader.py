@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from loaders import Database
 from mr.errors import BibmillError
+from mr.tables import ALIASES, ALIASES_SQL
 
 
 @dataclass(frozen=True)
@@ -66,10 +67,19 @@ class Reader:
         for literal, name, _, _ in Formatter().parse(template):
             text += literal
             if name:
-                part = self._part(arguments[name]) if name in arguments else Sql(self.database.name(name))
+                part = self._part(arguments[name]) if name in arguments else self._table(name)
                 text += part.text
                 values += part.values
         return Sql(text, tuple(values))
+
+    def _table(self, name: str) -> Sql:
+        if name == ALIASES.name and not self._has_aliases:  # it only saves time, and the next load makes it
+            return self.sql(f"({ALIASES_SQL})")
+        return Sql(self.database.name(name))
+
+    @cached_property
+    def _has_aliases(self) -> bool:
+        return bool(self.rows("SELECT 1 FROM {bibmill_tables} WHERE name = {name}", name=ALIASES.name))
 
     def _part(self, value: Any) -> Sql:
         if isinstance(value, Sql):

@@ -73,7 +73,7 @@ class Selection:
         """Some authors' credits, and perhaps a few of others who write their name alike."""
         return credits(self.reader, self.reader.sql(_NAMED, where=self.where, names=self._names(authors)), columns)
 
-    def credits_with(self, authors: list[str], *columns: str) -> Sql:
+    def teams_of(self, authors: list[str], *columns: str) -> Sql:
         """The same with their co-authors' credits."""
         ids = self.reader.few(_WRITTEN, names=self._names(authors))
         return credits(self.reader, self.reader.sql("{where} AND p.id IN {ids}", where=self.where, ids=ids), columns)

@@ -75,4 +75,4 @@ def name_parts(name: str) -> list[str]:
 def named(name: str, numbered: bool = True) -> str:
     """Matches a name whatever its dots and hyphens and, if `numbered`, with a namesake's number (`0001`) after it."""
     parts = f"{_BETWEEN_NAMES}+".join(map(_word, name_parts(name)))
-    return f"^['’]?{parts}{_BETWEEN_NAMES}*" + ("(?: [0-9]{4})?$" if numbered else "$")
+    return f"^{_BETWEEN_NAMES}*{parts}{_BETWEEN_NAMES}*" + ("(?: [0-9]{4})?$" if numbered else "$")

@@ -12,9 +12,9 @@ from mr import tsv
 from mr.errors import BibmillError
 from mr.job.folder import Folder
 from mr.job.manifest import Manifest, Part
-from mr.reducers import run
+from mr.reducers import aliases_of
 from mr.relation import Relation
-from mr.tables import ALIASES, ALIASES_SQL, PERSON_NAMES, Table
+from mr.tables import ALIASES, PERSON_NAMES, Table
 
 _READ = 4 << 20
 
@@ -89,8 +89,7 @@ class JobOutput:
 
     def rows(self, table: Table) -> pa.RecordBatchReader:
         if table is ALIASES:
-            names = Relation(PERSON_NAMES.schema, partial(self.rows, PERSON_NAMES))
-            return run(ALIASES_SQL, {}, person_names=names).cast(ALIASES.schema)
+            return aliases_of(Relation(PERSON_NAMES.schema, partial(self.rows, PERSON_NAMES)), settings={})
         parts = (part for part in self.manifest.parts if part.table == table.name)
         batches = (batch for part in parts for batch in read_part(self.folder, part, table.schema))
         return pa.RecordBatchReader.from_batches(table.schema, batches)

@@ -26,15 +26,6 @@ INSERT INTO `authorships` (`publication_id`, `role`, `position`, `name`, `orcid`
   ('conf/a', 'author', 1, 'A. Lee', NULL, NULL),
   ('conf/a', 'editor', 1, 'An Editor', NULL, NULL),
   ('pmid:1', 'editor', 1, 'An Editor', NULL, NULL);
-CREATE TABLE `bibmill_aliases` (
-  `name` longtext COLLATE utf8mb4_0900_bin,
-  `author` longtext COLLATE utf8mb4_0900_bin,
-  `_row_number` bigint unsigned NOT NULL AUTO_INCREMENT /*!80023 INVISIBLE */,
-  PRIMARY KEY (`_row_number`),
-  KEY `name` (`name`(64))
-) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO `bibmill_aliases` (`name`, `author`) VALUES
-  ('A. Lee', 'Ann Lee');
 CREATE TABLE `bibmill_tables` (
   `name` longtext COLLATE utf8mb4_0900_bin,
   `source` longtext COLLATE utf8mb4_0900_bin,
@@ -62,8 +53,6 @@ INSERT INTO `bibmill_tables` (`name`, `source`) VALUES
   ('extras', 'pubmed'),
   ('author_year', 'dblp'),
   ('author_year', 'pubmed'),
-  ('bibmill_aliases', 'dblp'),
-  ('bibmill_aliases', 'pubmed'),
   ('bibmill_versions', 'dblp'),
   ('bibmill_versions', 'pubmed');
 CREATE TABLE `bibmill_versions` (

@@ -188,7 +188,7 @@ def test_a_dropped_table_does_not_count_as_loaded(db):
 
 
 def test_a_database_of_format_version_1_still_works(db):
-    """The files are what the first release stores. Once it is out, they never change."""
+    """The files were written by the first release. Never write them again."""
     folder = Path(__file__).parent
     if db.endswith(".duckdb"):
         Path(db).write_bytes(gzip.decompress((folder / "format-1.duckdb.gz").read_bytes()))
@@ -206,3 +206,4 @@ def test_a_database_of_format_version_1_still_works(db):
         ("hash:1", "conf/a"),
         ("pmid:1", None),
     ]
+    assert ask(db, "SELECT * FROM bibmill_aliases") == [("A. Lee", "Ann Lee")]

@@ -20,6 +20,7 @@ from tests.loaders.records import Paper, Person, load
         ("jurgen weisslach", {"Jürgen Weißlach": 7}),
         ("lian qiao", {"Lian Qiao": 2, "Lian Qiao 0001": 11, "Lian Qiao 0002": 7}),
         ("Lian Qiao 0002", {"Lian Qiao 0002": 7}),
+        ("Qiao, Lian 0002", {"Lian Qiao 0002": 7}),
         ("lucja mussig", {"Łucja Mu\u0308ßig": 2}),
         ("王示例", {"王示例": 2}),
         (MARKUP, {MARKUP: 1}),
@@ -76,10 +77,13 @@ def test_an_alias_that_two_persons_list_finds_both(db):
 def test_every_way_to_write_a_name_is_found(db):
     names = ["Jo Ann Floss", "JO ANN FLOSS", "jo ann floss", "Jö-Ann Floß", "Jo. Ann ﬂoss 0003", "Jo\u0308 Ann Floss"]
     names += ["Ĵo Ann Floss", "Ｊｏ Ann Floss", "Jo’Ann Floss", "Jo - Ann Floss.", "'Jo\u3000Ann Floss"]
+    names += [".Jo Ann Floss", "- Jo Ann Floss", "’Jo Ann Floss", "Jo\xa0Ann Floss"]
     others = ["Jo Anne Floss", "Joann Floss", "Jo Ann Flossy", "Jö Ann"]
     store(db, [Work("file", id=f"p{n}", authors=[Author(name)]) for n, name in enumerate(names + others)])
     with bibmill.connect(db) as library:
         assert library.author("jo ann floss")["author"].to_pylist() == sorted(names)
+        for name in names:
+            assert library.top(author=name)["author"].to_pylist() == [name]
 
 
 def test_the_command_gives_rows_for_a_pipe(library):

@@ -1,5 +1,6 @@
 """A large DuckDB file finds an author's papers by marks, and gives the same answer when they are wrong."""
 
+import itertools
 from random import Random
 
 import pytest
@@ -63,7 +64,8 @@ def test_marks_that_no_longer_fit_mislead_nobody_and_the_next_load_mends_them(du
 
 
 def test_a_parted_team_is_found_whole(duckdb_db, checks, monkeypatch):
-    monkeypatch.setattr(marks, "REACH", range(1, 10))
+    monkeypatch.setattr(marks, "MOST_REACH", 10)
+    monkeypatch.setattr(marks, "LEAST_REACH", 1)
     load(duckdb_db, [Paper("parted", authors=("Host", "Guest")), *some_papers(range(30))])
     reorder(duckdb_db, "name = 'Guest'")
     load(duckdb_db, some_papers([30]), "merge")
@@ -74,11 +76,28 @@ def test_a_parted_team_is_found_whole(duckdb_db, checks, monkeypatch):
 
 @pytest.mark.parametrize(("near", "whole"), [(10**6, False), (0, True)])
 def test_a_team_beyond_the_reach_is_found_whole(duckdb_db, checks, monkeypatch, near, whole):
-    monkeypatch.setattr(marks, "REACH", range(1, 10))
+    monkeypatch.setattr(marks, "MOST_REACH", 10)
+    monkeypatch.setattr(marks, "LEAST_REACH", 1)
     monkeypatch.setattr(marks, "NEAR", near)
     load(duckdb_db, [Paper("long", authors=("Writer A", *map(str, range(10))))])
     assert_answers_are_the_views(duckdb_db)
     assert checks == [whole]
+
+
+def test_half_made_marks_are_passed_over(duckdb_db, checks):
+    load(duckdb_db, some_papers(range(40)))
+    as_user(duckdb_db, "DROP TABLE bibmill_marks.publications_marks")
+    assert_answers_are_the_views(duckdb_db)
+    assert not checks
+
+
+def test_the_users_columns_are_not_taken_for_marks(duckdb_db, checks):
+    load(duckdb_db, some_papers(range(40)))
+    columns = itertools.product(duckdb_marks.COLUMNS, ["place", "mark"])
+    as_user(duckdb_db, *(f"ALTER TABLE {table} ADD COLUMN {column} TEXT" for table, column in columns))
+    load(duckdb_db, some_papers([40]), "merge")
+    assert_answers_are_the_views(duckdb_db)
+    assert checks and all(checks)
 
 
 def test_a_small_database_has_no_marks(duckdb_db, checks, monkeypatch):
