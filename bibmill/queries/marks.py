@@ -4,8 +4,8 @@ from bibmill.queries.reader import Reader, Sql
 from loaders import duckdb_marks
 from loaders.duckdb_marks import COLUMNS, MARK, SIZE_SQL
 
-NEAR = 400_000  # rows in all; to name more would cost what it saves
-LEAST_REACH, MOST_REACH = 200, 4000  # rows for one team
+SHORT, LONG = 24, 4000  # the rows that are read for most teams, and at most for a longer one
+_MOST_ROWS = 40_000  # for all the longer ones; to name more would cost what it saves
 
 # The rows that merges have added since have no marks.
 _MARKED = f"""rowid IN (
@@ -13,10 +13,11 @@ _MARKED = f"""rowid IN (
     UNION ALL SELECT rowid FROM {{table}} WHERE rowid > (SELECT max(place) FROM {{marks}}) AND {{column}} IN {{values}}
 )"""
 _OWN = "SELECT publication_id, rowid - position + 1 FROM {authorships} WHERE {marked}"
-_NEAR = "rowid IN (SELECT unnest(range(first, first + {reach})) FROM {firsts} t(first))"
+_LONGER = "SELECT rowid - {short} FROM {authorships} WHERE rowid IN {beyond} AND position = {short} + 1"
+_FROM_FIRST = "SELECT unnest(range(first, first + {reach})) FROM {firsts} t(first)"
 # Without MATERIALIZED, DuckDB would join first and pick the rows afterwards.
 _PUBLICATIONS = "(WITH it AS MATERIALIZED (FROM {publications} WHERE {marked}) FROM it)"
-_AUTHORSHIPS = "(WITH it AS MATERIALIZED (FROM {authorships} WHERE {near} AND publication_id IN {ids}) FROM it)"
+_AUTHORSHIPS = "(WITH it AS MATERIALIZED (FROM {authorships} WHERE rowid IN ({short} UNION ALL {long})) FROM it)"
 
 
 def exist(reader: Reader) -> bool:
@@ -28,15 +29,16 @@ def likely_rows(reader: Reader, names: list[str]) -> dict[str, Sql]:
     """The `publications` and `authorships` of the papers that have one of some names.
 
     The co-authors are sought in the rows next to the name's own. They are elsewhere if a parallel insert parted
-    them, or if the team is longer than the reach.
+    them, or if the team is longer than what is read.
     """
     own = reader.table(_OWN, marked=_marked(reader, "authorships", names))
     ids, firsts = (column.to_pylist() for column in own.columns)
-    reach = min(NEAR // (len(ids) or 1), MOST_REACH)
-    near = reader.sql(_NEAR if reach >= LEAST_REACH else "TRUE", reach=reach, firsts=firsts)
+    longer = reader.column(_LONGER, short=SHORT, beyond=[first + SHORT for first in firsts])
+    short = reader.sql(_FROM_FIRST, firsts=firsts, reach=SHORT)
+    long = reader.sql(_FROM_FIRST, firsts=longer, reach=min(LONG, _MOST_ROWS // (len(longer) or 1)))
     return {
         "publications": reader.sql(_PUBLICATIONS, marked=_marked(reader, "publications", ids)),
-        "authorships": reader.sql(_AUTHORSHIPS, near=near, ids=ids),
+        "authorships": reader.sql(_AUTHORSHIPS, short=short, long=long),
     }
 
 

@@ -63,9 +63,7 @@ def test_marks_that_no_longer_fit_mislead_nobody_and_the_next_load_mends_them(du
     assert checks and all(checks)
 
 
-def test_a_parted_team_is_found_whole(duckdb_db, checks, monkeypatch):
-    monkeypatch.setattr(marks, "MOST_REACH", 10)
-    monkeypatch.setattr(marks, "LEAST_REACH", 1)
+def test_a_parted_team_is_found_whole(duckdb_db, checks):
     load(duckdb_db, [Paper("parted", authors=("Host", "Guest")), *some_papers(range(30))])
     reorder(duckdb_db, "name = 'Guest'")
     load(duckdb_db, some_papers([30]), "merge")
@@ -74,14 +72,11 @@ def test_a_parted_team_is_found_whole(duckdb_db, checks, monkeypatch):
     assert checks == [False]
 
 
-@pytest.mark.parametrize(("near", "whole"), [(10**6, False), (0, True)])
-def test_a_team_beyond_the_reach_is_found_whole(duckdb_db, checks, monkeypatch, near, whole):
-    monkeypatch.setattr(marks, "MOST_REACH", 10)
-    monkeypatch.setattr(marks, "LEAST_REACH", 1)
-    monkeypatch.setattr(marks, "NEAR", near)
-    load(duckdb_db, [Paper("long", authors=("Writer A", *map(str, range(10))))])
+@pytest.mark.parametrize("size", [marks.SHORT, marks.SHORT + 1, marks.LONG, marks.LONG + 1])
+def test_a_team_of_any_size_is_found_whole(duckdb_db, checks, size):
+    load(duckdb_db, [Paper("long", authors=("Writer A", *map(str, range(1, size))))])
     assert_answers_are_the_views(duckdb_db)
-    assert checks == [whole]
+    assert checks == [size <= marks.LONG]
 
 
 def test_half_made_marks_are_passed_over(duckdb_db, checks):
