@@ -99,7 +99,7 @@ def main() -> None:
     parser.add_argument("targets", nargs="*", metavar="TARGET", help="duckdb and mariadb unless given")
     parser.add_argument("--records", type=int, default=5_000_000, help="about how many the first load stores")
     parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir()), help="keeps the dump for next time")
-    parser.add_argument("--buffer-pool", default="6G", help="InnoDB's memory; 6G holds 5 million records")
+    parser.add_argument("--buffer-pool", default="8G", help="InnoDB's memory; 5 million records take 7 GB")
     arguments = parser.parse_args()
     megabytes = round(arguments.records / sum(SECTIONS.values()))
     dump = arguments.folder / f"dblp-{megabytes}mb.xml"
