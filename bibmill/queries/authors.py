@@ -79,9 +79,11 @@ def one(reader: Reader, name: str) -> Author:
 
 
 def _namesakes(reader: Reader, name: str) -> list[Author]:
-    listers = reader.column(_LISTERS, it=lookup.called(reader, "person_names", "name", name))
-    by_alias = reader.column("SELECT name FROM {persons} WHERE id IN {ids}", ids=listers)
-    totals = reader.rows(_TOTALS, it=lookup.called(reader, "author_year", "author", name, by_alias))
+    totals = reader.rows(_TOTALS, it=lookup.called(reader, "author_year", "author", name))
+    if listers := reader.column(_LISTERS, it=lookup.called(reader, "person_names", "name", name)):
+        primaries = reader.column("SELECT name FROM {persons} WHERE id IN {ids}", ids=listers)
+        if others := list(set(primaries) - {author for author, *_ in totals}):
+            totals += reader.rows(_TOTALS, it=reader.sql("author IN {names}", names=others))
     known = aliases(reader, [author for author, *_ in totals])
     return sorted(Author._make([*row, tuple(known[row[0]])]) for row in totals)
 

@@ -33,14 +33,12 @@ def values(reader: Reader, column: str, text: str | None = None) -> list[str]:
     return sorted(filter(re.compile("" if text is None else spelling.equal_to(text)).match, found))
 
 
-def called(reader: Reader, table: str, column: str, name: str, others: Sequence[str] = ()) -> Sql:
-    """Whether a table's column is a spelling of a name, or is one of some other names."""
+def called(reader: Reader, table: str, column: str, name: str) -> Sql:
+    """Whether a table's column is a spelling of a name."""
     key = " ".join(spelling.name_parts(name))
     ranges = _walk(reader, table, column, key) if reader.indexed else _by_start(key)
     ranges.append((" ", "/"))  # `'t Hooft` and `.NET Team`
-    ranges += [(other, other + "\x01") for other in others]  # each holds that name alone
-    exact = [reader.matches(column, spelling.named(name)), *(Sql(f"{column} = ?", (other,)) for other in others)]
-    return joined("AND", [_within(column, ranges), joined("OR", exact)])
+    return joined("AND", [_within(column, ranges), reader.matches(column, spelling.named(name))])
 
 
 def _within(column: str, ranges: list[tuple[str, str]]) -> Sql:
