@@ -5,7 +5,7 @@ from math import inf
 
 from bibmill.queries.reader import Reader, Sql
 
-_LONGEST_LIST = 400_000  # names that fit one statement to a server
+_LONGEST_LIST = 400_000  # rows whose names, which repeat, fit one statement to a server
 _LOW = 3  # nine in ten rows have fewer papers, and a server's index lets it skip them
 
 _SPREAD = "SELECT year, FLOOR({it}) AS level, COUNT(*) FROM {years} y WHERE {it} >= {low} GROUP BY year, level"
@@ -35,6 +35,8 @@ class Spread:
         If the data has 30 years in which nobody has 10 papers and 20 others, whoever has 900 papers has a year with
         30 or more.
         """
+        if not total:
+            return None
         ceilings = {year: level + 1 for year, level, _ in reversed(self._counts)}
         least = fullest_year(total, sorted(ceilings.values())) - 1e-6
         rows = sum(count for _, level, count in self._counts if level + 1 > least)
@@ -47,5 +49,4 @@ class Spread:
 def fullest_year(total: float, ceilings: list[float]) -> float:
     """The least that the fullest year holds when a total is spread over years with these rising ceilings."""
     spent = accumulate(ceilings, initial=0)
-    shares = ((total - before) / left for before, left in zip(spent, range(len(ceilings), 0, -1), strict=False))
-    return max(shares, default=0)
+    return max((total - before) / left for before, left in zip(spent, range(len(ceilings), 0, -1), strict=False))

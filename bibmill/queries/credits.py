@@ -14,6 +14,12 @@ def credits(reader: Reader, where: Sql, columns: Sequence[str] = (), **narrowed:
     return reader.sql(f"({CHOSEN_CREDITS_SQL})", where=where, columns=more, **narrowed)
 
 
+def written_by(reader: Reader, names: list[str]) -> Sql:
+    """Whether the publication `p` has one of some names, as written."""
+    ids = reader.few("SELECT publication_id FROM {authorships} WHERE name IN {names}", names=names)
+    return reader.sql("p.id IN {ids}", ids=ids)
+
+
 def author_year(reader: Reader, credits: Sql) -> Sql:
     """What that table would hold for some publications' credits, which come with their `year`."""
     return reader.sql(f"({AUTHOR_YEAR_SQL})", shares=reader.sql(SHARES_SQL, credits=credits))

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from bibmill.queries import marks
 from bibmill.queries.authors import Author
-from bibmill.queries.credits import credits
-from bibmill.queries.reader import ALL, Reader, Sql
+from bibmill.queries.credits import credits, written_by
+from bibmill.queries.reader import ALL, Reader, Sql, columns_of
 
 _DETAILS = ("year", "title", "venue", "type")
 SCHEMA = pa.schema(
@@ -18,7 +18,6 @@ SCHEMA = pa.schema(
     | {"position": pa.int32(), "authors": pa.list_(pa.string())}
 )
 
-_OWN = "SELECT publication_id FROM {authorships} WHERE name IN {names}"
 _TEAMS = f"SELECT author, publication_id, {', '.join(_DETAILS)}, position FROM {{credits}} c ORDER BY position"
 
 
@@ -34,8 +33,7 @@ class Paper(NamedTuple):
 
 
 def table(reader: Reader, authors: Sequence[Author]) -> pa.Table:
-    rows = papers(reader, authors)
-    return pa.table([[row[place] for row in rows] for place in range(len(SCHEMA))], schema=SCHEMA)
+    return pa.table(columns_of(papers(reader, authors), len(SCHEMA)), schema=SCHEMA)
 
 
 def papers(reader: Reader, authors: Sequence[Author]) -> list[Paper]:
@@ -45,8 +43,7 @@ def papers(reader: Reader, authors: Sequence[Author]) -> list[Paper]:
         likely = _papers(reader, authors, credits(reader, ALL, _DETAILS, **marks.likely_rows(reader, names)))
         if _are_whole(likely, authors):
             return likely
-    theirs = reader.sql("p.id IN {ids}", ids=reader.column(_OWN, names=names))
-    return _papers(reader, authors, credits(reader, theirs, _DETAILS))
+    return _papers(reader, authors, credits(reader, written_by(reader, names), _DETAILS))
 
 
 def _are_whole(papers: list[Paper], authors: Sequence[Author]) -> bool:

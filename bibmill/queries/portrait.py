@@ -12,7 +12,7 @@ import pyarrow as pa
 from bibmill.queries import formats
 from bibmill.queries.authors import Author, Found
 from bibmill.queries.papers import Paper, papers
-from bibmill.queries.reader import Reader
+from bibmill.queries.reader import Reader, columns_of
 from bibmill.queries.terminal import harmless
 
 _MAIN = 10  # co-authors and venues
@@ -77,4 +77,4 @@ def _span(author: Author) -> str:
 
 
 def _table(names: list[str], rows: Sequence[Sequence[Any]]) -> Iterator[str]:
-    return formats.table(pa.table([[row[place] for row in rows] for place in range(len(names))], names=names))
+    return formats.table(pa.table(columns_of(rows, len(names)), names=names))

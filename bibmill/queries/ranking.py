@@ -71,8 +71,7 @@ class _Ranking:
         """Nobody has more papers under a filter than without it. So if the filter keeps a good share of all papers,
         the busiest authors are counted first, down to a total that the last place will probably reach."""
         share = self.selection.share
-        floor = _LEEWAY * share * self._floor() if share >= GOOD_SHARE else 0
-        if floor and (where := self._spread.reaching(floor)):
+        if share >= GOOD_SHARE and (where := self._spread.reaching(floor := _LEEWAY * share * self._floor())):
             busiest = self._ask(_REACHING, years=self.selection.stored_years, where=where, total=floor)
             ranked = self._of(busiest["author"].to_pylist())
             if self._last_place(ranked) >= floor:

@@ -1,6 +1,6 @@
 """SQL written once for DuckDB and MySQL, put together from parts without a value ever entering its text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from string import Formatter
@@ -26,7 +26,7 @@ ALL = Sql("1 = 1")
 
 def joined(operator: str, parts: Iterable[Sql]) -> Sql:
     """Conditions joined by `AND` or `OR`. All of no conditions hold, and none of them does."""
-    parts = list(parts) or [Sql("1 = 1" if operator == "AND" else "1 = 0")]
+    parts = list(parts) or [ALL if operator == "AND" else Sql("1 = 0")]
     text = f" {operator} ".join(f"({part.text})" for part in parts)
     return Sql(f"({text})", tuple(value for part in parts for value in part.values))
 
@@ -122,6 +122,11 @@ class Reader:
 
     def column(self, template: str, /, **arguments: Any) -> list:
         return self.table(template, **arguments)[0].to_pylist()
+
+
+def columns_of(rows: Sequence[Sequence[Any]], width: int) -> list[list]:
+    """Unlike `zip`, it gives the columns of no rows too."""
+    return [[row[place] for row in rows] for place in range(width)]
 
 
 def limited(limit: int | None) -> Sql:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TypeAlias, TypedDict, Unpack
 
 from bibmill.queries import authors, lookup, spelling
-from bibmill.queries.credits import author_year, credits
+from bibmill.queries.credits import author_year, credits, written_by
 from bibmill.queries.papers import papers
 from bibmill.queries.reader import Reader, Sql, joined
 from mr.errors import BibmillError, UsageError
@@ -29,7 +29,6 @@ class Filters(TypedDict, total=False):
 
 _COLUMNS = {"venue": ("venue", "venue_key"), "type": ("type",), "subtype": ("subtype",), "source": ("source",)}
 _NAMED = "{where} AND a.name IN {names}"
-_WRITTEN = "SELECT publication_id FROM {authorships} WHERE name IN {names}"
 MANY = 300_000  # publications, from which on other ways to an answer are quicker
 
 
@@ -75,8 +74,8 @@ class Selection:
 
     def teams_of(self, authors: list[str], *columns: str) -> Sql:
         """The same with their co-authors' credits."""
-        ids = self.reader.few(_WRITTEN, names=self._names(authors))
-        return credits(self.reader, self.reader.sql("{where} AND p.id IN {ids}", where=self.where, ids=ids), columns)
+        theirs = written_by(self.reader, self._names(authors))
+        return credits(self.reader, joined("AND", [self.where, theirs]), columns)
 
     def _names(self, chosen: list[str]) -> list[str]:
         return [name for author, aliases in authors.aliases(self.reader, chosen).items() for name in (author, *aliases)]
