@@ -21,7 +21,7 @@ import duckdb
 import loaders
 from benchmarks.flatten_generate import Labels, generate
 from benchmarks.timing import BIBMILL, Contender, compare, machine, remove, run, table
-from loaders.flat import stored_design
+from loaders.flattened.load import stored_design
 
 PEER = Path(__file__).parent / "peers" / "flatten_peers.py"
 PEERS = {"lxml": "lxml iterparse", "spark": "Spark, into Parquet", "xml2arrow": "xml2arrow"}

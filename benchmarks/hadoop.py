@@ -15,10 +15,10 @@ import duckdb
 
 from benchmarks.generate import generate
 from benchmarks.timing import Contender, compare, machine, run, table
-from mr.inputs import filesystem
+from mr.inputs.files import filesystem
 from mr.job.client import PARTITION_SIZE, SPLIT_SIZE
 from mr.job.folder import Folder
-from mr.tables import AUTHOR_YEAR, AUTHORSHIPS, EXTRAS, PUBLICATIONS
+from mr.model.tables import AUTHOR_YEAR, AUTHORSHIPS, EXTRAS, PUBLICATIONS
 
 ROOT = Path(__file__).parent.parent
 HOME = Folder("hdfs:///tmp/bibmill-benchmark")

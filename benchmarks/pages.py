@@ -16,7 +16,7 @@ from typing import Any
 
 from bibmill.pages import read_page
 from bibmill.pages.text import letters
-from mr.works import Work
+from mr.model.publication import Publication
 
 DEFAULT = Path(__file__).parents[2] / "shared/data/web/expected.jsonl"
 FIELDS = ("title", "authors", "year", "venue", "doi", "keywords", "abstract_start")
@@ -34,9 +34,9 @@ def is_right(field: str, found: Any, expected: Any) -> bool:
     return letters(str(found)) == letters(str(expected))
 
 
-def verdicts(work: Work | None, answers: dict[str, Any]) -> Iterator[tuple[str, Any, bool]]:
+def verdicts(work: Publication | None, answers: dict[str, Any]) -> Iterator[tuple[str, Any, bool]]:
     """Each field, what was read for it, and whether that is right."""
-    work = work or Work("web")
+    work = work or Publication("web")
     authors, keywords = [author.name for author in work.authors], [word for word, _ in work.keywords]
     values = (work.title, authors, work.year, work.venue, work.doi, keywords, work.abstract)
     for field, found in zip(FIELDS, values, strict=True):

@@ -11,23 +11,23 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
 
+from bibmill.loading.saved_pages import page_format
 from bibmill.progress import Progress
-from bibmill.saved_pages import page_format
 from mr import job
-from mr.batch import SHAPE
-from mr.encoding import declared_encoding
 from mr.errors import BibmillError
-from mr.finding import find_inputs, is_pipe, saved
-from mr.flat.census import map_block
-from mr.flat.shape import Shape, shape_in, widen
-from mr.flat.starter import starter_mapping
-from mr.inputs import Input
-from mr.layout import local
-from mr.mapper import Mapped, Mapper
-from mr.profiles import PROFILES
-from mr.reading import HEAD, Options, Reading, no_records, plan
-from mr.runner import Runner, first_record
-from mr.source import Format
+from mr.flatten.infer import map_block
+from mr.flatten.shape import Shape, shape_in, widen
+from mr.flatten.starter_mapping import starter_mapping
+from mr.inputs.encoding import declared_encoding
+from mr.inputs.files import Input
+from mr.model.batch import SHAPE
+from mr.pipeline.detect import HEAD, InputSpec, Options, no_records, plan
+from mr.pipeline.discover import find_inputs, is_pipe, saved
+from mr.pipeline.mapper import Mapped, Mapper
+from mr.pipeline.runner import Runner, first_record
+from mr.sources import PROFILES
+from mr.sources.source import Format
+from mr.xmlscan.layout import local
 
 SAMPLE = 24 << 20  # bytes of XML
 RANGES = 48  # of a plain file, over which they are spread
@@ -73,10 +73,10 @@ def inspect(
         source, is_start = _fetched(address, Path(folder), progress)
         inputs = find_inputs([source], progress.say)
         some = _spread(inputs, MOST_FILES)
-        kinds: dict[tuple, list[Reading]] = {}
-        for reading in plan(some, options, (*PROFILES, page_format([], progress.say))):
-            kinds.setdefault((reading.profile.name, reading.profile.source), []).append(reading)
-        found = [_Sampler(readings, len(inputs) / len(some), is_start).read() for readings in kinds.values()]
+        kinds: dict[tuple, list[InputSpec]] = {}
+        for spec in plan(some, options, (*PROFILES, page_format([], progress.say))):
+            kinds.setdefault((spec.profile.name, spec.profile.source), []).append(spec)
+        found = [_Sampler(specs, len(inputs) / len(some), is_start).read() for specs in kinds.values()]
         if not found[0].sample and (missing := set(map(local, options.record)) - found[0].shape.keys()):
             raise no_records(next(iter(kinds.values()))[0], missing)
     return found
@@ -95,23 +95,23 @@ def mapping_for(inspections: Iterable[Inspection]) -> str:
 
 
 class _Sampler:
-    def __init__(self, readings: list[Reading], scale: float, is_start: bool) -> None:
+    def __init__(self, specs: list[InputSpec], scale: float, is_start: bool) -> None:
         """Each reading stands for `scale` files. With `is_start`, the one file is only the start of the input."""
-        self._profile, self._scale, self._is_start = readings[0].profile, scale, is_start
+        self._profile, self._scale, self._is_start = specs[0].profile, scale, is_start
         if not isinstance(self._profile, Format):
-            readings = [replace(r, profile=replace(self._profile, rows=map_block)) for r in readings]
-        self._readings, self._mapper = readings, Mapper(skip_bad=True)
-        self._found = Inspection(self._profile.name, round(len(readings) * scale))
+            specs = [replace(r, profile=replace(self._profile, rows=map_block)) for r in specs]
+        self._specs, self._mapper = specs, Mapper(skip_bad=True)
+        self._found = Inspection(self._profile.name, round(len(specs) * scale))
         self._how: list[str] = []
 
     def read(self) -> Inspection:
-        found, readings = self._found, self._readings
-        found.encodings = sorted(set(map(_encoding, readings))) if found.format != "page" else []
-        found.compressions = sorted({"zip" if r.input.member else r.input.compression or "" for r in readings} - {""})
+        found, specs = self._found, self._specs
+        found.encodings = sorted(set(map(_encoding, specs))) if found.format != "page" else []
+        found.compressions = sorted({"zip" if r.input.member else r.input.compression or "" for r in specs} - {""})
         if isinstance(self._profile, Format):
-            whole, large = _spread(readings, MOST_PAGES if found.format == "page" else MOST_FILES), []
+            whole, large = _spread(specs, MOST_PAGES if found.format == "page" else MOST_FILES), []
         else:
-            whole, large = [r for r in readings if r.small], [r for r in readings if not r.small]
+            whole, large = [r for r in specs if r.small], [r for r in specs if not r.small]
         large = _spread(large, MOST_LARGE_FILES)
         if len(whole) + len(large) < found.files:
             self._how.append(f"{len(whole) + len(large):,} of {found.files:,} files")
@@ -127,32 +127,32 @@ class _Sampler:
         if found.records == runner.limit:
             self._how, passed = [f"the first {found.records:,} records"], 0
         if not found.records and not isinstance(self._profile, Format):
-            raise no_records(readings[0])
+            raise no_records(specs[0])
         if found.records and found.bad == found.records:  # this raises the first one's reason
-            list(Runner(limit=1).map_inputs(readings))
+            list(Runner(limit=1).map_inputs(specs))
         found.sample = ", ".join(dict.fromkeys(self._how)) or None
         if found.sample and passed and not self._is_start:
-            estimate = found.records * self._scale * sum(r.input.size for r in readings) / passed
+            estimate = found.records * self._scale * sum(r.input.size for r in specs) / passed
             found.estimate = round(float(f"{estimate:.3g}"))
         return found
 
-    def _read_large(self, reading: Reading, share: int) -> int:
+    def _read_large(self, spec: InputSpec, share: int) -> int:
         """About `share` bytes: of a plain file from all through it, as a dump may be sorted. Gives the stored bytes."""
-        with reading.tape() as tape:
-            head = first_record(reading, tape, self._mapper)
+        with spec.byte_source() as byte_source:
+            head = first_record(spec, byte_source, self._mapper)
         self._take([head])
         assert head.end
-        first, size, length = head.end, reading.input.size, SAMPLE // RANGES
+        first, size, length = head.end, spec.input.size, SAMPLE // RANGES
         runner, end = Runner(self._mapper, split_size=length), first.offset + share
-        if reading.splittable and not self._is_start and size > end:
+        if spec.splittable and not self._is_start and size > end:
             count = share // length
             self._how.append(f"{count} ranges of {length >> 10:,} KB from start to end")
             for number in range(count):
                 start = first.offset + (size - length - first.offset) * number // (count - 1)
                 with suppress(BibmillError):  # it may be the fault of the guess at where a record starts
-                    self._take(runner.map_range(reading, start, start + length, first, exact=not number))
+                    self._take(runner.map_range(spec, start, start + length, first, exact=not number))
             return count * length
-        if self._take(runner.map_range(reading, first.offset, end, first, exact=True)) < end:
+        if self._take(runner.map_range(spec, first.offset, end, first, exact=True)) < end:
             return size
         self._how.append(f"the first {share >> 20} MB")
         return runner.totals.stored_bytes
@@ -169,8 +169,8 @@ class _Sampler:
         return end
 
 
-def _encoding(reading: Reading) -> str:
-    return reading.recode or reading.encoding or declared_encoding(reading.input.head(HEAD), reading.input.name)
+def _encoding(spec: InputSpec) -> str:
+    return spec.recode or spec.encoding or declared_encoding(spec.input.head(HEAD), spec.input.name)
 
 
 def _spread(items: list[Item], most: int) -> list[Item]:
@@ -202,7 +202,7 @@ class _Watch(Progress):
 def _fetched(address: str, folder: Path, progress: Progress) -> tuple[str | Input, bool]:
     """What can be read only once is saved in a folder. Also tells if only its start was."""
     if address.lower().startswith(("http://", "https://")):
-        from bibmill.download import download
+        from bibmill.loading.download import download
 
         try:
             return download(address, folder, _Watch(folder, progress)), False

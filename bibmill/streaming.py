@@ -7,15 +7,15 @@ from itertools import groupby
 
 from lxml import etree
 
-from mr.entities import Malformed
 from mr.errors import BibmillError
-from mr.finding import find_inputs
-from mr.layout import Layout, Run
-from mr.mapper import BadRecord, open_reader
-from mr.plain import tree
-from mr.reader import Record
-from mr.reading import Options, Reading, no_records, plan
-from mr.source import Format
+from mr.pipeline.detect import InputSpec, Options, no_records, plan
+from mr.pipeline.discover import find_inputs
+from mr.pipeline.mapper import BadRecord, open_reader
+from mr.sources.source import Format
+from mr.xmlscan.entities import Malformed
+from mr.xmlscan.layout import Layout, Run
+from mr.xmlscan.normalise import tree
+from mr.xmlscan.record_reader import Record
 
 _SPLIT = 128 << 10  # its tree fits the processor's cache
 
@@ -29,24 +29,24 @@ def records(
     expanded as in a load. Raises BibmillError at a bad record, at a cut-off file, and if there is no record.
     """
     tags = (tag,) if isinstance(tag, str) else tuple(tag)
-    for reading in plan(find_inputs([os.fspath(path)]), Options(record=tags, encoding=encoding)):
-        if isinstance(reading.profile, Format):
-            raise BibmillError(f"{reading.input.name} is not XML.")
-        place, count = reading.start, 0
-        with reading.tape() as tape:
+    for spec in plan(find_inputs([os.fspath(path)]), Options(record=tags, encoding=encoding)):
+        if isinstance(spec.profile, Format):
+            raise BibmillError(f"{spec.input.name} is not XML.")
+        place, count = spec.start, 0
+        with spec.byte_source() as byte_source:
             while True:
-                reader = open_reader(reading, tape, place.offset, place.offset + _SPLIT)
+                reader = open_reader(spec, byte_source, place.offset, place.offset + _SPLIT)
                 if count and (guess := reader.run(place)) and (parsed := _at_once(guess[0], reader.layout)):
                     yield from map(copy, parsed)
                     place = guess[1]
                 walk = reader.walk(place, past_faults=False)
-                yield from _elements(reading, walk.records)
+                yield from _elements(spec, walk.records)
                 place, count = walk.end, count + len(walk.records)
-                if not tape.reaches(place.offset) and not place.context.ancestors:
+                if not byte_source.reaches(place.offset) and not place.context.ancestors:
                     break
-                tape.forget(place.offset)
+                byte_source.forget(place.offset)
         if not count:
-            raise no_records(reading)
+            raise no_records(spec)
 
 
 def _at_once(guess: Run, layout: Layout) -> list[etree._Element]:
@@ -64,7 +64,7 @@ def _at_once(guess: Run, layout: Layout) -> list[etree._Element]:
     return [] if more or not all(layout.is_record(name, guess.context.parent) for name in names) else elements
 
 
-def _elements(reading: Reading, records: list[Record]) -> Iterator[etree._Element]:
+def _elements(spec: InputSpec, records: list[Record]) -> Iterator[etree._Element]:
     """Parsed together, which is quicker, and each copied into a document of its own. Around a bad one, by halves."""
     try:
         if fault := next((record.fault for record in records if record.fault), None):
@@ -76,8 +76,8 @@ def _elements(reading: Reading, records: list[Record]) -> Iterator[etree._Elemen
             raise Malformed("its tags do not pair up")
     except Malformed as error:
         if len(records) == 1:
-            raise BadRecord(reading, records[0].offset, error.reason, error.line) from None
-        yield from _elements(reading, records[: len(records) // 2])
-        yield from _elements(reading, records[len(records) // 2 :])
+            raise BadRecord(spec, records[0].offset, error.reason, error.line) from None
+        yield from _elements(spec, records[: len(records) // 2])
+        yield from _elements(spec, records[len(records) // 2 :])
     else:
         yield from map(copy, parsed)

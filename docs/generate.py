@@ -6,8 +6,8 @@ from pathlib import Path
 import typer
 
 from bibmill.cli import app
-from loaders.bookkeeping import LOADS, PATHS
-from mr.tables import BIBLIOGRAPHIC, REJECTS, Kind
+from loaders.catalog.tables import LOADS, PATHS
+from mr.model.tables import BIBLIOGRAPHIC, REJECTS, Kind
 
 DOCS = Path(__file__).parent
 MARK = "<!-- The rest of this page is written by `python -m docs.generate`. -->\n"

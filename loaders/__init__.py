@@ -11,13 +11,13 @@ from loaders.address import Address, locate
 from loaders.target import Database, Target
 
 if TYPE_CHECKING:
-    from loaders.ledger import Mode, pending
-    from loaders.loading import Stored, store
+    from loaders.catalog.history import Mode, pending
+    from loaders.storing import Stored, store
 
 __all__ = ["Address", "Database", "Mode", "Stored", "Target", "connect", "locate", "open_target", "pending", "store"]
 
 # Imported when first used, so that a command that only reads starts sooner.
-_HOMES = {"Mode": "ledger", "pending": "ledger", "Stored": "loading", "store": "loading"}
+_HOMES = {"Mode": "catalog.history", "pending": "catalog.history", "Stored": "storing", "store": "storing"}
 
 
 def __getattr__(name: str) -> Any:
@@ -31,22 +31,22 @@ def open_target(
     db: str | os.PathLike | None, prefix: str = "", say: Callable[[str], None] = lambda notice: None
 ) -> Iterator[Target]:
     """A database that can be written, locked against other loads. None is `$BIBMILL_DB`, else `bibmill.duckdb`."""
-    from loaders.ledger import Ledger
+    from loaders.catalog.history import LoadHistory
 
     place = locate(db)
     target: Target
     if isinstance(place, Path):
-        from loaders.duckdb_target import DuckDBTarget
+        from loaders.duckdb.target import DuckDBTarget
 
         target = DuckDBTarget(place, prefix, say)
     else:
-        from loaders.mysql_target import MySQLTarget
+        from loaders.mysql.target import MySQLTarget
 
         target = MySQLTarget(place, prefix, say)
     with ExitStack() as cleanup:
         with target.explained():
             target.open(cleanup)
-            Ledger(target).check_room()
+            LoadHistory(target).check_room()
         yield target
 
 
@@ -55,11 +55,11 @@ def connect(db: str | os.PathLike | None, prefix: str = "") -> Database:
     place = locate(db)
     database: Database
     if isinstance(place, Path):
-        from loaders.duckdb_file import DuckDBDatabase
+        from loaders.duckdb.connection import DuckDBDatabase
 
         database = DuckDBDatabase(place, prefix)
     else:
-        from loaders.mysql_server import MySQLDatabase
+        from loaders.mysql.connection import MySQLDatabase
 
         database = MySQLDatabase(place, prefix)
     with ExitStack() as on_error:

@@ -13,9 +13,9 @@ from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import pyarrow as pa
 
-from loaders.bookkeeping import CATALOGUE, LOADS, check_format
+from loaders.catalog.tables import CATALOGUE, LOADS, check_format
 from loaders.views import VIEWS
-from mr.tables import AUTHORSHIPS, BIBLIOGRAPHIC, Column, Table
+from mr.model.tables import AUTHORSHIPS, BIBLIOGRAPHIC, Column, Table
 
 Rows: TypeAlias = Iterable[pa.RecordBatch]
 

@@ -8,7 +8,8 @@ import os
 import shlex
 import signal
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -18,16 +19,18 @@ from mrjob.protocol import BytesProtocol, BytesValueProtocol
 from mrjob.step import MRStep
 
 from mr.errors import BibmillError, UsageError, printable
-from mr.finding import find_inputs, is_pipe, saved
 from mr.job import stock
 from mr.job.client import Client, explained
 from mr.job.folder import Folder
 from mr.job.manifest import Manifest
+from mr.job.parts import JobOutput
 from mr.job.shuffle import Pair, from_line
 from mr.job.splits import Report
 from mr.job.steps import Task
-from mr.mapper import Mapper
-from mr.reading import Options, plan
+from mr.model.tables import Table
+from mr.pipeline.detect import InputSpec, Options, plan
+from mr.pipeline.discover import find_inputs, is_pipe, saved
+from mr.pipeline.mapper import Mapper
 
 _OF_MRJOB = "-c --no-conf -D --python-bin --hadoop-bin --hadoop-streaming-jar --hadoop-tmp-dir --local-tmp-dir -q -v -h"
 
@@ -124,13 +127,29 @@ class Extract(MRJob):
             self.set_up_logging(verbose=True, stream=sys.stderr)
         with Client(self, self._say) as client:
             inputs = find_inputs([saved(a, client.scratch) if is_pipe(a) else a for a in given.args], self._say)
-            readings = stock.stock_readings(inputs, options) if given.reader == "stock" else plan(inputs, options)
+            specs = stock.stock_specs(inputs, options) if given.reader == "stock" else plan(inputs, options)
             output = client.runner.folder(given.output_dir)
-            self._say(_summary(client.run(readings, output), output))
+            self._say(_summary(client.run(specs, output), output))
 
     def _say(self, text: str) -> None:
         if not self.options.quiet:
             print(printable(text), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def on_hadoop(
+    specs: Sequence[InputSpec],
+    skip_bad: bool = False,
+    say: Callable[[str], None] = lambda notice: None,
+    stored: Sequence[Table] = (),
+) -> Iterator[JobOutput]:
+    """Run the job on the configured cluster and yield its output, which is removed afterwards.
+
+    `stored` has the flattened tables that the rows are to join.
+    """
+    with Client(Extract(["-r", "hadoop", *["--skip-bad"] * skip_bad]), say) as client:
+        client.run(specs, client.work / "output", stored)
+        yield JobOutput(client.work / "output")
 
 
 def _summary(manifest: Manifest, output: Folder) -> str:

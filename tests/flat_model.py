@@ -6,9 +6,9 @@ from xml.sax.saxutils import escape
 from lxml import etree
 
 import loaders
-from loaders.flat import stored_design
-from mr.flat.design import prose_in
-from mr.flat.outline import without_namespaces
+from loaders.flattened.load import stored_design
+from mr.flatten.paths import without_namespaces
+from mr.flatten.schema import prose_in
 
 SPACE = " \t\r\n"
 

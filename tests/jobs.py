@@ -6,14 +6,14 @@ from collections import Counter
 from pathlib import Path
 
 from mr.extract import Extract
-from mr.finding import find_inputs
 from mr.job import open_output
-from mr.mapper import Mapper
-from mr.reading import Options, plan
-from mr.reducers import Reduced
-from mr.runner import Runner
-from mr.spool import Spool
-from mr.tables import RECORDS
+from mr.model.spool import Spool
+from mr.model.tables import RECORDS
+from mr.pipeline.detect import Options, plan
+from mr.pipeline.discover import find_inputs
+from mr.pipeline.mapper import Mapper
+from mr.pipeline.reducers import Reduced
+from mr.pipeline.runner import Runner
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "examples" / "dblp-sample.xml"

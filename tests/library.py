@@ -9,10 +9,10 @@ import pytest
 
 import bibmill
 import loaders
-from mr.output import Origin
-from mr.reducers import Reduced
-from mr.spool import Spool
-from mr.works import Author, Work, to_batch
+from mr.model.output import Origin
+from mr.model.publication import Author, Publication, to_batch
+from mr.model.spool import Spool
+from mr.pipeline.reducers import Reduced
 from tests.servers import KINDS
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -21,7 +21,7 @@ SAMPLE = ROOT / "examples" / "dblp-sample.xml"
 MARKUP = "<img src=x onerror=alert(1)> $\\frac{a}$ & 'Co'"
 TEX = r"50% of {BERT \input{x} & $a_1^2$ #1 ~ <b> | -- '' `q` @misc{x,"
 WORKS = [
-    Work(
+    Publication(
         "file",
         id="zh:1",
         title="基于BERT的知识图谱构建方法",
@@ -32,7 +32,7 @@ WORKS = [
         authors=[Author("王示例"), Author("李样本")],
         keywords=[("实体识别", "author"), ("深度学习", "author")],
     ),
-    Work(
+    Publication(
         "file",
         id="odd:{a, b}",
         title=TEX,
@@ -41,7 +41,7 @@ WORKS = [
         url="https://example.org/a}b\\c?d=%20_e",
         authors=[Author(MARKUP), Author("Food and Drink Council"), Author("王示例")],
     ),
-    Work(
+    Publication(
         "file",
         id="odd:formula",
         title='=HYPERLINK("https://example.org")',
@@ -50,10 +50,10 @@ WORKS = [
         abstract="Red \x1b[31malert\x9b, NULL, a\\tb and 😀",
         authors=[Author("+Plus Minus"), Author("Łucja Mu\u0308ßig")],
     ),
-    Work(
+    Publication(
         "file", id="odd:Formula", title="A photograph of C++ graphs", year=2022, authors=[Author("Łucja Mu\u0308ßig")]
     ),
-    Work(  # the same work as conf/sense/MengQ23
+    Publication(  # the same work as conf/sense/MengQ23
         "pubmed",
         id="pmid:1",
         subtype="retracted",

@@ -3,22 +3,22 @@
 import tempfile
 from pathlib import Path
 
-from mr.inputs import Input
-from mr.mapper import Mapper
-from mr.reading import Options, Reading, plan
-from mr.reducers import Reduced
-from mr.runner import SPLIT, Runner
-from mr.spool import Spool
+from mr.inputs.files import Input
+from mr.model.spool import Spool
+from mr.pipeline.detect import InputSpec, Options, plan
+from mr.pipeline.mapper import Mapper
+from mr.pipeline.reducers import Reduced
+from mr.pipeline.runner import SPLIT, Runner
 
 
-def readings_of(source, split_size=SPLIT, **options):
+def specs_of(source, split_size=SPLIT, **options):
     """`source` is a path, XML as text or bytes, or a list of these. A split size makes even small inputs split."""
     inputs = []
     for item in source if isinstance(source, list) else [source]:
         content = None if isinstance(item, Path) else item.encode() if isinstance(item, str) else item
         inputs.append(Input(str(item), item.name) if content is None else Input("in.xml", "in.xml", content=content))
-    readings = plan(inputs, Options(**options))
-    return readings if split_size == SPLIT else [Reading(**vars(r) | {"small": False}) for r in readings]
+    specs = plan(inputs, Options(**options))
+    return specs if split_size == SPLIT else [InputSpec(**vars(r) | {"small": False}) for r in specs]
 
 
 def run(source, split_size=SPLIT, skip_bad=False, limit=None, **options):
@@ -26,7 +26,7 @@ def run(source, split_size=SPLIT, skip_bad=False, limit=None, **options):
     runner = Runner(Mapper(skip_bad), limit=limit, split_size=split_size)
     with tempfile.TemporaryDirectory() as folder:
         spool = Spool(Path(folder))
-        for mapped in runner.map_inputs(readings_of(source, split_size, **options)):
+        for mapped in runner.map_inputs(specs_of(source, split_size, **options)):
             for batch in mapped.batches:
                 spool.add(batch)
         reduced = Reduced(spool, threads=1)

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from docs.generate import pages
-from mr.inputs import Input
-from mr.mapper import Mapper
-from mr.reading import Options, plan
+from mr.inputs.files import Input
+from mr.pipeline.detect import Options, plan
+from mr.pipeline.mapper import Mapper
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -16,7 +16,7 @@ import pytest
 from xopen import xopen
 
 import bibmill
-from mr import inputs
+from mr.inputs import files as inputs
 
 MB = 1 << 20
 MEMORY, SECONDS = 2048 * MB, 120  # resident, since Arrow and DuckDB reserve far more than they touch

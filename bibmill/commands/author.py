@@ -19,12 +19,12 @@ def author(
 ) -> None:
     """Show an author's papers, years, co-authors and venues."""
     skip_numpy()
-    from bibmill.queries import authors, connect, formats, portrait
+    from bibmill.queries import author_page, authors, connect, formats
     from bibmill.queries.reader import Reader
 
     with connect(db, prefix) as connection:
         if format == "table":
             reader = Reader(connection.database)
-            formats.write(portrait.portraits(reader, authors.find(reader, " ".join(name))))
+            formats.write(author_page.portraits(reader, authors.find(reader, " ".join(name))))
         else:
             formats.show(connection.author(" ".join(name)), format)

@@ -11,7 +11,7 @@ from mr.errors import printable
 
 if TYPE_CHECKING:
     from bibmill.inspection import Inspection
-    from mr.flat.shape import Shape
+    from mr.flatten.shape import Shape
 
 app = typer.Typer()
 _EXAMPLE = 40
@@ -64,10 +64,10 @@ def _lines(found: "Inspection") -> Iterator[str]:
 
 def _tree(shape: "Shape") -> Iterator[tuple[str, ...]]:
     """Each path under its parent. A `*` marks what repeats, and so becomes a table."""
-    from mr.flat.conversion import TYPE_NAMES
-    from mr.flat.design import homes
-    from mr.flat.outline import is_attribute, parent_of
-    from mr.tables import Kind
+    from mr.flatten.conversion import TYPE_NAMES
+    from mr.flatten.paths import is_attribute, parent_of
+    from mr.flatten.schema import homes
+    from mr.model.tables import Kind
 
     places: dict[str, tuple] = {"": ()}
     for number, path in enumerate(homes(shape)):

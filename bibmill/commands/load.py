@@ -12,7 +12,7 @@ from bibmill.commands.options import Db, Prefix
 from bibmill.progress import Console
 
 if TYPE_CHECKING:
-    from bibmill.loading import Summary
+    from bibmill.loading.load import Summary
 
 app = typer.Typer()
 _NAMED = 20
@@ -48,10 +48,10 @@ def load(
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON on stdout.")] = False,
 ) -> None:
     """Load XML dumps, reference exports or saved pages into a database."""
-    from bibmill import loading
+    from bibmill.loading.load import load as run
 
     with Console() as console:
-        summary = loading.load(
+        summary = run(
             inputs,
             db,
             prefix=prefix,

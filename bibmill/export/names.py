@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from mr.names import ORGANISATION, SUFFIX
+from mr.clean.names import ORGANISATION, SUFFIX
 
 
 @lru_cache(100_000)

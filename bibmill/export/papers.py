@@ -11,9 +11,9 @@ import duckdb
 import pyarrow as pa
 
 from bibmill.queries.selection import Selection
-from loaders.duckdb_file import writing
+from loaders.duckdb.connection import writing
 from mr.errors import BibmillError
-from mr.relation import Relation
+from mr.model.relation import Relation
 
 
 class Paper(NamedTuple):

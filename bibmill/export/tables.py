@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from bibmill.queries.reader import Sql
 from bibmill.queries.selection import Selection
-from mr.tables import BIBLIOGRAPHIC
+from mr.model.tables import BIBLIOGRAPHIC
 
 DECLARED = {table.name: table for table in BIBLIOGRAPHIC}
 

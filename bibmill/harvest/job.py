@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
-from mr.batch import Batch
-from mr.tables import Table
+from mr.model.batch import Batch
+from mr.model.tables import Table
 
 Say: TypeAlias = Callable[[str], None]  # tells the user something
 Holdings: TypeAlias = Callable[[Table, Sequence[str]], list[dict[str, Any]]]  # the database's rows of some records

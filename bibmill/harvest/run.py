@@ -17,10 +17,10 @@ from bibmill.harvest.journal import Db, Journal, journal_path, open_journal
 from bibmill.harvest.states import Harvest, describe
 from bibmill.progress import Progress
 from mr.errors import BibmillError
-from mr.output import Origin
-from mr.reducers import Reduced
-from mr.spool import Spool
-from mr.tables import PUBLICATIONS, RECORDS, Table
+from mr.model.output import Origin
+from mr.model.spool import Spool
+from mr.model.tables import PUBLICATIONS, RECORDS, Table
+from mr.pipeline.reducers import Reduced
 
 WITNESSES = 100  # how many of the ids last stored must still be there for a harvest to go on
 

@@ -6,8 +6,8 @@ from itertools import islice
 
 from bibmill.pages.text import HAN, Element, lines, marks, plain
 from bibmill.pages.values import Texts
-from mr.names import is_organisation, person_name, split_names
-from mr.works import Author
+from mr.clean.names import is_organisation, person_name, split_names
+from mr.model.publication import Author
 
 
 class Person(str):

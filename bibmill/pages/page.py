@@ -15,7 +15,7 @@ from bibmill.pages.links import Link, absolute, page_links, refresh_address
 from bibmill.pages.paper import Paper
 from bibmill.pages.sites import BUILT_IN, Site
 from bibmill.pages.text import squeeze
-from mr.works import Work
+from mr.model.publication import Publication
 
 _PROLOGUE = re.compile(r"(?s)(?:\s|<\?.*?>|<!--.*?-->)*+")
 _HTML = re.compile(r"(?i)<(?:(?:!doctype\s+html|html|script)[\s>]|meta\s|head>\s*<(?:meta|title))")
@@ -50,7 +50,7 @@ class Page:
         self._base = next((absolute(base, tag.get("href")) for tag in root.iter("base")), None) or base
 
         paper = Paper(layers, addresses)
-        self.work: Work | None = paper.work(self._base) if is_paper(layers, paper) else None
+        self.work: Publication | None = paper.work(self._base) if is_paper(layers, paper) else None
 
     @cached_property
     def kind(self) -> Kind:
@@ -89,7 +89,7 @@ def read_page(
     return page
 
 
-def _is_garbled(work: Work, content: bytes, encoding: str) -> bool:
+def _is_garbled(work: Publication, content: bytes, encoding: str) -> bool:
     """An editor that saves a page in another encoding leaves the declaration as it was. A stray byte outside the
     paper's own text does no harm, and is common."""
     text = " ".join(filter(None, (work.title, work.venue, work.abstract, *(author.name for author in work.authors))))

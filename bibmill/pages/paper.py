@@ -18,7 +18,7 @@ from bibmill.pages.values import (
     read_numbering,
     read_year,
 )
-from mr.works import Author, Work
+from mr.model.publication import Author, Publication
 
 _MEETING = re.compile(r"\b(?:Conference|Symposium|Workshops?|Congress)\b|会议|论文集|研讨会|年会")
 _SCHOOL = re.compile(r"^(?!.*(?:Journal|Review|Press)).*\bUniversi|(?:大学|学院|研究所|研究院)$")
@@ -31,9 +31,9 @@ class Paper:
         self._layers, self._tags, self._title = layers, layers.tags, layers.title
         self.addresses = addresses
 
-    def work(self, base: str) -> Work:
+    def work(self, base: str) -> Publication:
         layers, tags = self._layers, self._tags
-        work = Work("web", title=self._title, authors=self.authors, doi=self.doi, venue=self._venue())
+        work = Publication("web", title=self._title, authors=self.authors, doi=self.doi, venue=self._venue())
         work.url = next(filter(None, (absolute(base, address) for address in self.addresses)), None)
         work.type = self._type(work.venue or "")
         year = find("year", read_year, *layers.stated, layers.issue, layers.labels, layers.cited, tags.loose)
@@ -150,7 +150,7 @@ class Paper:
             return "inproceedings"
         return "incollection" if "citation_inbook_title" in tags or "citation_book_title" in tags else "article"
 
-    def _keywords(self, work: Work) -> list[str]:
+    def _keywords(self, work: Publication) -> list[str]:
         layers = self._layers
 
         def is_good(words: list[str]) -> bool:
@@ -181,7 +181,7 @@ class Paper:
                 return words
         return []
 
-    def _extras(self, work: Work, base: str) -> list[tuple[str, str]]:
+    def _extras(self, work: Publication, base: str) -> list[tuple[str, str]]:
         root, site = self._layers.root, self._layers.site
 
         def chosen(field: str) -> list[str]:

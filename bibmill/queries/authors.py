@@ -62,7 +62,7 @@ def find(reader: Reader, name: str) -> Found:
 def _readings(name: str) -> Iterator[str]:
     """As typed, then as `Family, Given`."""
     yield name
-    from mr.names import person_name
+    from mr.clean.names import person_name
 
     number = re.search(r"( \d{4})?$", name)[0]  # type: ignore[index]
     if (turned := person_name(name.removesuffix(number)) + number) != name:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bibmill.queries.reader import Reader, Sql
 from loaders.views import CHOSEN_CREDITS_SQL, SHARES_SQL
-from mr.tables import AUTHOR_YEAR_SQL
+from mr.model.tables import AUTHOR_YEAR_SQL
 
 
 def credits(reader: Reader, where: Sql, columns: Sequence[str] = (), **narrowed: Sql) -> Sql:

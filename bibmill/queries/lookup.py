@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bibmill.queries import spelling
 from bibmill.queries.reader import Reader, Sql, joined
-from mr.tables import PUBLICATIONS
+from mr.model.tables import PUBLICATIONS
 
 _WALKED = 16  # letters; an index holds only a name's start
 

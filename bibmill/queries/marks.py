@@ -1,8 +1,8 @@
 """A short way to some authors' papers in a large DuckDB file, which is nearly always right. Check what it gives."""
 
 from bibmill.queries.reader import Reader, Sql
-from loaders import duckdb_marks
-from loaders.duckdb_marks import COLUMNS, MARK, SIZE_SQL
+from loaders.duckdb import marks
+from loaders.duckdb.marks import COLUMNS, MARK, SIZE_SQL
 
 SHORT, LONG = 24, 4000  # the rows that are read for most teams, and at most for a longer one
 _MOST_ROWS = 40_000  # for all the longer ones; to name more would cost what it saves
@@ -21,7 +21,7 @@ _AUTHORSHIPS = "(WITH it AS MATERIALIZED (FROM {authorships} WHERE rowid IN ({sh
 
 
 def exist(reader: Reader) -> bool:
-    sizes = (Sql(SIZE_SQL, duckdb_marks.home(reader.database, table)) for table in COLUMNS)
+    sizes = (Sql(SIZE_SQL, marks.home(reader.database, table)) for table in COLUMNS)
     return not reader.indexed and all(reader.rows("{size}", size=size) for size in sizes)
 
 
@@ -44,5 +44,5 @@ def likely_rows(reader: Reader, names: list[str]) -> dict[str, Sql]:
 
 def _marked(reader: Reader, table: str, values: list[str]) -> Sql:
     """Whether the marks say that a row has one of some values."""
-    names = {"table": reader.database.name(table), "marks": duckdb_marks.name(reader.database, table)}
+    names = {"table": reader.database.name(table), "marks": marks.name(reader.database, table)}
     return reader.sql(_MARKED, **{key: Sql(it) for key, it in names.items()}, column=Sql(COLUMNS[table]), values=values)

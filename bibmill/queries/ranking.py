@@ -6,10 +6,10 @@ from typing import Any, Literal, TypeAlias
 
 import pyarrow as pa
 
-from bibmill.queries.contenders import Spread
 from bibmill.queries.credits import author_year
 from bibmill.queries.reader import ALL, Sql, limited
 from bibmill.queries.selection import Selection
+from bibmill.queries.top_candidates import Spread
 from mr.errors import UsageError
 
 Counting: TypeAlias = Literal["whole", "first", "fractional"]

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from loaders import Database
 from mr.errors import BibmillError
-from mr.tables import ALIASES, ALIASES_SQL
+from mr.model.tables import ALIASES, ALIASES_SQL
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,12 @@ A runner from `runners` or `hadoop` then runs the `steps`, whose rows travel as 
 `parts`. The `manifest` that lists those comes last. Nothing slow is imported until a job or an output is at hand.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from mr.job.folder import Folder
 
 if TYPE_CHECKING:
     from mr.job.parts import JobOutput
-    from mr.reading import Reading
-    from mr.tables import Table
 
 MANIFEST = "bibmill-job.json"
 
@@ -32,22 +28,3 @@ def open_output(address: str) -> "JobOutput":
     from mr.job.parts import JobOutput
 
     return JobOutput(Folder.at(address))
-
-
-@contextmanager
-def on_hadoop(
-    readings: "Sequence[Reading]",
-    skip_bad: bool = False,
-    say: Callable[[str], None] = lambda notice: None,
-    stored: "Sequence[Table]" = (),
-) -> Iterator["JobOutput"]:
-    """Run the job on the configured cluster and yield its output, which is removed afterwards.
-
-    `stored` has the flattened tables that the rows are to join.
-    """
-    from mr.extract import Extract
-    from mr.job.client import Client
-
-    with Client(Extract(["-r", "hadoop", *["--skip-bad"] * skip_bad]), say) as client:
-        client.run(readings, client.work / "output", stored)
-        yield open_output((client.work / "output").address)

@@ -19,15 +19,15 @@ from mr.job.parts import read_part
 from mr.job.runners import OnThisMachine, Step
 from mr.job.shuffle import pack, to_line
 from mr.job.splits import Report, Split, corrected, cut, weight
-from mr.job.steps import Receipt
-from mr.layout import local
-from mr.mapper import Mapper
-from mr.reading import Reading, no_records
-from mr.reducers import Reduced
-from mr.scratch import job_folder, temporary_folder
-from mr.source import Profile
-from mr.spool import Spool
-from mr.tables import ALIASES, PERSON_NAMES, Table
+from mr.job.steps import ReducerReport
+from mr.model.spool import Spool
+from mr.model.tables import ALIASES, PERSON_NAMES, Table
+from mr.pipeline.detect import InputSpec, no_records
+from mr.pipeline.mapper import Mapper
+from mr.pipeline.reducers import Reduced
+from mr.sources.source import Profile
+from mr.work_folder import job_folder, temporary_folder
+from mr.xmlscan.layout import local
 
 SPLIT_SIZE = 256 << 20  # a task takes a few seconds to start, and about as long to map this much
 PARTITION_SIZE = 512 << 20  # of input, for each reducer
@@ -59,13 +59,13 @@ class Client(ExitStack):
             self.push(cleanup.pop_all())
         return self
 
-    def run(self, readings: Sequence[Reading], output: Folder, stored: Sequence[Table] = ()) -> Manifest:
+    def run(self, specs: Sequence[InputSpec], output: Folder, stored: Sequence[Table] = ()) -> Manifest:
         """Whatever happens, the manifest in `output` says so. For `stored`, see `Reduced`."""
         with explained():
             (self.scratch / steps.STORED).write_bytes(to_line(stored))
             _claim(output)
             try:
-                manifest = self._run(readings, output)
+                manifest = self._run(specs, output)
             except BaseException as error:
                 with suppress(OSError):
                     Manifest("failed", str(error) or "it was interrupted").write(output)
@@ -73,42 +73,42 @@ class Client(ExitStack):
             manifest.write(output)
         return manifest
 
-    def _run(self, readings: Sequence[Reading], output: Folder) -> Manifest:
-        total, slots = sum(map(weight, readings)), self.runner.slots
+    def _run(self, specs: Sequence[InputSpec], output: Folder) -> Manifest:
+        total, slots = sum(map(weight, specs)), self.runner.slots
         share = max(-(-total // slots), _SMALLEST)
         split_size = self.options.split_size or min(SPLIT_SIZE, share)
         self._partitions = self.options.reducers or -(-total // min(PARTITION_SIZE, share))
         is_stock = self.options.reader == "stock"
-        origins = [origin for reading in readings for origin in reading.origins(partial=is_stock)]
-        staged = self.runner.stage(readings, split_size)
+        origins = [origin for spec in specs for origin in spec.origins(partial=is_stock)]
+        staged = self.runner.stage(specs, split_size)
 
         by_id, reports = self._read_with_stock(staged, split_size) if is_stock else self._read(staged, split_size)
         records: Counter[int] = sum((report.records for report in reports), Counter())
-        for reading in readings:
-            if isinstance(reading.profile, Profile) and not records[reading.number]:
-                raise no_records(reading)
-        receipts = _receipts(by_id)
-        _account("rows", sum(report.rows for report in reports), sum(receipt.rows for receipt in receipts))
+        for spec in specs:
+            if isinstance(spec.profile, Profile) and not records[spec.number]:
+                raise no_records(spec)
+        reducer_reports = _receipts(by_id)
+        _account("rows", sum(report.rows for report in reports), sum(written.rows for written in reducer_reports))
         folders = [by_id]
 
-        if credits := sum(receipt.credits for receipt in receipts):
-            aliases = self._aliases(by_id, receipts)
+        if credits := sum(written.credits for written in reducer_reports):
+            aliases = self._aliases(by_id, reducer_reports)
             folders.append(self._step(1, "by-author", [f"{by_id}/part-*"], files=[aliases]))
             later = _receipts(folders[-1])
-            _account("credits", credits, sum(receipt.credits for receipt in later))
-            receipts += later
+            _account("credits", credits, sum(written.credits for written in later))
+            reducer_reports += later
 
-        tables = list({table.name: table for receipt in receipts for table in receipt.tables}.values())
+        tables = list({table.name: table for written in reducer_reports for table in written.tables}.values())
         if not is_stock and (missing := set(map(local, self.options.record)) - {table.path for table in tables}):
-            raise no_records(readings[0], missing)
+            raise no_records(specs[0], missing)
         for folder in folders:
             for name in (folder / steps.TABLES).sizes():
                 (folder / steps.TABLES / name).move(output / name)
-        parts = sorted((p for receipt in receipts for p in receipt.parts), key=lambda p: (p.table, p.partition))
+        parts = sorted((p for written in reducer_reports for p in written.parts), key=lambda p: (p.table, p.partition))
         return Manifest(
             "done",
             origins=origins,
-            profiles=list(dict.fromkeys(reading.profile.name for reading in readings)),
+            profiles=list(dict.fromkeys(spec.profile.name for spec in specs)),
             records=records.total(),
             rejected=sum(report.rejected for report in reports),
             outside=dict(sum((report.outside for report in reports), Counter())),
@@ -118,8 +118,8 @@ class Client(ExitStack):
             parts=parts,
         )
 
-    def _read(self, readings: Sequence[Reading], split_size: int) -> tuple[Folder, list[Report]]:
-        splits = cut(readings, split_size)
+    def _read(self, specs: Sequence[InputSpec], split_size: int) -> tuple[Folder, list[Report]]:
+        splits = cut(specs, split_size)
         output, reports = self._map(splits, "by-id")
         if exact := corrected(splits, reports, Mapper(self.options.skip_bad)):
             self.say("A mapper guessed its first record wrongly. Step 1 runs again, from the right places.")
@@ -135,10 +135,10 @@ class Client(ExitStack):
         _account("splits", len(splits), len(reports))
         return output, reports
 
-    def _read_with_stock(self, readings: Sequence[Reading], split_size: int) -> tuple[Folder, list[Report]]:
-        reader, plan = stock.Stock(self.options.record[0], readings), self.scratch / stock.PLAN
+    def _read_with_stock(self, specs: Sequence[InputSpec], split_size: int) -> tuple[Folder, list[Report]]:
+        reader, plan = stock.Stock(self.options.record[0], specs), self.scratch / stock.PLAN
         plan.write_bytes(to_line(reader))
-        inputs, settings = [reading.input.address for reading in readings], reader.settings(split_size)
+        inputs, settings = [spec.input.address for spec in specs], reader.settings(split_size)
         output = self._step(0, "by-id", inputs, files=[plan], input_format=stock.INPUT_FORMAT, settings=settings)
         reader.check(reports := _reports(output))
         return output, list(reports.values())
@@ -153,10 +153,10 @@ class Client(ExitStack):
         self.say(f"Step {number + 1}: {counts}")
         return self.work / name
 
-    def _aliases(self, by_id: Folder, receipts: list[Receipt]) -> Path:
+    def _aliases(self, by_id: Folder, reducer_reports: list[ReducerReport]) -> Path:
         """The aliases that there would be if every person had several names. See `Task.map_names`."""
         spool = Spool(self.scratch)
-        for listings in filter(None, (receipt.listings for receipt in receipts)):
+        for listings in filter(None, (written.listings for written in reducer_reports)):
             for rows in read_part(by_id / steps.LISTINGS, listings, PERSON_NAMES.schema):
                 spool.add({PERSON_NAMES.name: rows})
         aliases = Reduced(spool).rows(ALIASES).read_all()
@@ -190,8 +190,8 @@ def _reports(output: Folder) -> dict[str, Report]:
     return {name: Report.read((output / steps.REPORTS / name).read()) for name in (output / steps.REPORTS).sizes()}
 
 
-def _receipts(output: Folder) -> list[Receipt]:
-    return [Receipt.read((output / steps.RECEIPTS / name).read()) for name in (output / steps.RECEIPTS).sizes()]
+def _receipts(output: Folder) -> list[ReducerReport]:
+    return [ReducerReport.read((output / steps.RECEIPTS / name).read()) for name in (output / steps.RECEIPTS).sizes()]
 
 
 def _account(what: str, sent: int, received: int) -> None:

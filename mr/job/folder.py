@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from mr.inputs import filesystem
+from mr.inputs.files import filesystem
 
 
 @dataclass(frozen=True)

@@ -22,13 +22,13 @@ from mrjob.logs.step import _interpret_hadoop_jar_command_stderr
 from mrjob.step import StepFailedException
 
 import mr
-from mr import hdfs
 from mr.errors import BibmillError, UsageError
-from mr.inputs import filesystem
+from mr.inputs import hdfs
+from mr.inputs.files import filesystem
 from mr.job import shipping, staging
 from mr.job.folder import Folder
 from mr.job.runners import Counters, Step
-from mr.reading import Reading
+from mr.pipeline.detect import InputSpec
 
 # Defaults, under mrjob.conf and -D. Hadoop would give the JVM, which only passes lines on, most of the container.
 _SETTINGS = {
@@ -66,8 +66,8 @@ class OnHadoop:
         relative = "://" not in address and not address.startswith("/")
         return Folder.at(f"hdfs:///user/{hdfs.user()}/{address}" if relative else fully_qualify_hdfs_path(address))
 
-    def stage(self, readings: Sequence[Reading], split_size: int) -> list[Reading]:
-        return staging.stage(readings, self.work / "inputs", split_size, self.say)
+    def stage(self, specs: Sequence[InputSpec], split_size: int) -> list[InputSpec]:
+        return staging.stage(specs, self.work / "inputs", split_size, self.say)
 
     @cached_property
     def _libraries(self) -> Folder:

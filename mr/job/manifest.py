@@ -7,8 +7,8 @@ from typing import Any
 from mr.errors import BibmillError
 from mr.job import MANIFEST
 from mr.job.folder import Folder
-from mr.output import Origin
-from mr.tables import BIBLIOGRAPHIC, RECORDS, REJECTS, Table, table_data, table_from
+from mr.model.output import Origin
+from mr.model.tables import BIBLIOGRAPHIC, RECORDS, REJECTS, Table, table_data, table_from
 
 FORMAT = 1
 _DECLARED = {table.name: table for table in (*BIBLIOGRAPHIC, REJECTS, RECORDS)}

@@ -8,13 +8,13 @@ from urllib.parse import quote
 import pyarrow as pa
 import xxhash
 
-from mr import tsv
 from mr.errors import BibmillError
 from mr.job.folder import Folder
 from mr.job.manifest import Manifest, Part
-from mr.reducers import aliases_of
-from mr.relation import Relation
-from mr.tables import ALIASES, PERSON_NAMES, Table
+from mr.model import tsv
+from mr.model.relation import Relation
+from mr.model.tables import ALIASES, PERSON_NAMES, Table
+from mr.pipeline.reducers import aliases_of
 
 _READ = 4 << 20
 

@@ -21,7 +21,7 @@ from mrjob.local import LocalMRJobRunner
 from mr.cores import cores
 from mr.errors import BibmillError
 from mr.job.folder import Folder
-from mr.reading import Reading
+from mr.pipeline.detect import InputSpec
 
 Counters = dict[str, dict[str, int]]
 _GLANCE = 0.1  # seconds; on Windows, Ctrl-C does not end a wait
@@ -68,9 +68,9 @@ class OnThisMachine:
     def folder(self, address: str) -> Folder:
         return Folder.at(address)
 
-    def stage(self, readings: Sequence[Reading], _split_size: int) -> list[Reading]:
+    def stage(self, specs: Sequence[InputSpec], _split_size: int) -> list[InputSpec]:
         """Tasks have another working folder."""
-        return [replace(r, input=replace(r.input, address=Folder.at(r.input.address).address)) for r in readings]
+        return [replace(r, input=replace(r.input, address=Folder.at(r.input.address).address)) for r in specs]
 
     def run(self, step: Step) -> Counters:
         options = step.runner_options(self.job, self._cores // self.slots) | {

@@ -16,9 +16,9 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from mr.batch import ORDER, SHAPE, Batch
-from mr.columns import Index, arrow
-from mr.tables import RECORDS
+from mr.model.arrays import Index, arrow
+from mr.model.batch import ORDER, SHAPE, Batch
+from mr.model.tables import RECORDS
 
 Pair = tuple[bytes, bytes]
 # A mapper gathers rows until each partition's line is worth sending, or its memory is spent.
@@ -65,7 +65,7 @@ def partition_of(key: bytes) -> int:
     return int(key.partition(b"-")[0])
 
 
-class Dealer:
+class Partitioner:
     """Deals a mapper's rows out to the partitions."""
 
     def __init__(self, partitions: int) -> None:

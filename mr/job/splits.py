@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from mr.layout import Place
-from mr.mapper import Mapped, Mapper
-from mr.reading import Reading
-from mr.runner import Runner, first_record
+from mr.pipeline.detect import InputSpec
+from mr.pipeline.mapper import Mapped, Mapper
+from mr.pipeline.runner import Runner, first_record
+from mr.xmlscan.layout import Place
 
 _INFLATION = 6  # a guess, for sizing tasks only
 _OPENING = 64 << 10  # what opening a file costs, in bytes that could be parsed meanwhile
@@ -21,7 +21,7 @@ _OPENING = 64 << 10  # what opening a file costs, in bytes that could be parsed 
 class Split:
     """A mapper's work: some whole inputs, or a range of one."""
 
-    readings: tuple[Reading, ...]
+    specs: tuple[InputSpec, ...]
     start: int = 0
     end: int | None = None  # None for whole inputs
     first: Place | None = None  # of a range that does not start the file: the file's first record, or if exact its own
@@ -29,19 +29,19 @@ class Split:
 
     @property
     def name(self) -> str:
-        return f"{self.readings[0].number}-{self.start}"
+        return f"{self.specs[0].number}-{self.start}"
 
     def map(self, runner: Runner) -> Iterator[Mapped]:
         if self.end is None:
-            yield from runner.map_inputs(self.readings)
+            yield from runner.map_inputs(self.specs)
             return
-        reading, start, first = self.readings[0], self.start, self.first
+        spec, start, first = self.specs[0], self.start, self.first
         if first is None:
-            with reading.tape() as tape:
-                yield (head := first_record(reading, tape, runner.mapper))
+            with spec.byte_source() as byte_source:
+                yield (head := first_record(spec, byte_source, runner.mapper))
             assert head.end
             start, first = head.end.offset, head.end
-        yield from runner.map_range(reading, start, self.end, first, self.exact)
+        yield from runner.map_range(spec, start, self.end, first, self.exact)
 
 
 @dataclass
@@ -72,39 +72,43 @@ class _OnlyData(pickle.Unpickler):
     """Others can write to a cluster, and what lies there may not run code on the client."""
 
     def find_class(self, module: str, name: str) -> type:
-        if (module, name) == ("collections", "Counter") or module in (__name__, "mr.layout", "mr.entities"):
+        if (module, name) == ("collections", "Counter") or module in (
+            __name__,
+            "mr.xmlscan.layout",
+            "mr.xmlscan.entities",
+        ):
             found = super().find_class(module, name)
             if found is Counter or dataclasses.is_dataclass(found) or hasattr(found, "_fields"):
                 return found
         raise pickle.UnpicklingError(f"a mapper's report holds a {module}.{name}")
 
 
-def weight(reading: Reading) -> int:
+def weight(spec: InputSpec) -> int:
     """About how many bytes there are to parse."""
-    return reading.input.size * (_INFLATION if reading.input.compression else 1) + _OPENING
+    return spec.input.size * (_INFLATION if spec.input.compression else 1) + _OPENING
 
 
-def first_place(reading: Reading) -> Place:
+def first_place(spec: InputSpec) -> Place:
     """Of an input's first record. What is wrong before it, the first mapper finds."""
-    with reading.tape() as tape:
-        place = first_record(reading, tape, Mapper(skip_bad=True)).end
+    with spec.byte_source() as byte_source:
+        place = first_record(spec, byte_source, Mapper(skip_bad=True)).end
     assert place
     return place
 
 
-def cut(readings: Sequence[Reading], size: int) -> list[Split]:
+def cut(specs: Sequence[InputSpec], size: int) -> list[Split]:
     """Ranges of about `size` bytes where an input allows it. Other inputs get a mapper each, unless they are small."""
     splits: list[Split] = []
-    group: list[Reading] = []
+    group: list[InputSpec] = []
     gathered = 0
-    for reading in readings:
-        if reading.splittable and reading.input.size > size:
-            count, first = -(-reading.input.size // size), first_place(reading)
-            cuts = pairwise(reading.input.size * number // count for number in range(count + 1))
-            splits += [Split((reading,), start, end, first if start else None, not start) for start, end in cuts]
+    for spec in specs:
+        if spec.splittable and spec.input.size > size:
+            count, first = -(-spec.input.size // size), first_place(spec)
+            cuts = pairwise(spec.input.size * number // count for number in range(count + 1))
+            splits += [Split((spec,), start, end, first if start else None, not start) for start, end in cuts]
             continue
-        group.append(reading)
-        gathered += weight(reading)
+        group.append(spec)
+        gathered += weight(spec)
         if gathered >= size // 8:
             splits.append(Split(tuple(group)))
             group, gathered = [], 0

@@ -10,46 +10,46 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from mr.entities import DTD_SUFFIXES
 from mr.errors import BibmillError
-from mr.inputs import Input
+from mr.inputs.files import Input
 from mr.job.folder import Folder
 from mr.job.splits import weight
-from mr.reading import Reading
-from mr.source import Profile
+from mr.pipeline.detect import InputSpec
+from mr.sources.source import Profile
+from mr.xmlscan.entities import DTD_SUFFIXES
 
 PIECE = 4 << 20
 _UPLOADS = 4  # at once; a small file's time is all waiting
 
 
-def stage(readings: Sequence[Reading], folder: Folder, split_size: int, say: Callable[[str], None]) -> list[Reading]:
+def stage(specs: Sequence[InputSpec], folder: Folder, split_size: int, say: Callable[[str], None]) -> list[InputSpec]:
     """The same readings, of inputs that the nodes can reach."""
-    for reading in readings:
-        if not isinstance(reading.profile, Profile) and not reading.profile.works.__module__.startswith("mr."):
-            raise BibmillError(f"{reading.input.name} cannot be read on a cluster. Load it without -r hadoop.")
-    local = [reading for reading in readings if "://" not in reading.input.address]
+    for spec in specs:
+        if not isinstance(spec.profile, Profile) and not spec.profile.works.__module__.startswith("mr."):
+            raise BibmillError(f"{spec.input.name} cannot be read on a cluster. Load it without -r hadoop.")
+    local = [spec for spec in specs if "://" not in spec.input.address]
     if not local:
-        return list(readings)
+        return list(specs)
     say(f"Uploading {sum(reading.input.size for reading in local) / 1e6:,.1f} MB")
 
     # A copy keeps the DTDs that lie beside it, but not its name, which may have characters that HDFS refuses.
-    files = list(dict.fromkeys(Path(reading.input.address) for reading in local))
+    files = list(dict.fromkeys(Path(spec.input.address) for spec in local))
     folders = {parent: folder / str(n) for n, parent in enumerate(dict.fromkeys(file.parent for file in files))}
     copies = {file: folders[file.parent] / f"input-{number}" for number, file in enumerate(files)}
     dtds = {dtd: there / dtd.name for parent, there in folders.items() for dtd in _dtds(parent)}
 
     staged = {}
-    for reading in local:
-        copy = copies[Path(reading.input.address)]
-        if _needs_cutting(reading, split_size):
-            staged[reading.number] = replace(reading, input=in_pieces(reading, copy), recode=None)
+    for spec in local:
+        copy = copies[Path(spec.input.address)]
+        if _needs_cutting(spec, split_size):
+            staged[spec.number] = replace(spec, input=in_pieces(spec, copy), recode=None)
         else:
-            staged[reading.number] = replace(reading, input=replace(reading.input, address=copy.address))
-    whole = {Path(reading.input.address) for reading in local if not _needs_cutting(reading, split_size)}
+            staged[spec.number] = replace(spec, input=replace(spec.input, address=copy.address))
+    whole = {Path(spec.input.address) for spec in local if not _needs_cutting(spec, split_size)}
     uploads = {file: copies[file] for file in whole} | dtds
     with ThreadPoolExecutor(_UPLOADS) as pool:
         list(pool.map(Folder.copy, uploads.values(), uploads))
-    return [staged.get(reading.number, reading) for reading in readings]
+    return [staged.get(spec.number, spec) for spec in specs]
 
 
 def _dtds(folder: Path) -> list[Path]:
@@ -57,30 +57,30 @@ def _dtds(folder: Path) -> list[Path]:
     return list(filter(Path.is_file, files))
 
 
-def _needs_cutting(reading: Reading, split_size: int) -> bool:
+def _needs_cutting(spec: InputSpec, split_size: int) -> bool:
     """A member of a zip archive stays in it, since its DTD may be there too."""
-    is_stream = isinstance(reading.profile, Profile) and not reading.splittable and reading.input.member is None
-    return is_stream and weight(reading) > 2 * split_size
+    is_stream = isinstance(spec.profile, Profile) and not spec.splittable and spec.input.member is None
+    return is_stream and weight(spec) > 2 * split_size
 
 
-def in_pieces(reading: Reading, copy: Folder) -> "Pieces":
+def in_pieces(spec: InputSpec, copy: Folder) -> "Pieces":
     """Inflate an input once, and write it in pieces that are compressed each by itself."""
     ends, length = [0], 0
 
     def pieces() -> Iterator[bytes]:
         nonlocal length
-        with reading.tape() as tape, ThreadPoolExecutor(1) as inflater:
-            coming = inflater.submit(tape.read, 0, PIECE)
+        with spec.byte_source() as byte_source, ThreadPoolExecutor(1) as inflater:
+            coming = inflater.submit(byte_source.read, 0, PIECE)
             while plain := coming.result():
                 length += len(plain)
-                tape.forget(length)
-                coming = inflater.submit(tape.read, length, PIECE)
+                byte_source.forget(length)
+                coming = inflater.submit(byte_source.read, length, PIECE)
                 piece = pa.compress(plain, "zstd", asbytes=True)
                 ends.append(ends[-1] + len(piece))
                 yield piece
 
     copy.write(pieces())
-    return Pieces(copy.address, reading.input.name, ends=tuple(ends), length=length)
+    return Pieces(copy.address, spec.input.name, ends=tuple(ends), length=length)
 
 
 @dataclass(frozen=True)

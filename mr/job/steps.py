@@ -23,13 +23,13 @@ from mr.errors import BibmillError
 from mr.job.folder import Folder
 from mr.job.manifest import Part, declared, to_json
 from mr.job.parts import write_part
-from mr.job.shuffle import Dealer, Pair, from_line, pack, partition_of, unpack
+from mr.job.shuffle import Pair, Partitioner, from_line, pack, partition_of, unpack
 from mr.job.splits import Report, Split
-from mr.mapper import Mapped, Mapper
-from mr.reducers import Reduced
-from mr.runner import Runner
-from mr.spool import Spool
-from mr.tables import AUTHOR_YEAR, AUTHORSHIPS, PERSON_NAMES, RECORDS, Table
+from mr.model.spool import Spool
+from mr.model.tables import AUTHOR_YEAR, AUTHORSHIPS, PERSON_NAMES, RECORDS, Table
+from mr.pipeline.mapper import Mapped, Mapper
+from mr.pipeline.reducers import Reduced
+from mr.pipeline.runner import Runner
 
 # Folders in a step's output. Hadoop does not take a name that starts with `_` for the next step's input.
 REPORTS, RECEIPTS, TABLES, LISTINGS = "_reports", "_receipts", "_tables", "_listings"
@@ -39,7 +39,7 @@ _LINE = 250_000  # rows in a line between the steps, about
 
 
 @dataclass
-class Receipt:
+class ReducerReport:
     """What a reducer got and wrote."""
 
     rows: int = 0  # received
@@ -49,10 +49,10 @@ class Receipt:
     listings: Part | None = None  # the names of the persons who have several
 
     @staticmethod
-    def read(text: bytes) -> "Receipt":
+    def read(text: bytes) -> "ReducerReport":
         rows, credits, tables, parts, listings = json.loads(text).values()
         parts = [Part(**part) for part in parts]
-        return Receipt(rows, credits, list(map(declared, tables)), parts, listings and Part(**listings))
+        return ReducerReport(rows, credits, list(map(declared, tables)), parts, listings and Part(**listings))
 
 
 @dataclass
@@ -75,34 +75,34 @@ class Task:
         self.hand_in(split.name, report)
 
     def deal(self, results: Iterable[Mapped], report: Report) -> Iterator[Pair]:
-        dealer = Dealer(self.partitions)
+        partitioner = Partitioner(self.partitions)
         for mapped in results:
             report.add(mapped)
             self.count("records", mapped.records.total())
             for batch in mapped.batches:
-                yield from dealer.by_id(batch)
-        yield from dealer.flush()
-        report.rows = dealer.rows
+                yield from partitioner.by_id(batch)
+        yield from partitioner.flush()
+        report.rows = partitioner.rows
 
     def hand_in(self, name: str, report: Report) -> None:
         self.count("rejected records", report.rejected)
         (self.output / REPORTS / name).write(pickle.dumps(report))
 
     def reduce_by_id(self, key: bytes, lines: Iterable[bytes]) -> Iterator[Pair]:
-        with self._reducing(key, lines) as (reduced, receipt):
-            receipt.tables = list(reduced.tables)
-            self._write(key, reduced, [t for t in (*reduced.tables, RECORDS) if t is not AUTHOR_YEAR], receipt)
+        with self._reducing(key, lines) as (reduced, written):
+            written.tables = list(reduced.tables)
+            self._write(key, reduced, [t for t in (*reduced.tables, RECORDS) if t is not AUTHOR_YEAR], written)
 
             for rows in _regrouped(reduced.winners(AUTHORSHIPS.name), _CREDIT):
                 rows = rows.filter(rows["_team"].is_valid())
-                receipt.credits += len(rows)
+                written.credits += len(rows)
                 yield key, pack([(AUTHORSHIPS.name, rows)])
 
             names = reduced.rows(PERSON_NAMES).read_all()
             if len(names):
                 others = names.filter(pc.greater(names["position"], 1))
                 listings = names.filter(pc.is_in(names["person_id"], others["person_id"])).to_batches()
-                receipt.listings = write_part(self.output / LISTINGS, PERSON_NAMES.name, partition_of(key), listings)
+                written.listings = write_part(self.output / LISTINGS, PERSON_NAMES.name, partition_of(key), listings)
                 for rows in _regrouped(names.to_batches(), PERSON_NAMES.names):
                     yield key, pack([(PERSON_NAMES.name, rows)])
 
@@ -112,48 +112,48 @@ class Task:
         Such a name goes where that person's primary name goes, and so does every listing of it. The reducer thus sees
         if a person with no other name lists it too, which makes it no alias. Any other name goes by itself.
         """
-        aliases, dealer = self._aliases, self._dealer
+        aliases, partitioner = self._aliases, self._partitioner
         for batch in unpack(line):
             for table, rows in batch.items():
                 author = aliases["author"].take(pc.index_in(rows["name"], aliases["name"]))
                 if table == PERSON_NAMES.name:  # of a name that two persons list, a reducer must not see just one
                     matters = pc.or_(author.is_valid(), pc.equal(rows["position"], 1))
                     rows, author = rows.filter(matters), author.filter(matters)
-                yield from dealer.deal(table, rows, dealer.hashed(pc.coalesce(author, rows["name"])))
+                yield from partitioner.deal(table, rows, partitioner.hashed(pc.coalesce(author, rows["name"])))
 
     def reduce_by_author(self, key: bytes, lines: Iterable[bytes]) -> None:
-        with self._reducing(key, lines) as (reduced, receipt):
-            receipt.credits = sum(map(len, reduced.winners(AUTHORSHIPS.name)))
-            self._write(key, reduced, [AUTHOR_YEAR], receipt)
+        with self._reducing(key, lines) as (reduced, written):
+            written.credits = sum(map(len, reduced.winners(AUTHORSHIPS.name)))
+            self._write(key, reduced, [AUTHOR_YEAR], written)
 
     @cached_property
     def _aliases(self) -> pa.RecordBatch:
         return next(unpack(Path(ALIASES).read_bytes()))[ALIASES]
 
     @cached_property
-    def _dealer(self) -> Dealer:
-        return Dealer(self.partitions)
+    def _partitioner(self) -> Partitioner:
+        return Partitioner(self.partitions)
 
     @contextmanager
-    def _reducing(self, key: bytes, lines: Iterable[bytes]) -> Iterator[tuple[Reduced, Receipt]]:
+    def _reducing(self, key: bytes, lines: Iterable[bytes]) -> Iterator[tuple[Reduced, ReducerReport]]:
         # A task's working folder is on the disks that the cluster means for it, and is removed after a kill too.
         # Windows does not let go of a file while it is mapped.
         with tempfile.TemporaryDirectory(dir=Path.cwd(), ignore_cleanup_errors=True) as folder:
-            spool, receipt = Spool(Path(folder)), Receipt()
+            spool, written = Spool(Path(folder)), ReducerReport()
             for line in lines:
                 for batch in unpack(line):
-                    receipt.rows += sum(map(len, batch.values()))
+                    written.rows += sum(map(len, batch.values()))
                     spool.add(batch)
-            yield Reduced(spool, self.threads, stored=from_line(Path(STORED).read_bytes())), receipt
-        (self.output / RECEIPTS / str(partition_of(key))).write(to_json(receipt))
+            yield Reduced(spool, self.threads, stored=from_line(Path(STORED).read_bytes())), written
+        (self.output / RECEIPTS / str(partition_of(key))).write(to_json(written))
 
-    def _write(self, key: bytes, reduced: Reduced, tables: list[Table], receipt: Receipt) -> None:
+    def _write(self, key: bytes, reduced: Reduced, tables: list[Table], written: ReducerReport) -> None:
         def write(table: Table) -> Part | None:
             return write_part(self.output / TABLES, table.name, partition_of(key), reduced.rows(table))
 
         with ThreadPoolExecutor(self.threads) as pool:
             for part in filter(None, pool.map(write, tables)):
-                receipt.parts.append(part)
+                written.parts.append(part)
                 self.count("rows written", part.rows)
 
 

@@ -12,43 +12,43 @@ from functools import partial
 from typing import IO, Any
 
 from mr.errors import BibmillError, UsageError
-from mr.inputs import CHUNK, Input
+from mr.inputs.files import CHUNK, Input
 from mr.job.splits import Report, Split, first_place, follows
-from mr.layout import Place, Run, local
-from mr.mapper import Mapped, Mapper, open_reader
-from mr.profiles import PROFILES
-from mr.reading import Options, Reading, plan, read_head
-from mr.runner import SPLIT, Runner
-from mr.source import Profile
+from mr.pipeline.detect import InputSpec, Options, plan, read_head
+from mr.pipeline.mapper import Mapped, Mapper, open_reader
+from mr.pipeline.runner import SPLIT, Runner
+from mr.sources import PROFILES
+from mr.sources.source import Profile
+from mr.xmlscan.layout import Place, Run, local
 
 INPUT_FORMAT = "org.apache.hadoop.streaming.StreamInputFormat"
 PLAN = "stock-plan"  # in every mapper's working folder
 _REMEDY = "Leave out --reader stock."
 
 
-def stock_readings(inputs: Sequence[Input], options: Options) -> list[Reading]:
+def stock_specs(inputs: Sequence[Input], options: Options) -> list[InputSpec]:
     """Here `--record` is the reader's tag. It flattens only an input that no profile knows."""
     if len(options.record) != 1:
         raise UsageError("Hadoop's reader takes one tag. Give one --record TAG, or leave out --reader stock.")
     head = read_head(inputs[0], options.encoding)[0]
     known = any(profile.claims(head) for profile in PROFILES)
-    readings = plan(inputs, replace(options, record=()) if known else options)
-    for reading in readings:
-        if not reading.splittable:
-            kind = "is compressed" if not reading.input.seekable else "is not XML in an encoding like ASCII"
-            raise BibmillError(f"{reading.input.name} {kind}, so Hadoop's reader would find no record. {_REMEDY}")
+    specs = plan(inputs, replace(options, record=()) if known else options)
+    for spec in specs:
+        if not spec.splittable:
+            kind = "is compressed" if not spec.input.seekable else "is not XML in an encoding like ASCII"
+            raise BibmillError(f"{spec.input.name} {kind}, so Hadoop's reader would find no record. {_REMEDY}")
         # Hadoop's reader would drop the last record of a file that is cut off. Reading its end raises that.
-        size, runner = reading.input.size, Runner(Mapper(skip_bad=True))
-        first = first_place(reading)
+        size, runner = spec.input.size, Runner(Mapper(skip_bad=True))
+        first = first_place(spec)
         start = max(first.offset, size - SPLIT)
-        list(runner.map_range(reading, start, size, first, exact=start == first.offset))
-    return readings
+        list(runner.map_range(spec, start, size, first, exact=start == first.offset))
+    return specs
 
 
 @dataclass(frozen=True)
 class Stock:
     tag: str
-    readings: Sequence[Reading]
+    specs: Sequence[InputSpec]
 
     def settings(self, split_size: int) -> dict[str, Any]:
         return {
@@ -56,37 +56,37 @@ class Stock:
             "stream.recordreader.begin": f"<{self.tag}",  # with or without attributes
             "stream.recordreader.end": f"</{self.tag}>",
             "mapreduce.input.fileinputformat.split.minsize": split_size,
-            "mapreduce.job.maps": -(-sum(reading.input.size for reading in self.readings) // split_size),
+            "mapreduce.job.maps": -(-sum(spec.input.size for spec in self.specs) // split_size),
         }
 
     def split(self, file: str, start: int, length: int) -> Split:
         """The split that Hadoop gave a mapper."""
         path = partial(re.sub, "^hdfs://[^/]*", "")
-        reading = next(reading for reading in self.readings if path(reading.input.address) == path(file))
-        return Split((reading,), start, start + length)
+        spec = next(spec for spec in self.specs if path(spec.input.address) == path(file))
+        return Split((spec,), start, start + length)
 
     def map(self, split: Split, stdin: IO[bytes], mapper: Mapper, report: Report) -> Iterator[Mapped]:
-        (reading,), end, chunks = split.readings, split.end or 0, self._chunks(stdin)
-        assert isinstance(reading.profile, Profile)
-        with reading.tape() as tape:
-            place: Place | None = reading.start
+        (spec,), end, chunks = split.specs, split.end or 0, self._chunks(stdin)
+        assert isinstance(spec.profile, Profile)
+        with spec.byte_source() as byte_source:
+            place: Place | None = spec.start
             if split.start:
-                context = first_place(reading).context
-                offset = open_reader(reading, tape, split.start, split.start).guess(context, split.start, end)
+                context = first_place(spec).context
+                offset = open_reader(spec, byte_source, split.start, split.start).guess(context, split.start, end)
                 place = None if offset is None else Place(offset, context)
             while place and place.offset < end:
-                walk = open_reader(reading, tape, place.offset, min(place.offset + SPLIT, end)).walk(place)
+                walk = open_reader(spec, byte_source, place.offset, min(place.offset + SPLIT, end)).walk(place)
                 mapped, records = Mapped(place, walk.end, outside=walk.outside), []
                 for record in walk.records:
                     context, data = record.run.context, bytes(record.run.data)
                     tag = local(re.split(rb"[\s/>]", data[1:200])[0].decode(context.encoding, "replace"))
                     if record.fault:
-                        records.append((reading, record))
+                        records.append((spec, record))
                     elif tag != local(self.tag):
                         report.left_out[tag] += 1
                     else:
-                        chunk = self._chunk_of(data, chunks, f"{reading.input.name}, byte {record.offset}")
-                        records.append((reading, record._replace(run=Run(context, chunk))))
+                        chunk = self._chunk_of(data, chunks, f"{spec.input.name}, byte {record.offset}")
+                        records.append((spec, record._replace(run=Run(context, chunk))))
                 mapper.records(records, mapped)
                 yield mapped
                 place = walk.end
@@ -112,13 +112,13 @@ class Stock:
 
     def check(self, reports: dict[str, Report]) -> None:
         """Hadoop chose the splits, and they cannot be corrected."""
-        for reading in self.readings:
-            starts = sorted(int(name.split("-")[1]) for name in reports if name.startswith(f"{reading.number}-"))
-            place = reading.start
-            for start, end in zip(starts, [*starts[1:], reading.input.size], strict=True):
-                report = reports[f"{reading.number}-{start}"]
+        for spec in self.specs:
+            starts = sorted(int(name.split("-")[1]) for name in reports if name.startswith(f"{spec.number}-"))
+            place = spec.start
+            for start, end in zip(starts, [*starts[1:], spec.input.size], strict=True):
+                report = reports[f"{spec.number}-{start}"]
                 if not follows(place, end, report):
-                    raise BibmillError(f"{reading.input.name}: Hadoop's reader cut it wrongly at {start}. {_REMEDY}")
+                    raise BibmillError(f"{spec.input.name}: Hadoop's reader cut it wrongly at {start}. {_REMEDY}")
                 place = report.end or place
-            if not any(report.records[reading.number] for report in reports.values()):
-                raise BibmillError(f"{reading.input.name} has no record <{self.tag}>.")
+            if not any(report.records[spec.number] for report in reports.values()):
+                raise BibmillError(f"{spec.input.name} has no record <{self.tag}>.")

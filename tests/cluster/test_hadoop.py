@@ -16,8 +16,8 @@ import pytest
 
 import bibmill
 from mr.errors import BibmillError
-from mr.hdfs import user
-from mr.inputs import filesystem
+from mr.inputs.files import filesystem
+from mr.inputs.hdfs import user
 from mr.job import open_output, shipping
 from mr.job.folder import Folder
 from tests.jobs import EXTRACT, ROOT, SAMPLE, article, dump, extract, local_rows, megabytes, rows_of

@@ -6,9 +6,9 @@ import socket
 import pytest
 
 import bibmill
-from mr import hdfs as client
 from mr.errors import BibmillError
-from mr.finding import find_inputs
+from mr.inputs import hdfs as client
+from mr.pipeline.discover import find_inputs
 from tests.jobs import SAMPLE, article
 
 

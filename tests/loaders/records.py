@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 import loaders
-from mr.batch import Rows
-from mr.output import Origin
-from mr.reducers import Reduced
-from mr.spool import Spool
-from mr.tables import ALIASES, BIBLIOGRAPHIC, EXTRAS, KEYWORDS, PERSON_NAMES, PERSONS, REJECTS
+from mr.model.batch import Rows
+from mr.model.output import Origin
+from mr.model.spool import Spool
+from mr.model.tables import ALIASES, BIBLIOGRAPHIC, EXTRAS, KEYWORDS, PERSON_NAMES, PERSONS, REJECTS
+from mr.pipeline.reducers import Reduced
 
 CONTENT = [*(table.name for table in (*BIBLIOGRAPHIC, ALIASES)), "credits", "documents"]
 

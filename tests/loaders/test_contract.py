@@ -10,7 +10,7 @@ import pytest
 import bibmill
 import loaders
 from mr.errors import BibmillError
-from mr.tables import BIBLIOGRAPHIC, Column, Kind, Table
+from mr.model.tables import BIBLIOGRAPHIC, Column, Kind, Table
 from tests.loaders.records import Paper, Person, Reject, as_user, ask, content, load
 
 AWKWARD = [

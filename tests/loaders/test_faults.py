@@ -15,7 +15,7 @@ import pytest
 import loaders
 from loaders import target as targets
 from mr.errors import BibmillError
-from mr.tables import EXTRAS
+from mr.model.tables import EXTRAS
 from tests.loaders.records import CONTENT, Paper, ask, content, load, origins_of, reduced
 from tests.loaders.victim import release
 from tests.servers import Server

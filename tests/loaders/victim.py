@@ -8,17 +8,19 @@ import sys
 
 import loaders
 from mr.errors import BibmillError
-from mr.output import Origin
-from mr.reducers import Reduced
-from mr.spool import Spool
-from mr.works import Author, Work, to_batch
+from mr.model.output import Origin
+from mr.model.publication import Author, Publication, to_batch
+from mr.model.spool import Spool
+from mr.pipeline.reducers import Reduced
 
 
 def release(db, number, mode, size=1500, ready=lambda: None):
     """Each release has half of the ids of the one before it."""
     chance = random.Random(number)
     works = [
-        Work("dblp", f"k{n}", title=chance.randbytes(100).hex(), year=2000 + number, authors=[Author(f"A{n % 99}")] * 2)
+        Publication(
+            "dblp", f"k{n}", title=chance.randbytes(100).hex(), year=2000 + number, authors=[Author(f"A{n % 99}")] * 2
+        )
         for n in range(number * size // 2, number * size // 2 + size)
     ]
     with loaders.open_target(db) as target:

@@ -12,16 +12,16 @@ from bibmill.harvest.addresses import host_of, web_address
 from bibmill.harvest.client import MAX_REDIRECTS, Client, Reply, patiently
 from bibmill.harvest.crawler.frontier import Frontier, Queued
 from bibmill.harvest.crawler.papers import Papers
-from bibmill.harvest.crawler.readers import Readers, Reading
+from bibmill.harvest.crawler.readers import InputSpec, Readers
 from bibmill.harvest.crawler.robots import Robots
 from bibmill.harvest.crawler.scope import Scope
 from bibmill.harvest.faults import Fault, Halt, Refused, Unavailable, quoted
 from bibmill.harvest.job import Advance, Holdings, Say
 from bibmill.harvest.journal import Journal
 from bibmill.pages import Site, refresh_address
-from mr.batch import Batch
 from mr.errors import BibmillError
-from mr.works import Work
+from mr.model.batch import Batch
+from mr.model.publication import Publication
 
 MAX_PAGE_BYTES = 20 << 20
 MAX_BARREN = 25  # pages of pagination in a row without a new link; some sites offer "next" for ever
@@ -51,7 +51,7 @@ class Crawl:
         self._client = Client(plan.delay, plan.concurrency, plan.timeout, MAX_PAGE_BYTES, say)
         self._robots = Robots(self._client)
         self._readers = Readers(plan.sites, bool(plan.scope.follow), plan.concurrency)
-        self._visits: dict[asyncio.Task[tuple[URL, Reading]], Queued] = {}
+        self._visits: dict[asyncio.Task[tuple[URL, InputSpec]], Queued] = {}
         self._busy: Counter[str] = Counter()  # the visits under way, by host
         self._reading: set[int] = set()  # the pages that have come and are with a reader
         self._unavailable: Counter[str] = Counter()
@@ -94,8 +94,8 @@ class Crawl:
         self._journal.note(finished=False, remarks=[])
 
     async def _visit_all(self) -> None:
-        ended: asyncio.Queue[asyncio.Task[tuple[URL, Reading]]] = asyncio.Queue()
-        done: list[asyncio.Task[tuple[URL, Reading]]] = []
+        ended: asyncio.Queue[asyncio.Task[tuple[URL, InputSpec]]] = asyncio.Queue()
+        done: list[asyncio.Task[tuple[URL, InputSpec]]] = []
         while True:
             with self._journal.db:  # a page's links, its paper and its own state: all or none
                 self._papers.add([work for visit in done if (work := self._settle(visit))])
@@ -120,7 +120,7 @@ class Crawl:
                 self._busy[host] += len(pages)
                 yield from pages
 
-    async def _visit(self, page: Queued) -> tuple[URL, Reading]:
+    async def _visit(self, page: Queued) -> tuple[URL, InputSpec]:
         if page.barren > MAX_BARREN:
             raise Refused(f"the {MAX_BARREN} pages before it had no new link")
         url, via = URL(page.url, encoded=True), page.via
@@ -133,7 +133,7 @@ class Crawl:
             url, via = target, reply.url.raw_host
         raise Fault(f"more than {MAX_REDIRECTS} redirects")
 
-    async def _read(self, page: Queued, reply: Reply) -> Reading:
+    async def _read(self, page: Queued, reply: Reply) -> InputSpec:
         if reply.media_type not in _HTML:
             reply.check()
             raise Refused(f"not a web page but {quoted(reply.media_type)}")
@@ -163,7 +163,7 @@ class Crawl:
         if self._plan.robots:
             await self._robots.check(url, via)
 
-    def _settle(self, visit: asyncio.Task[tuple[URL, Reading]]) -> Work | None:
+    def _settle(self, visit: asyncio.Task[tuple[URL, InputSpec]]) -> Publication | None:
         page = self._visits.pop(visit)
         self._busy[page.host] -= 1
         if visit.cancelled():
@@ -188,7 +188,7 @@ class Crawl:
             self._queue_links(page, url, reading)
         return reading.work
 
-    def _queue_links(self, page: Queued, url: URL, reading: Reading) -> None:
+    def _queue_links(self, page: Queued, url: URL, reading: InputSpec) -> None:
         depth, via = self._frontier.depth(page), url.raw_host
         onward, pagination = self._scope.choose(reading.links, depth, reading.kind == "paper")
         fresh = [self._frontier.add(link, via, depth + 1) for link in onward]

@@ -9,13 +9,13 @@ from typing import Any
 
 from bibmill.harvest.job import Holdings
 from bibmill.harvest.journal import Journal
-from mr.batch import Batch
-from mr.tables import AUTHORSHIPS, EXTRAS, KEYWORDS, MAX_ID_LENGTH, PUBLICATIONS, Table
-from mr.works import Author, Work, to_batch, work_ids
+from mr.model.batch import Batch
+from mr.model.publication import Author, Publication, to_batch, work_ids
+from mr.model.tables import AUTHORSHIPS, EXTRAS, KEYWORDS, MAX_ID_LENGTH, PUBLICATIONS, Table
 
 BATCH_SIZE = 1000
 _SAVE = "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET work = excluded.work"
-_FIELDS = [field.name for field in fields(Work)]
+_FIELDS = [field.name for field in fields(Publication)]
 
 
 class Papers:
@@ -28,7 +28,7 @@ class Papers:
         self._db = journal.db
         self.count: int = journal.value("SELECT count(*) FROM records")
 
-    def add(self, works: Sequence[Work]) -> None:
+    def add(self, works: Sequence[Publication]) -> None:
         if not works:
             return
         ids = work_ids([*works, *(replace(work, doi=None) for work in works)])
@@ -57,17 +57,17 @@ class Papers:
                     work = merged(stored[own], work)
                 if alias in stored and stored[alias].source == work.source:
                     work = merged(stored[alias], work)
-                    works.append(Work(work.source, alias, deleted=True))
+                    works.append(Publication(work.source, alias, deleted=True))
                 work.id = own
                 works.append(work)
             yield to_batch(works, order)
             order += len(works)
 
 
-def merged(old: Work, new: Work) -> Work:
+def merged(old: Publication, new: Publication) -> Publication:
     """The richer of two readings of one paper, or of one page the newer, with its blanks filled from the other."""
     lead, other = (new, old) if new.url == old.url or _richness(new) >= _richness(old) else (old, new)
-    work = Work(**{name: getattr(lead, name) or getattr(other, name) for name in _FIELDS})
+    work = Publication(**{name: getattr(lead, name) or getattr(other, name) for name in _FIELDS})
     work.source = new.source
     for name in ("title", "abstract"):  # a teaser is the start of the whole
         text, fuller = getattr(work, name) or "", getattr(other, name) or ""
@@ -83,7 +83,7 @@ def merged(old: Work, new: Work) -> Work:
     return work
 
 
-def _richness(work: Work) -> tuple[int, int]:
+def _richness(work: Publication) -> tuple[int, int]:
     return sum(bool(getattr(work, name)) for name in _FIELDS if name != "id"), len(work.abstract or "")
 
 
@@ -91,16 +91,16 @@ def _encoded(value: object) -> object:
     return value.isoformat() if isinstance(value, datetime.date) else vars(value)
 
 
-def _decoded(text: str) -> Work:
+def _decoded(text: str) -> Publication:
     work = json.loads(text)
     work["authors"] = [Author(**author) for author in work["authors"]]
     work["modified"] = work["modified"] and datetime.date.fromisoformat(work["modified"])
-    return Work(**work)
+    return Publication(**work)
 
 
-def _stored_works(holdings: Holdings, ids: Sequence[str]) -> dict[str, Work]:
+def _stored_works(holdings: Holdings, ids: Sequence[str]) -> dict[str, Publication]:
     works = {
-        row["id"]: Work(**{name: value for name, value in row.items() if name in _FIELDS})
+        row["id"]: Publication(**{name: value for name, value in row.items() if name in _FIELDS})
         for row in holdings(PUBLICATIONS, ids)
     }
 

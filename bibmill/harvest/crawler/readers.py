@@ -15,15 +15,15 @@ from bibmill.harvest.faults import Passing
 from bibmill.pages import Link, Site
 from mr.cores import cores
 from mr.errors import BibmillError
-from mr.works import Work
+from mr.model.publication import Publication
 
 PIPE_BYTES = 1 << 20  # pages enough to keep a reader at work while the crawl is busy
 TIME_LIMIT = 60  # seconds for one page
 
 
-class Reading(NamedTuple):
+class InputSpec(NamedTuple):
     kind: str
-    work: Work | None
+    work: Publication | None
     links: list[Link]
     flaw: str | None
     refresh: str | None
@@ -42,7 +42,7 @@ class Readers:
         while len(self._readers) < min(count, self._most):
             self._readers.append(_Reader(self._greeting))
 
-    async def read(self, reply: Reply) -> Reading:
+    async def read(self, reply: Reply) -> InputSpec:
         if all(reader.jobs for reader in self._readers):
             self.start(len(self._readers) + 1)
         reader = min(self._readers, key=lambda reader: len(reader.jobs))
@@ -58,13 +58,13 @@ class _Reader:
     """One process and the pages that it has yet to answer, in order. If it dies, another takes its place."""
 
     def __init__(self, greeting: bytes) -> None:
-        self.jobs: deque[tuple[bytes, asyncio.Future[Reading]]] = deque()
+        self.jobs: deque[tuple[bytes, asyncio.Future[InputSpec]]] = deque()
         self._input: asyncio.StreamWriter | None = None
         self._wanted = asyncio.Event()
         self.task = asyncio.create_task(self._serve(greeting))
 
-    def submit(self, message: bytes) -> asyncio.Future[Reading]:
-        answer: asyncio.Future[Reading] = asyncio.get_running_loop().create_future()
+    def submit(self, message: bytes) -> asyncio.Future[InputSpec]:
+        answer: asyncio.Future[InputSpec] = asyncio.get_running_loop().create_future()
         self.jobs.append((message, answer))
         self._wanted.set()
         if self._input and not self._input.is_closing():
@@ -108,7 +108,7 @@ class _Reader:
                 if isinstance(reading, BibmillError):
                     answer.set_exception(reading)
                 else:
-                    answer.set_result(Reading(*reading))
+                    answer.set_result(InputSpec(*reading))
         finally:
             self._input = None
             if not process.stdout.at_eof():

@@ -11,8 +11,8 @@ from bibmill.harvest.services.fields import bare_orcid, plain_text, present
 from bibmill.harvest.services.replies import known_form, read_items, read_json
 from bibmill.harvest.services.service import SearchService, Step
 from bibmill.pages.text import unescaped
-from mr.names import person_name
-from mr.works import Author, Work
+from mr.clean.names import person_name
+from mr.model.publication import Author, Publication
 
 _TYPES = {
     "proceedings-article": "inproceedings",
@@ -90,7 +90,7 @@ def _complaint(message: object) -> str:
     return message if isinstance(message, str) else ""
 
 
-def _work(item: dict[str, Any]) -> Work:
+def _work(item: dict[str, Any]) -> Publication:
     def first(name: str) -> str | None:
         return plain_text(next(iter(item.get(name) or ()), None))
 
@@ -103,7 +103,7 @@ def _work(item: dict[str, Any]) -> Work:
     institutions = item.get("institution") or [{}]
     venue = containers[0 if kind == "journal-article" else -1] or institutions[0].get("name") or item.get("publisher")
     deposited = (item.get("deposited") or {}).get("date-time")
-    return Work(
+    return Publication(
         "crossref",
         id=f"crossref:{item['DOI'].lower()}",
         type=_TYPES.get(kind, "article"),

@@ -9,9 +9,9 @@ from bibmill.harvest.services.replies import read_xml
 from bibmill.harvest.services.service import keep
 from bibmill.harvest.services.windows import Slice, Window, WindowedService
 from bibmill.pages.text import unescaped
-from mr.batch import Batch
-from mr.tables import PUBLICATIONS, RECORDS
-from mr.works import Author, Work, to_batch
+from mr.model.batch import Batch
+from mr.model.publication import Author, Publication, to_batch
+from mr.model.tables import PUBLICATIONS, RECORDS
 
 _KINDS = {
     "Conference and Workshop Papers": ("inproceedings", None),
@@ -53,7 +53,7 @@ class Dblp(WindowedService):
         return keep(batch, [key not in from_dump for key in ids])
 
 
-def _work(info: etree._Element) -> Work:
+def _work(info: etree._Element) -> Publication:
     def texts(path: str) -> list[str]:
         # Its index holds the text with XML's own entities, which the reply escapes once more.
         return [unescaped(element.text) for element in info.iterfind(path) if element.text]
@@ -66,7 +66,7 @@ def _work(info: etree._Element) -> Work:
     parts = key.split("/")
     if parts[0] in _THESES or (label == "Editorship" and parts[0] == "books"):
         kind = _THESES.get(parts[0], "book")
-    return Work(
+    return Publication(
         "dblp",
         id=key,
         type=kind,

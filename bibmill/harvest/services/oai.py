@@ -13,7 +13,7 @@ from bibmill.harvest.faults import Fault, Passing, quoted
 from bibmill.harvest.services.replies import read_records, read_xml
 from bibmill.harvest.services.service import Service, Step
 from mr.errors import UsageError
-from mr.tables import PUBLICATIONS
+from mr.model.tables import PUBLICATIONS
 
 OVERLAP = datetime.timedelta(seconds=1)  # for what changed within the second of the last round's first reply
 # Pasted abstracts bring these in, XML forbids them, and one would bar the way to the rest of the list for good.

@@ -10,8 +10,8 @@ from bibmill.harvest.faults import Halt, Passing
 from bibmill.harvest.services.fields import bare_orcid, plain_text, present
 from bibmill.harvest.services.replies import known_form, read_items, read_json
 from bibmill.harvest.services.service import Query, SearchService, Step
-from mr.names import person_name
-from mr.works import Author, Work
+from mr.clean.names import person_name
+from mr.model.publication import Author, Publication
 
 _TYPES = {
     "book": "book",
@@ -64,14 +64,14 @@ def _is_spent(reply: Reply) -> bool:
     return left == "0" or any(word in reply.body.lower() for word in (b"budget", b"daily", b"credits"))
 
 
-def _work(item: dict[str, Any]) -> Work:
+def _work(item: dict[str, Any]) -> Publication:
     location, biblio = item.get("primary_location") or {}, item.get("biblio") or {}
     venue, kind = location.get("source") or {}, item.get("type") or ""
     at_conference = venue.get("type") == "conference" or location.get("raw_type") == "proceedings-article"
     pages = dict.fromkeys(filter(None, (biblio.get("first_page"), biblio.get("last_page"))))
     mesh = dict.fromkeys(heading.get("descriptor_name") for heading in item.get("mesh") or ())
     keywords = [keyword.get("display_name") for keyword in item.get("keywords") or ()]
-    return Work(
+    return Publication(
         "openalex",
         id="openalex:" + item["id"].rpartition("/")[2],
         type="inproceedings" if at_conference and kind == "article" else _TYPES.get(kind, "article"),

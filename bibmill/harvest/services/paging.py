@@ -12,9 +12,9 @@ from bibmill.harvest.faults import Fault, Halt, Passing
 from bibmill.harvest.job import Advance, Holdings, Say
 from bibmill.harvest.journal import Journal
 from bibmill.harvest.services.service import Service, Step, keep
-from mr.batch import ORDER, Batch, first_order
 from mr.errors import BibmillError
-from mr.tables import RECORDS, REJECTS
+from mr.model.batch import ORDER, Batch, first_order
+from mr.model.tables import RECORDS, REJECTS
 
 TIMEOUT = 180
 MAX_REPLY_BYTES = 500 << 20  # room for a page of physics collaborations, with thousands of authors each

@@ -12,12 +12,12 @@ from lxml import etree
 
 from bibmill.harvest.client import Reply
 from bibmill.harvest.faults import Fault, Passing, quoted
-from mr.batch import Batch, UnfitRecords
-from mr.inputs import Input
-from mr.mapper import Mapper
-from mr.reading import Options, plan
-from mr.tables import REJECTS
-from mr.works import Work, to_batch
+from mr.inputs.files import Input
+from mr.model.batch import Batch, UnfitRecords
+from mr.model.publication import Publication, to_batch
+from mr.model.tables import REJECTS
+from mr.pipeline.detect import Options, plan
+from mr.pipeline.mapper import Mapper
 
 _UNFIT = (AttributeError, LookupError, TypeError, ValueError, UnfitRecords)
 
@@ -60,7 +60,7 @@ def known_form() -> Iterator[None]:
         raise _unknown(quoted(repr(error))) from error
 
 
-def read_items(items: list, read: Callable[[Any], Work]) -> list[Batch]:
+def read_items(items: list, read: Callable[[Any], Publication]) -> list[Batch]:
     """The works in a list of JSON. An odd one goes to `rejects`; if all of several are, the service has changed."""
     try:
         return [to_batch(list(map(read, items)))]

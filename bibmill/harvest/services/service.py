@@ -14,8 +14,8 @@ from yarl import URL
 from bibmill.harvest.addresses import typed_address
 from bibmill.harvest.client import Client, Reply
 from bibmill.harvest.job import Holdings
-from mr.batch import ORDER, Batch
-from mr.tables import RECORDS
+from mr.model.batch import ORDER, Batch
+from mr.model.tables import RECORDS
 
 
 @dataclass(frozen=True)

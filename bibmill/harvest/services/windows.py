@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from bibmill.harvest.faults import Passing
 from bibmill.harvest.services.service import SearchService, Step
-from mr.batch import Batch
+from mr.model.batch import Batch
 
 Window: TypeAlias = tuple[datetime.date, datetime.date]  # both days count
 

@@ -6,7 +6,7 @@ import pytest
 import bibmill
 from bibmill.export import xlsx
 from mr.errors import BibmillError
-from mr.works import Author, Work
+from mr.model.publication import Author, Publication
 from tests.library import TEX, store
 
 
@@ -33,7 +33,7 @@ def test_xlsx_keeps_text_as_text(library, tmp_path):
 
 def test_text_too_long_for_a_cell_continues_on_another_sheet(duckdb_db, tmp_path):
     names = [f"Physicist Number{n}" for n in range(4000)]
-    store(duckdb_db, [Work("file", id="big", title="<r>a & b</r>", authors=list(map(Author, names)))])
+    store(duckdb_db, [Publication("file", id="big", title="<r>a & b</r>", authors=list(map(Author, names)))])
     with bibmill.connect(duckdb_db) as library:
         book = openpyxl.load_workbook(library.export(tmp_path / "papers.xlsx").path)
     _, *rest = book["continued"].values

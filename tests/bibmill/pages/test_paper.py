@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from bibmill.pages import read_page
-from mr.works import Author
+from mr.model.publication import Author
 
 TITLE = "Tidal mixing in shallow lagoons"
 ABSTRACT = (

@@ -5,7 +5,7 @@ import pytest
 
 import bibmill
 from mr.errors import BibmillError
-from mr.works import Author, Work
+from mr.model.publication import Author, Publication
 from tests.library import MARKUP, run, store
 from tests.loaders.records import Paper, Person, load
 
@@ -59,7 +59,7 @@ def test_the_portrait_has_namesakes_years_coauthors_venues_and_ids(library_file)
 
 
 def test_many_namesakes_are_only_listed(duckdb_db):
-    store(duckdb_db, [Work("file", id=f"p{n}", authors=[Author(f"Ann Lee 000{n}")]) for n in range(1, 8)])
+    store(duckdb_db, [Publication("file", id=f"p{n}", authors=[Author(f"Ann Lee 000{n}")]) for n in range(1, 8)])
     printed = run("author", "Ann Lee", "--db", duckdb_db).stdout
     assert printed.startswith("7 authors have the name Ann Lee")
     assert printed.endswith("bibmill author 'Ann Lee 0001'\n")
@@ -79,7 +79,7 @@ def test_every_way_to_write_a_name_is_found(db):
     names += ["Ĵo Ann Floss", "Ｊｏ Ann Floss", "Jo’Ann Floss", "Jo - Ann Floss.", "'Jo\u3000Ann Floss"]
     names += [".Jo Ann Floss", "- Jo Ann Floss", "’Jo Ann Floss", "Jo\xa0Ann Floss"]
     others = ["Jo Anne Floss", "Joann Floss", "Jo Ann Flossy", "Jö Ann"]
-    store(db, [Work("file", id=f"p{n}", authors=[Author(name)]) for n, name in enumerate(names + others)])
+    store(db, [Publication("file", id=f"p{n}", authors=[Author(name)]) for n, name in enumerate(names + others)])
     with bibmill.connect(db) as library:
         assert library.author("jo ann floss")["author"].to_pylist() == sorted(names)
         for name in names:

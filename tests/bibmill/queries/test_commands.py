@@ -5,7 +5,7 @@ import pytest
 
 import bibmill
 from mr.errors import BibmillError
-from mr.works import Work
+from mr.model.publication import Publication
 from tests.library import run, store
 
 QUESTIONS = [
@@ -36,7 +36,7 @@ def test_an_empty_database_says_what_to_do(duckdb_db, tmp_path, question):
     duckdb.connect(duckdb_db).close()
     with bibmill.connect(duckdb_db) as library, pytest.raises(BibmillError, match="no tables .* `bibmill load`"):
         question(library, tmp_path)
-    store(duckdb_db, [Work("file", id="gone", deleted=True)])
+    store(duckdb_db, [Publication("file", id="gone", deleted=True)])
     with bibmill.connect(duckdb_db) as library, pytest.raises(BibmillError, match="has no publications"):
         question(library, tmp_path)
 

@@ -7,7 +7,7 @@ import pytest
 
 import bibmill
 from bibmill.queries import marks, papers
-from loaders import duckdb_marks
+from loaders.duckdb import marks as duckdb_marks
 from tests.loaders.records import Deletion, Paper, Person, as_user, ask, load
 
 NAMES = [f"Writer {letter}" for letter in "ABCDEFGH"]

@@ -5,9 +5,10 @@ from random import Random
 import pytest
 
 import bibmill
-from bibmill.queries import contenders, ranking, selection
+from bibmill.queries import ranking, selection
+from bibmill.queries import top_candidates as contenders
 from mr.errors import BibmillError, UsageError
-from mr.works import Author, Work
+from mr.model.publication import Author, Publication
 from tests.library import store
 
 
@@ -83,7 +84,7 @@ def test_the_short_cuts_miss_nobody(db, monkeypatch):
         size = random.randrange(20, 100)
         teams += [(random.sample([f"Burst {burst}", f"Guest {burst} {n}"], 2), 1990 + burst) for n in range(size)]
     works = [
-        Work(
+        Publication(
             "file",
             id=str(n),
             type=random.choice(["article"] * 3 + ["book"]),
@@ -111,7 +112,9 @@ def test_a_wide_filter_finds_those_whom_the_busiest_hide(db, monkeypatch):
     """Half of all papers are books, by people who write far less than the authors of articles."""
     monkeypatch.setattr(selection, "MANY", 10)
     writers = [("article", f"Busy {n % 2}") for n in range(40)] + [("book", f"Quiet {n % 13}") for n in range(40)]
-    works = [Work("file", id=str(n), type=type, authors=[Author(name)]) for n, (type, name) in enumerate(writers)]
+    works = [
+        Publication("file", id=str(n), type=type, authors=[Author(name)]) for n, (type, name) in enumerate(writers)
+    ]
     with bibmill.connect(store(db, works)) as library:
         for by in ranking.MEASURES:
             assert papers(library.top(by=by, limit=2, type="book")) == {"Quiet 0": 4, "Quiet 1": 3}

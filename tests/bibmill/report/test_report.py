@@ -10,7 +10,7 @@ from bibmill.queries.reader import Reader
 from bibmill.queries.selection import Selection
 from bibmill.report import charts
 from bibmill.report.facts import gather
-from mr.works import Author, Work
+from mr.model.publication import Author, Publication
 from tests.library import MARKUP, SAMPLE, run, store
 
 # For each chart on show: its name, its smallest text as drawn, and the texts that cross its edge.
@@ -77,7 +77,9 @@ def test_in_a_browser(browser, library_file, tmp_path):
         assert text in browser.find_element("id", section).text
 
 
-@pytest.mark.parametrize("work", [Work("file", id="bare"), Work("file", id="one", year=2020, authors=[Author("A B")])])
+@pytest.mark.parametrize(
+    "work", [Publication("file", id="bare"), Publication("file", id="one", year=2020, authors=[Author("A B")])]
+)
 def test_a_single_work_makes_a_report(duckdb_db, tmp_path, work):
     with bibmill.connect(store(duckdb_db, [work])) as library:
         page = lxml.html.parse(library.report(tmp_path / "report.html"))

@@ -12,26 +12,26 @@ from collections import Counter
 
 import pytest
 
-from mr import hdfs
 from mr.errors import BibmillError
-from mr.finding import find_inputs
+from mr.inputs import hdfs
 from mr.job import shipping, staging
 from mr.job.folder import Folder
 from mr.job.splits import Report, cut
-from mr.job.stock import Stock, stock_readings
-from mr.mapper import Mapper
-from mr.reading import Options, plan
+from mr.job.stock import Stock, stock_specs
+from mr.pipeline.detect import Options, plan
+from mr.pipeline.discover import find_inputs
+from mr.pipeline.mapper import Mapper
 from tests.jobs import ROOT, SAMPLE, article, dump
 
 ARTICLES = [article(number, "Zoë") for number in range(200)]
 
 
-def readings_of(*files):
+def specs_of(*files):
     return plan(find_inputs(map(str, files)), Options())
 
 
 def staged(tmp_path, *files, split_size=1000):
-    return staging.stage(readings_of(*files), Folder.at(tmp_path / "staged"), split_size, print)
+    return staging.stage(specs_of(*files), Folder.at(tmp_path / "staged"), split_size, print)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
@@ -39,32 +39,32 @@ def test_a_huge_compressed_file_becomes_one_that_can_be_read_anywhere(tmp_path, 
     monkeypatch.setattr(staging, "PIECE", 1000)
     text = f"<dblp>{''.join(ARTICLES)}</dblp>"
     (tmp_path / "d.xml.gz").write_bytes(gzip.compress(text.encode(encoding)))
-    (reading,) = staged(tmp_path, tmp_path / "d.xml.gz")
-    assert len(cut([reading], 5000)) == 4
+    (spec,) = staged(tmp_path, tmp_path / "d.xml.gz")
+    assert len(cut([spec], 5000)) == 4
     chance = random.Random(1)
-    with reading.tape() as tape:
+    with spec.byte_source() as byte_source:
         for offset, size in ((chance.randrange(20_000), chance.randrange(4000)) for _ in range(100)):
-            assert tape.read(offset, size) == text.encode()[offset : offset + size]
+            assert byte_source.read(offset, size) == text.encode()[offset : offset + size]
 
 
 def test_a_copy_keeps_its_name_and_its_dtd(tmp_path):
     (tmp_path / "own.dtd").write_text('<!ENTITY who "Zoe">')
-    (reading,) = staged(tmp_path, dump(tmp_path / "a:b.xml", article(1, "&who;")))
-    assert reading.input.name.endswith("a:b.xml")
-    assert reading.input.address.startswith(str(tmp_path / "staged"))
-    assert reading.input.beside("own.dtd") == b'<!ENTITY who "Zoe">'
+    (spec,) = staged(tmp_path, dump(tmp_path / "a:b.xml", article(1, "&who;")))
+    assert spec.input.name.endswith("a:b.xml")
+    assert spec.input.address.startswith(str(tmp_path / "staged"))
+    assert spec.input.beside("own.dtd") == b'<!ENTITY who "Zoe">'
 
 
 def test_compressed_files_get_a_mapper_each_unless_they_are_tiny(tmp_path):
     files = [tmp_path / f"{number}.xml.gz" for number in range(6)]
     for file in files:
         file.write_bytes(gzip.compress(SAMPLE.read_bytes()))
-    assert [len(split.readings) for split in cut(readings_of(*files), 100_000)] == [1] * 6
-    assert [len(split.readings) for split in cut(readings_of(*files), 256 << 20)] == [6]
+    assert [len(split.specs) for split in cut(specs_of(*files), 100_000)] == [1] * 6
+    assert [len(split.specs) for split in cut(specs_of(*files), 256 << 20)] == [6]
 
 
 def test_the_client_reads_only_data_from_a_report():
-    report = Report(records=Counter({0: 5}), begin=readings_of(SAMPLE)[0].start)
+    report = Report(records=Counter({0: 5}), begin=specs_of(SAMPLE)[0].start)
     assert Report.read(pickle.dumps(report)) == report
     with pytest.raises(pickle.UnpicklingError):
         Report.read(pickle.dumps(print))
@@ -116,12 +116,12 @@ def test_the_launcher_says_when_the_libraries_do_not_load(tmp_path):
 def test_what_the_stock_reader_gets_wrong_is_refused_at_the_start(tmp_path, content, tags, message):
     (tmp_path / "d.xml").write_bytes(content)
     with pytest.raises(BibmillError, match=message):
-        stock_readings(find_inputs([str(tmp_path / "d.xml")]), Options(record=tags))
+        stock_specs(find_inputs([str(tmp_path / "d.xml")]), Options(record=tags))
 
 
 def through_stock(file):
     """One mapper, fed what lies between the two strings, as by Hadoop's reader."""
-    reader, report, content = Stock("article", readings_of(file)), Report(), file.read_bytes()
+    reader, report, content = Stock("article", specs_of(file)), Report(), file.read_bytes()
     stdin = io.BytesIO(b"".join(chunk + b"\t\n" for chunk in re.findall(rb"(?s)<article.*?</article>", content)))
     for mapped in reader.map(reader.split(str(file), 0, len(content)), stdin, Mapper(), report):
         report.add(mapped)

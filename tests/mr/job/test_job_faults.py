@@ -10,7 +10,7 @@ import pytest
 
 from mr.errors import BibmillError
 from mr.job import open_output
-from mr.scratch import job_folder
+from mr.work_folder import job_folder
 from tests.jobs import EXTRACT, SAMPLE, extract, local_rows, rows_of
 from tests.processes import finish, start
 

@@ -1,0 +1,1 @@
+"""The metadata tables: what was loaded, and which tables are bibmill's."""

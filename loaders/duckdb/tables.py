@@ -1,0 +1,84 @@
+"""Filling and searching tables in DuckDB, which has no index on them: each search is a scan."""
+
+import itertools
+from collections.abc import Iterator
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from loaders.duckdb.connection import ROW_GROUP
+from loaders.merge.titles import PLAIN_NAME_SQL, likeness
+from loaders.target import Rows, Tables, Target
+from mr.model.relation import Relation
+from mr.model.tables import AUTHORSHIPS, PUBLICATIONS, Column, Kind, Table
+
+_FIRSTS = f"""
+CREATE OR REPLACE TEMPORARY TABLE "bibmill firsts" AS
+SELECT hash(publication_id) AS paper, hash({PLAIN_NAME_SQL}) AS author FROM {{authorships}} WHERE position = 1
+"""
+# Tidying every title would take ten times as long as narrowing them by first author and year.
+_BY_FIRST_AUTHOR = """
+WITH sought AS MATERIALIZED (SELECT hash(author) AS author, year FROM "bibmill keys"),
+firsts AS MATERIALIZED (FROM "bibmill firsts" SEMI JOIN sought USING (author))
+SELECT p.rowid FROM {publications} p JOIN firsts ON paper = hash(id) SEMI JOIN sought USING (author, year)
+"""
+
+
+class DuckDBTables(Tables):
+    row_number = Column("rowid", Kind.BIGINT)
+
+    def __init__(self, cursor: duckdb.DuckDBPyConnection, owner: Target) -> None:
+        self._cursor, self._name, self._quote = cursor, owner.name, owner.quote
+        self._thinned: dict[str, Table] = {}
+        self._knows_firsts = False
+
+    def are_hollow(self) -> bool:
+        """Whether a table that just lost rows is a quarter deleted ones, which `estimated_size` still counts."""
+        sizes = self._cursor.execute("SELECT table_name, estimated_size FROM duckdb_tables()").fetchall()
+        slots = {self._quote(name): size for name, size in sizes}
+        return any(self.count(table) < 0.75 * slots.get(name, 0) for name, table in self._thinned.items())
+
+    def read(self, table: Table, keys: pa.Table | None = None) -> Iterator[pa.RecordBatch]:
+        columns = ", ".join(map(self._quote, table.names))
+        sql = f"SELECT {columns} FROM {self._name(table.name)} t {self._where(keys)}"
+        yield from self._cursor.sql(sql).to_arrow_reader(ROW_GROUP)
+
+    def delete(self, table: Table, keys: pa.Table) -> None:
+        if len(keys):
+            self._thinned[self._name(table.name)] = table
+            self._cursor.execute(f"DELETE FROM {self._name(table.name)} t {self._where(keys)}")
+
+    def fill(self, table: Table, rows: Rows) -> None:
+        batches = iter(rows)
+        if (first := next(batches, None)) is not None:  # whose text columns may be dictionaries
+            self._knows_firsts &= table != AUTHORSHIPS
+            relation = Relation(first.schema, itertools.chain([first], batches))
+            relation.feed(self._cursor, f"INSERT INTO {self._name(table.name)} BY NAME")
+
+    def count(self, table: Table) -> int:
+        return self._cursor.execute(f"SELECT count(*) FROM {self._name(table.name)}").fetchall()[0][0]
+
+    def lookalikes(self, table: Table, works: pa.Table) -> pa.Table:
+        if "author" in works.column_names:
+            if not self._knows_firsts:
+                self._cursor.execute(_FIRSTS.format(authorships=self._name(AUTHORSHIPS.name)))
+                self._knows_firsts = True
+            self._cursor.register("bibmill keys", Relation.of(works))
+            near = self._cursor.sql(_BY_FIRST_AUTHOR.format(publications=self._name(PUBLICATIONS.name)))
+            keys = near.to_arrow_table()
+        else:
+            keys = works.select(["source", "year"])
+        found = self.fetch(table, keys)
+        return found.filter(pc.is_in(likeness(found), likeness(works)))
+
+    def _where(self, keys: pa.Table | None) -> str:
+        if keys is None:
+            return ""
+        self._cursor.register("bibmill keys", Relation.of(keys))
+        # Only `=` lets DuckDB test the keys during the scan, before it reads the other columns.
+        equal = " AND ".join(
+            f"k.{self._quote(name)} {'IS NOT DISTINCT FROM' if keys[name].null_count else '='} t.{self._quote(name)}"
+            for name in keys.column_names
+        )
+        return f'WHERE EXISTS (FROM "bibmill keys" k WHERE {equal})'

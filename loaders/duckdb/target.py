@@ -1,0 +1,193 @@
+"""DuckDB as a target. New tables go to a private file that then takes the database's place; a merge works in place."""
+
+import os
+import shutil
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import duckdb
+import filelock
+
+from loaders import target
+from loaders.duckdb import marks
+from loaders.duckdb.connection import EXISTING_SQL, Access, Busy, attach, session, signature, writing
+from loaders.duckdb.tables import DuckDBTables
+from loaders.target import Rows, Tables, Target, concurrently
+from mr.cores import cores
+from mr.errors import BibmillError
+from mr.model.tables import PUBLICATIONS, Column, Kind, Table
+
+# Rows need keep no order, so each thread writes its row groups out as they fill.
+_SETTINGS = {
+    "memory_limit": "700MB",
+    "threads": str(cores(6)),
+    "preserve_insertion_order": "false",
+    "write_buffer_row_group_count": "1",
+}
+_TYPES = dict.fromkeys((Kind.ID, Kind.WORD, Kind.TEXT), "VARCHAR")  # the other kinds have the names of their types
+# A named compression spares DuckDB trying them all, which takes a quarter of the time of writing.
+_COMPRESSIONS = {Kind.ID: "dictionary", Kind.WORD: "dictionary", Kind.TEXT: "fsst"} | dict.fromkeys(
+    (Kind.INTEGER, Kind.BIGINT, Kind.DATE), "bitpacking"
+)
+# Many queries, and every merge, read these whole; unpacking them would add half to that.
+_SCANNED = {("author_year", "author"), ("authorships", "name"), ("person_names", "name")}
+# Packing these takes a twentieth of the time of writing, and saves little.
+_SHORT = {("publications", "id"), ("publications", "pages"), ("persons", "id"), ("persons", "name")}
+_SHORT |= {("person_names", "person_id"), ("authorships", "orcid")}
+_IS_OLD_STORAGE = "SELECT tags.storage_version = 'v1.0.0+' FROM duckdb_databases() WHERE database_name = 'bibmill'"
+
+
+class DuckDBTarget(Target):
+    dialect = "duckdb"
+
+    def __init__(self, path: Path, prefix: str, say: Callable[[str], None]) -> None:
+        super().__init__(path, prefix, say)
+        self._path = path.resolve()
+        self._wal = Path(f"{self._path}.wal")
+        self.scratch = Path(f"{self._path}.bibmill-work")
+        self._reader: duckdb.DuckDBPyConnection | None = None
+
+    def open(self, cleanup: ExitStack) -> None:
+        if "?" in str(self._path):
+            raise BibmillError(
+                f"DuckDB cannot keep a database at a path with `?`, as {self._path} is. Give --db another."
+            )
+        if self._path.is_dir():
+            raise BibmillError(f"{self} is a folder. Give --db a file's name, such as {self._path / 'bibmill.duckdb'}.")
+        if not self._path.parent.is_dir():
+            raise BibmillError(f"The folder of {self} does not exist. Make it, or give --db another path.")
+        if self._path.exists() and not os.access(self._path, os.W_OK):
+            raise BibmillError(f"{self} is read-only. Allow writing to it, or give --db another path.")
+        cleanup.enter_context(self._locked())
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        cleanup.callback(shutil.rmtree, self.scratch, ignore_errors=True)
+        self.scratch.mkdir(mode=0o700)
+        cleanup.callback(self._let_go)
+        if signature(self._wal) and signature(self._path):  # a killed writer's log, which a copy of the file would lack
+            self._hold()  # which refuses if the writer is alive
+            self._let_go()
+            try:
+                with self._attach(self._path, "write", patience=2) as engine:
+                    engine.execute("CHECKPOINT")
+            except Busy:
+                raise Busy(
+                    f"{self} has an unfinished log and is open elsewhere. Close it there and try again."
+                ) from None
+        self._hold()
+
+    def existing(self) -> list[str]:
+        self._hold()
+        return [name for (name,) in self._reader.execute(EXISTING_SQL).fetchall()] if self._reader else []
+
+    @contextmanager
+    def rebuild(self, tables: dict[Table, Rows], drop: Collection[str]) -> Iterator[Tables]:
+        names = [table.name for table in tables]
+        with self._private_copy() as engine:
+            for name in (*names, *drop):
+                engine.execute(f"DROP TABLE IF EXISTS {self.name(name)}")
+            if PUBLICATIONS.name in (*names, *drop):
+                marks.drop(engine, self)
+            engine.execute("CHECKPOINT")  # frees the old tables' blocks for the new ones
+            # One checkpoint at the end, which leaves each thread's last, short row group as it is.
+            engine.execute("SET checkpoint_threshold = '1TB'; SET max_vacuum_tasks = 0")
+            [(is_old_storage,)] = engine.execute(_IS_OLD_STORAGE).fetchall()
+            cursors = {table: session(engine) for table in tables}
+
+            def build(table: Table, rows: Rows) -> None:
+                columns = ", ".join(f"{self.quote(c.name)} {_type(table, c, is_old_storage)}" for c in table.columns)
+                cursors[table].execute(f"CREATE TABLE {self.name(table.name)} ({columns})")
+                DuckDBTables(cursors[table], self).fill(table, rows)
+
+            concurrently(build, tables, cores(2))
+            yield DuckDBTables(engine, self)
+            if PUBLICATIONS.name in names:
+                for view, sql in self.views("string_agg(a.name, '|' ORDER BY a.position)").items():
+                    engine.execute(f"CREATE OR REPLACE VIEW {self.name(view)} AS {sql}")
+                marks.renew(engine, self)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Tables]:
+        self._let_go()
+        with ExitStack() as stack:
+            try:
+                engine = stack.enter_context(self._attach(self._path, "write"))
+            except Busy:  # readers have the file open: they keep the old one
+                engine = stack.enter_context(self._private_copy())
+            tables = DuckDBTables(engine.begin(), self)
+            yield tables
+            if not tables.are_hollow():  # compacting would take longer than a small merge itself, and gain little
+                engine.execute("SET max_vacuum_tasks = 0")
+            engine.commit()
+            with suppress(duckdb.OperationalError, duckdb.FatalException):  # the load is stored, with marks or without
+                marks.renew(engine, self)
+
+    def explained(self) -> AbstractContextManager[None]:
+        return writing(self)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        path = Path(f"{self._path}.bibmill-lock")
+        lock = filelock.FileLock(path)
+        try:
+            lock.acquire(timeout=0)
+        except filelock.Timeout:
+            self.say(f"Waiting for another load into {self}.")
+            try:
+                lock.acquire(timeout=target.PATIENCE)
+            except filelock.Timeout:
+                raise BibmillError(f"Another load is writing to {self}. Try again when it has ended.") from None
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # on Windows only filelock itself can remove it
+                path.unlink()
+            lock.release()
+
+    def _attach(self, path: Path, access: Access, patience: float = 0) -> duckdb.DuckDBPyConnection:
+        return attach(path, access, patience, temp_directory=str(self.scratch / "target"), **_SETTINGS)
+
+    def _hold(self) -> None:
+        """Open the file for reading, which also keeps other programs from writing what the swap would lose."""
+        if self._reader is None and signature(self._path):
+            self._reader = self._attach(self._path, "read", patience=2)
+            self.stored = DuckDBTables(self._reader, self)
+
+    def _let_go(self) -> None:
+        if self._reader:
+            self._reader.close()
+        self._reader = None
+
+    @contextmanager
+    def _private_copy(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        """A copy of the database, the user's own tables included, that takes its place if all goes well."""
+        copy = self.scratch / "new.duckdb"
+        wal = Path(f"{copy}.wal")
+        before = signature(self._path)
+        try:
+            if before:
+                self._let_go()  # closing any handle of a file drops all of a process's POSIX locks on it
+                shutil.copyfile(self._path, copy)
+                self._hold()
+            with self._attach(copy, "write") as engine:
+                yield engine
+                engine.execute("CHECKPOINT")
+            if signature(self._path) != before or (before and signature(self._wal)):
+                raise Busy(f"Another program wrote to {self} during the load, which stored nothing. Try again.")
+            self._let_go()
+            if self._path.exists():
+                shutil.copymode(self._path, copy)
+            self._wal.unlink(missing_ok=True)  # of a database that was removed
+            copy.replace(self._path)
+        finally:
+            copy.unlink(missing_ok=True)
+            wal.unlink(missing_ok=True)
+
+
+def _type(table: Table, column: Column, is_old_storage: bool) -> str:
+    """bibmill makes files that every DuckDB since 1.0 opens. A user's newer one has other compressions."""
+    never_repeats = column.kind == Kind.ID and column.name in ("id", "_id")
+    compression = _COMPRESSIONS.get(Kind.TEXT if never_repeats else column.kind) if is_old_storage else None
+    if (table.name, column.name) in _SCANNED | _SHORT:
+        compression = "uncompressed"
+    return _TYPES.get(column.kind, column.kind.name) + (f" USING COMPRESSION {compression}" if compression else "")

@@ -1,0 +1,1 @@
+"""Storing the tables of flattened and mapped XML."""

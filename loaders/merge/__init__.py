@@ -1,0 +1,1 @@
+"""Changing stored records in place, and all that derives from them."""

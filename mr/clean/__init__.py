@@ -1,0 +1,1 @@
+"""The rules for values that all sources share: names, DOIs, dates and text."""

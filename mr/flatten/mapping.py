@@ -1,0 +1,158 @@
+"""Reads a mapping: the user's own tables, in TOML. docs/mappings.md describes the file."""
+
+import difflib
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mr.errors import BibmillError
+from mr.flatten.conversion import TYPES, is_format
+from mr.flatten.names import MAX_NAME, Names, joined
+from mr.flatten.schema import links
+from mr.model.tables import Column, Kind, Table
+from mr.xmlscan.paths import parse_path
+
+
+@dataclass(frozen=True)
+class Field:
+    """How one column is filled."""
+
+    paths: tuple[str, ...]  # the first that has a value counts
+    formats: tuple[str, ...]
+    nulls: tuple[str, ...]
+    join: str | None
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How one table is filled: a row for each element at a path from its parent's, or for each record of a tag."""
+
+    table: Table
+    paths: tuple[str, ...]
+    fields: tuple[Field, ...]
+
+
+class _Section:
+    """A TOML table that knows its place in the file, and refuses what it does not expect."""
+
+    def __init__(self, file: Path, place: str, content: Any, *keys: str) -> None:
+        self.file, self.place, self.content = file, place, content
+        if not isinstance(content, dict):
+            raise self.mistake(f"it should be a table, not {content!r}")
+        if keys and (key := next((key for key in content if key not in keys), None)) is not None:
+            raise self.mistake(
+                f"'{key}' is unknown. Use {' or '.join(difflib.get_close_matches(key, keys, 1) or keys)}"
+            )
+
+    def mistake(self, text: str) -> BibmillError:
+        return BibmillError(f"{self.file}, {self.place}: {text}.")
+
+    def texts(self, key: str, default: tuple[str, ...] = ()) -> tuple[str, ...]:
+        """A text or a list of texts."""
+        value = self.content.get(key, list(default))
+        values = tuple(value) if isinstance(value, list) else (value,)
+        if not all(isinstance(item, str) for item in values):
+            raise self.mistake(f"{key} should be a text in quotes, or a list of them")
+        return values
+
+    def text(self, key: str) -> str | None:
+        if not isinstance(value := self.content.get(key), str | None):
+            raise self.mistake(f"{key} should be a text in quotes")
+        return value
+
+    def paths(self, default: tuple[str, ...] = ()) -> tuple[str, ...]:
+        for path in (paths := self.texts("path", default)):
+            try:
+                parse_path(path)
+            except ValueError as error:
+                raise self.mistake(str(error)) from None
+        if not paths:
+            raise self.mistake("it needs a path")
+        return paths
+
+    def claim(self, name: str, names: Names) -> None:
+        if not name or len(name) > MAX_NAME or joined([name]) != name or any(map(str.isspace, name)):
+            raise self.mistake(f"a name has up to {MAX_NAME} letters, digits and underscores")
+        if not names.is_free(name):
+            raise self.mistake("bibmill uses this name itself, or it differs from another only by case or accents")
+        names.give(name, name)
+
+
+def read_mapping(file: Path) -> tuple[Rule, ...]:
+    """The rules, parents first. Raises BibmillError with the place of a mistake."""
+    try:
+        content = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise BibmillError(f"The mapping {file} cannot be read: {error.strerror}.") from None
+    except UnicodeError:
+        raise BibmillError(f"The mapping {file} is not UTF-8, as TOML must be. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise BibmillError(f"{file} is not valid TOML: {error}.") from None
+    top = _Section(file, "top", content, "null", "tables")
+    if not content.get("tables"):
+        raise top.mistake("there is no table. `bibmill inspect FILE --mapping` prints a mapping to start from")
+    rules: dict[str, Rule] = {}
+    names = Names.for_tables()
+    for name, table in _Section(file, "tables", content["tables"]).content.items():
+        section = _Section(file, f"tables.{name}", table, "record", "parent", "path", "key", "columns")
+        section.claim(name, names)
+        rules[name] = _rule(name, section, rules, top.texts("null"))
+    parents = {rule.table.parent for rule in rules.values()}
+    for name, rule in rules.items():
+        if not rule.fields and rule.table.path not in parents:
+            raise _Section(file, f"tables.{name}", {}).mistake(f"it has no column. Add [tables.{name}.columns]")
+    return tuple(rules.values())
+
+
+def _rule(name: str, section: _Section, earlier: dict[str, Rule], nulls: tuple[str, ...]) -> Rule:
+    parent, tags, key = section.text("parent"), section.texts("record"), section.texts("key")
+    if bool(tags) == bool(parent) or (tags and "path" in section.content):
+        raise section.mistake("give either record, or parent and path")
+    if parent and parent not in earlier:
+        raise section.mistake(f"its parent '{parent}' is not a table above it")
+    if parent and key:
+        raise section.mistake("only a table of records has a key; this one's rows go with their parent's")
+    paths = section.paths() if parent else tuple(tag.rpartition(":")[2] for tag in tags)
+    if parent and (len(paths) > 1 or parse_path(paths[0]).attribute):
+        raise section.mistake("its path should be one path to elements; a step may be `this|that`")
+    taken = {tag for rule in earlier.values() if not rule.table.parent for tag in rule.paths}
+    if tags and not all(re.fullmatch(r"[^\s/<>@\[]+", tag) and tag not in taken for tag in paths):
+        raise section.mistake('record is an element\'s name that no other table has; for a second, use path = "."')
+    written = _Section(section.file, f"{section.place}.columns", section.content.get("columns", {})).content
+    if missing := [column for column in key if column not in written]:
+        raise section.mistake(f"the key '{missing[0]}' is not one of its columns")
+    key = tuple(dict.fromkeys(key))
+
+    names, columns, fields = Names.for_columns(), [], []
+    for column, value in written.items():
+        content = {"path": value} if isinstance(value, str | list) else value
+        inner = _Section(
+            section.file, f"{section.place}.columns.{column}", content, "path", "type", "format", "null", "join"
+        )
+        inner.claim(column, names)
+        kind, field = _field(column, inner, nulls)
+        columns.append(Column(column, kind, path=column))
+        fields.append(field)
+    source = earlier[parent].table.source if parent else f"mapping:{name}"
+    indexed = [column for column in key[:1] if column.lower() != "primary"]  # MySQL lets no index have that name
+    indexes = ("_id", "_parent_id") if parent else ("_id", *indexed)
+    above = earlier[parent].table.path if parent else ""
+    table = Table(name, "", (*links(bool(parent)), *columns), indexes, f"mapping:{name}", above, source, key=key)
+    return Rule(table, paths, tuple(fields))
+
+
+def _field(name: str, section: _Section, nulls: tuple[str, ...]) -> tuple[Kind, Field]:
+    kind = TYPES.get((section.text("type") or "text").lower())
+    if kind is None:
+        raise section.mistake(f"the type should be one of {', '.join(TYPES)}")
+    field = Field(section.paths((name,)), section.texts("format"), section.texts("null", nulls), section.text("join"))
+    if field.formats and kind not in (Kind.DATE, Kind.TIMESTAMP):
+        raise section.mistake('a format needs type = "date" or "timestamp"')
+    for format in field.formats:
+        if not is_format(format):
+            raise section.mistake(f"'{format}' is not a format such as %Y%m%d or %d.%m.%Y %H:%M")
+    if field.join is not None and kind != Kind.TEXT:
+        raise section.mistake("joined values are text: leave out the type")
+    return kind, field

@@ -1,0 +1,30 @@
+"""The profiles of XML that no bibliographic profile reads: flattened, or picked by a mapping."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from mr.flatten.apply_mapping import Picker
+from mr.flatten.infer import map_block
+from mr.flatten.mapping import read_mapping
+from mr.sources.source import Head, Profile
+from mr.xmlscan.layout import Layout
+
+
+def flattened(layout: Layout) -> Profile:
+    return _profile("flat", [f"xml:{tag}" for tag in sorted(layout.tags)], False, layout, map_block)
+
+
+def mapped(file: Path) -> Profile:
+    rules = read_mapping(file)
+    roots = [rule for rule in rules if not rule.table.parent]
+    layout = Layout(frozenset(tag for rule in roots for tag in rule.paths))
+    sources = [rule.table.source for rule in roots]
+    return _profile("mapping", sources, all(rule.table.key for rule in roots), layout, Picker(rules))
+
+
+def _profile(name: str, sources: Sequence[str], additive: bool, layout: Layout, rows: Callable) -> Profile:
+    return Profile(name, sources[0], additive, layout, _is_xml, rows, tuple(sources[1:]))
+
+
+def _is_xml(head: Head) -> bool:
+    return bool(head.root)

@@ -1,0 +1,1 @@
+"""The bytes of an input: files, compression, archives, HDFS and encodings."""

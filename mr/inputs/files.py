@@ -1,0 +1,287 @@
+"""An input file, and its bytes: on a disk, on HDFS or in a zip archive, compressed or not."""
+
+import io
+import os
+import posixpath
+import threading
+import zipfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import IO, Any, NamedTuple
+
+import xxhash
+
+from mr.cores import cores
+from mr.errors import BibmillError
+
+# By content, not by name: browsers unpack `.gz` downloads and keep the name.
+_MAGIC = {b"\x1f\x8b": "gz", b"BZh": "bz2", b"\xfd7zXZ\x00": "xz", b"\x28\xb5\x2f\xfd": "zst", b"PK\x03\x04": "zip"}
+CHUNK = 1 << 20
+_GLANCE = 64 << 10
+_PIECE = 16 << 20  # a file's digest is that of its pieces' digests, so that all cores can work on it
+MAX_INFLATION = 1000  # times the stored bytes that were read, once past FREE_INFLATION; real dumps reach about 100
+FREE_INFLATION = 256 << 20
+MAX_DTD = 16 << 20
+
+
+@dataclass(frozen=True)
+class Input:
+    address: str  # a local path, or an hdfs:// address
+    name: str  # what the user knows it as
+    member: str | None = None  # its name in the zip archive at `address`
+    content: bytes | None = None  # in place of a file
+    named: bool = True  # by the user; if not, it lay in a folder or an archive
+
+    @contextmanager
+    def stored(self) -> Iterator[IO[bytes]]:
+        """The bytes as they are stored, perhaps compressed."""
+        with self._reading(), self._open() as file:
+            yield file
+
+    def _open(self) -> IO[bytes]:
+        if self.content is not None:
+            return io.BytesIO(self.content)
+        return _open(self.address) if self.member is None else self.archive.open(self.member)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise BibmillError(f"{self.name} cannot be read: {error.strerror or error}.") from error
+        except (zipfile.BadZipFile, NotImplementedError, RuntimeError) as error:  # damaged, odd or encrypted archives
+            raise BibmillError(f"{self.name} cannot be unzipped: {error}. Download it again, or unzip it.") from error
+
+    @property
+    def archive(self) -> zipfile.ZipFile:
+        with self._reading():
+            return _archive(self.address, None if "://" in self.address else os.stat(self.address).st_mtime_ns)  # noqa: PTH116
+
+    @cached_property
+    def _glance(self) -> tuple[str | None, int, str | None]:
+        """The compression, the size and a small file's digest, from one opening: there may be a million files."""
+        with self.stored() as file:
+            start = file.read(_GLANCE)
+            compression = next((name for magic, name in _MAGIC.items() if start.startswith(magic)), None)
+            if len(start) < _GLANCE:
+                return compression, len(start), xxhash.xxh3_128_hexdigest(start)
+            size = self.archive.getinfo(self.member).file_size if self.member else file.seek(0, os.SEEK_END)
+            return compression, size, None
+
+    @property
+    def compression(self) -> str | None:
+        return self._glance[0]
+
+    @property
+    def size(self) -> int:
+        """Of the stored bytes."""
+        return self._glance[1]
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the stored bytes."""
+        if self._glance[2]:
+            return self._glance[2]
+        if "://" in self.address and self.member is None:
+            hdfs, path = filesystem(self.address)
+            return hdfs.ukey(path)  # the data nodes work it out
+        if self.member is not None or self.size <= _PIECE:  # an archive's member can only be read from its start
+            with self.stored() as file:
+                pieces = [_hashed_piece(file) for _ in range(0, self.size, _PIECE)]
+        else:
+            with ThreadPoolExecutor(cores()) as pool:
+                pieces = list(pool.map(self._piece, range(0, self.size, _PIECE)))
+        return xxhash.xxh3_128_hexdigest(b"".join(pieces))
+
+    def _piece(self, offset: int) -> bytes:
+        with self.stored() as file:
+            file.seek(offset)
+            return _hashed_piece(file)
+
+    @property
+    def folders(self) -> tuple[str, str | None]:
+        """Equal for inputs that have the same files beside them."""
+        if self.member is None:
+            return self._folder, None
+        return self.address, posixpath.dirname(self.member)
+
+    @property
+    def _folder(self) -> str:
+        return self.address[: max(self.address.rfind("/"), self.address.rfind(os.sep)) + 1]
+
+    def beside(self, name: str) -> bytes | None:
+        """The content of a file in the same folder, if there is one."""
+        if self.content is not None:
+            return None
+        member = posixpath.join(posixpath.dirname(self.member or ""), name)
+        is_member = self.member is not None and member in self.archive.NameToInfo
+        try:
+            with self.archive.open(member) if is_member else _open(self._folder + name) as file:
+                content = file.read(MAX_DTD + 1)
+        except OSError:
+            return None
+        if len(content) > MAX_DTD:
+            raise BibmillError(f"{name}, beside {self.name}, is larger than {MAX_DTD >> 20} MB, the limit for a DTD.")
+        return content
+
+    def members(self) -> dict[str, "Input"]:
+        """The files of a zip archive, by name."""
+        names = (entry.filename for entry in self.archive.infolist() if not entry.is_dir())
+        return {name: Input(self.address, f"{self.name}/{name}", name, named=False) for name in names}
+
+    def byte_source(self, recode: str | None = None) -> "ByteSource":
+        """The bytes after decompression; with `recode`, turned from that encoding into UTF-8."""
+        return ByteSource(self) if self.seekable and not recode else Stream(self, recode)
+
+    @property
+    def seekable(self) -> bool:
+        return self.compression is None and self.member is None
+
+    def head(self, size: int, recode: str | None = None) -> bytes:
+        if self.compression is None and not recode:
+            with self.stored() as file:
+                return file.read(min(size, self.size))
+        with self.byte_source(recode) as byte_source:
+            return byte_source.read(0, size)
+
+
+def _hashed_piece(file: Any) -> bytes:
+    hashed, buffer = xxhash.xxh3_128(), memoryview(bytearray(CHUNK // 4))  # small enough to stay in the core's cache
+    for _ in range(0, _PIECE, len(buffer)):
+        if not (count := file.readinto(buffer)):
+            break
+        hashed.update(buffer[:count])
+    return hashed.digest()
+
+
+def _open(address: str) -> IO[bytes]:
+    if "://" not in address:
+        return open(address, "rb")  # noqa: PTH123, since making a Path takes longer than opening the file
+    hdfs, path = filesystem(address)
+    return hdfs.open(path, "rb")
+
+
+def filesystem(address: str) -> tuple[Any, str]:
+    """The fsspec file system of an address, and the path in it."""
+    import fsspec
+
+    fsspec.register_implementation("hdfs", "mr.inputs.hdfs.Hdfs", clobber=True)
+    return fsspec.url_to_fs(address)
+
+
+@lru_cache(maxsize=4)
+def _archive(address: str, _modified: int | None) -> zipfile.ZipFile:
+    """Kept open, since reading the list of an archive's files for each of them would take quadratic time."""
+    return zipfile.ZipFile(_open(address) if "://" in address else address)
+
+
+class ByteSource(ExitStack):
+    """Any range of an input's bytes, for any thread."""
+
+    def __init__(self, input: Input) -> None:
+        super().__init__()
+        self.input = input
+        with input._reading():
+            self._file = self.enter_context(input._open())
+        self._lock = threading.Lock()
+
+    def read(self, offset: int, size: int) -> bytes:
+        """Fewer than `size` bytes only at the end."""
+        with self._lock, self.input._reading():
+            self._file.seek(offset)
+            return self._file.read(max(0, min(size, self.input.size - offset)))
+
+    def reaches(self, offset: int) -> bool:
+        return offset < self.input.size
+
+    def forget(self, offset: int) -> None:
+        """Nothing before this offset is needed any more."""
+
+    def progress(self, offset: int) -> int:
+        """How many of the stored bytes lie before an offset, roughly."""
+        return min(offset, self.input.size)
+
+
+class InMemory(NamedTuple):
+    """All of a small input's bytes, for a reader."""
+
+    input: Input
+    data: bytes
+
+    def read(self, offset: int, size: int) -> bytes:
+        return self.data[offset : offset + size]
+
+
+class Stream(ByteSource):
+    """A tape over bytes that can only be read in order. It inflates each once and keeps it until it is forgotten."""
+
+    def __init__(self, input: Input, recode: str | None) -> None:
+        super().__init__(input)
+        self._stream: Any = self._file
+        if input.compression:
+            from xopen import xopen
+
+            self._stream = self.enter_context(xopen(self._file, "rb", threads=0, format=input.compression))
+        if recode:
+            self._stream = io.TextIOWrapper(self._stream, recode, newline="")
+        self._chunks: list[tuple[int, bytes]] = []
+        self._end = 0
+        self._fault: BibmillError | None = None
+
+    def read(self, offset: int, size: int) -> bytes:
+        self._inflate(offset + size)
+        return b"".join(
+            chunk[max(0, offset - start) : offset + size - start]
+            for start, chunk in self._chunks
+            if offset - len(chunk) < start < offset + size
+        )
+
+    def reaches(self, offset: int) -> bool:
+        self._inflate(offset + 1)
+        return offset < self._end
+
+    def forget(self, offset: int) -> None:
+        with self._lock:
+            self._chunks = [(start, chunk) for start, chunk in self._chunks if start + len(chunk) > offset]
+
+    def progress(self, offset: int) -> int:
+        with self._lock:
+            return self._file.tell() * min(offset, self._end) // max(self._end, 1)
+
+    def _inflate(self, end: int) -> None:
+        while self._end < end:
+            with self._lock:
+                if self._fault:
+                    raise self._fault
+                if self._end >= end:
+                    return
+                try:
+                    chunk = self._next(CHUNK if self._end else min(end, CHUNK))
+                except BibmillError as error:
+                    self._fault = error  # a broken decompressor would report a clean end to the next thread
+                    raise
+                if not chunk:
+                    return
+                self._chunks = [*self._chunks, (self._end, chunk)]
+                self._end += len(chunk)
+
+    def _next(self, size: int) -> bytes:
+        name = self.input.name
+        if self._end > FREE_INFLATION and self._end > MAX_INFLATION * self._packed_so_far():
+            raise BibmillError(f"{name} inflates more than {MAX_INFLATION} times. If it is sound, decompress it first.")
+        try:
+            chunk = self._stream.read(size)
+        except UnicodeError as error:
+            raise BibmillError(f"{name} is not valid {self._stream.encoding}: {error}. Try --encoding.") from error
+        except Exception as error:  # each decompressor has error classes of its own
+            raise BibmillError(f"{name} is cut off or damaged: {error}. Download it again.") from error
+        return chunk.encode() if isinstance(chunk, str) else chunk
+
+    def _packed_so_far(self) -> float:
+        if self.input.member is None:
+            return self._file.tell()
+        entry = self.input.archive.getinfo(self.input.member)
+        return self._file.tell() * entry.compress_size / entry.file_size

@@ -1,0 +1,1 @@
+"""What passes between the stages: tables, batches of rows, and their forms on disk."""

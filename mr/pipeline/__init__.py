@@ -1,0 +1,1 @@
+"""The stages of a load: discover inputs, detect their format, map, and reduce."""

@@ -1,0 +1,55 @@
+"""Walking many small files, where what stands before the first record would cost more than the records."""
+
+import sys
+from collections import Counter
+
+from mr.inputs.files import InMemory
+from mr.pipeline.detect import InputSpec
+from mr.xmlscan.layout import Layout, Run
+from mr.xmlscan.record_reader import Reader, Record, Walk
+
+
+class Walker:
+    """The files of a folder mostly open with the same declaration, DOCTYPE and root. Those are walked once."""
+
+    def __init__(self, layout: Layout, past_faults: bool) -> None:
+        self._layout, self._past_faults = layout, past_faults
+        self._kind: object = None  # beside the bytes, all that an opening's meaning depends on
+        self._opening = b""
+        self._head: Walk | None = None
+
+    def walk(self, spec: InputSpec, most: int | None) -> Walk:
+        """All the records of a small input, or the first `most`."""
+        data = spec.input.head(sys.maxsize, spec.recode)
+        head = self._head_of(spec, data)
+        walk = self._reader(spec, data).walk(head.end if head else spec.start, most, self._past_faults)
+        if head and head.outside:
+            walk.outside += head.outside
+        return walk
+
+    def guess(self, spec: InputSpec, outside: Counter[str]) -> Record | None:
+        """All from the first record to the end tags that close the file. A parser must confirm that it is records."""
+        data = spec.input.head(sys.maxsize, spec.recode)
+        if not (head := self._head_of(spec, data)):
+            return None
+        offset, context = head.end
+        for ancestor in context.ancestors:
+            data, end_tag, rest = data.rpartition(f"</{ancestor.name}>".encode(context.encoding, "replace"))
+            if not end_tag or rest.strip():
+                return None
+        if head.outside:
+            outside += head.outside
+        return Record(offset, Run(context, data[offset:], guessed=True))
+
+    def _head_of(self, spec: InputSpec, data: bytes) -> Walk | None:
+        """The walk up to the first record, unless it meets a fault or no record."""
+        kind = (spec.input.folders, spec.encoding)
+        if not (self._head and kind == self._kind and data.startswith(self._opening)):
+            head = self._reader(spec, data).walk(spec.start, 0, past_faults=False)
+            if head.records or head.end.offset == len(data):
+                return None
+            self._head, self._kind, self._opening = head, kind, data[: head.end.offset]
+        return self._head
+
+    def _reader(self, spec: InputSpec, data: bytes) -> Reader:
+        return Reader(InMemory(spec.input, data), self._layout, 0, None, spec.encoding)

@@ -1,0 +1,1 @@
+"""The files that databases and reference managers export."""

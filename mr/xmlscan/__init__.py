@@ -1,0 +1,1 @@
+"""XML to arrays: the record reader, entities, the node table and selections from it."""

@@ -1,0 +1,201 @@
+"""Selections from a node table: how profiles and mappings get their columns without a loop over records."""
+
+import json
+from functools import cached_property, reduce
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mr.clean.values import squeezed
+from mr.model.arrays import Index, arrow, coded, flags, picked, ranges, spread, starts_group
+from mr.xmlscan.layout import local
+from mr.xmlscan.nodes import Nodes
+from mr.xmlscan.paths import Step, parse_path
+
+
+class Elements:
+    """Some elements of a node table, in document order.
+
+    `owners` has, for each, the place of the element it was found from, in that selection:
+
+        authors = records.find("AuthorList/Author")     # authors.owners: the record of each author
+        authors.value("LastName")                       # a text or NULL for each author
+
+    A path has steps between slashes. A step is a local name, `a|b` or `*`, perhaps with tests (`[@lang]`,
+    `[@tag='245']`, `[@type!='old']`); `.` is the element itself, `//` goes to any depth, and a last step `@name` is
+    an attribute. Texts have their white space squeezed, and an empty one is NULL.
+    """
+
+    def __init__(self, nodes: Nodes, index: Index | None = None, owners: Index | None = None) -> None:
+        self.nodes = nodes
+        self.index = nodes.records if index is None else index
+        self.owners = np.arange(len(self.index)) if owners is None else owners
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def __getitem__(self, which: np.ndarray) -> "Elements":
+        """Some of these, by a mask or by rising places. They keep their owners."""
+        which = np.flatnonzero(which) if which.dtype == bool else which
+        return Elements(self.nodes, self.index.take(which), self.owners.take(which))
+
+    def find(self, path: str) -> "Elements":
+        """The elements at a path from each of these."""
+        found, owners = self, None
+        for step in parse_path(path).steps:
+            found = found._step(step)
+            owners = found.owners = found.owners if owners is None else owners.take(found.owners)
+        return found if owners is not None else Elements(self.nodes, self.index)
+
+    def firsts(self) -> "Elements":
+        """The first of each owner."""
+        starts = starts_group(self.owners)
+        return self if starts.all() else self[starts]
+
+    def named(self, *names: str) -> np.ndarray:
+        """Which of these have one of these local names."""
+        codes = np.flatnonzero(self._among(names)).tolist()
+        if len(codes) > 4:
+            return self._among(names).take(self._names)
+        return reduce(np.logical_or, (self._names == code for code in codes), np.zeros(len(self), bool))
+
+    def has(self, path: str) -> np.ndarray:
+        """Which of these have an element at a path."""
+        found = np.zeros(len(self), bool)
+        found[self.find(path).owners] = True
+        return found
+
+    def values(self, path: str) -> tuple[Index, pa.Array]:
+        """All the texts at a path that are not empty, and for each the place of its element in this selection."""
+        found, attribute = self.find(path), parse_path(path).attribute
+        texts = found.attribute(attribute) if attribute else found.text()
+        if not texts.null_count:
+            return found.owners, texts
+        return found.owners[flags(texts.is_valid())], texts.drop_null()
+
+    def value(self, *paths: str) -> pa.Array:
+        """For each of these, the first text at the first of the paths that has one."""
+        columns = []
+        for path in paths:
+            owners, texts = self.values(path)
+            starts = starts_group(owners)
+            if not starts.all():
+                owners, texts = owners[starts], texts.filter(arrow(starts))
+            columns.append(spread(texts, owners, len(self)))
+        return columns[0] if len(columns) == 1 else pc.coalesce(*columns)
+
+    def joined(self, path: str, separator: str) -> pa.Array:
+        """For each of these, all the texts at a path, joined."""
+        return joined(*self.values(path), len(self), separator)
+
+    def tags(self) -> pa.Array:
+        """The local names."""
+        return self.coded_tags().dictionary_decode()
+
+    def coded_tags(self) -> pa.Array:
+        """The local names, dictionary-encoded."""
+        return coded(self._names, pa.array([local(name) for name in self.nodes.names]))
+
+    def text(self) -> pa.Array:
+        """All the text of each, that of inline markup too."""
+        return squeezed(self.raw_text())
+
+    def raw_text(self) -> pa.Array:
+        """All the text of each, with its white space as written."""
+        first = self.nodes.first_tag.take(self.index)
+        counts = self.nodes.last_tag.take(self.index) - first
+        if (counts == 1).all():
+            return picked(self.nodes.pieces, 2 * first + 1)
+        pieces = picked(self.nodes.pieces, 2 * ranges(first, counts) + 1)
+        return spread(pieces, np.repeat(np.arange(len(self)), counts), len(self))
+
+    def attribute(self, name: str) -> pa.Array:
+        """An attribute of each, by its local name."""
+        rows, owners = self.attribute_rows(name)
+        return spread(squeezed(picked(self.nodes.attribute_value, rows)), owners, len(self))
+
+    def attribute_rows(self, name: str) -> tuple[Index, Index]:
+        """The places of an attribute in the node table, and of the elements that have it in this selection."""
+        rows, owners = self._attributes
+        names = self.nodes.attribute_name.take(rows)
+        wanted = np.flatnonzero(self._among((name,)).take(names))
+        if not (starts := starts_group(owners.take(wanted))).all():  # `id` beside `xml:id`: the exact name wins
+            inexact = np.array([written != name for written in self.nodes.names]).take(names.take(wanted))
+            wanted = wanted.take((2 * owners.take(wanted) + inexact).argsort(kind="stable"))[starts]
+        return rows.take(wanted), owners.take(wanted)
+
+    def attribute_objects(self, *leaving: str) -> pa.Array:
+        """The attributes of each as a JSON object, or NULL if it has none beside those that are left out."""
+        rows, owners = self._attributes
+        wanted = ~self._among(leaving).take(self.nodes.attribute_name.take(rows))
+        rows, owners = rows[wanted], owners[wanted]
+        values = self.nodes.attribute_value.take(arrow(rows)).dictionary_encode()
+        pairs = pc.binary_join_element_wise(
+            _json(self.nodes.names).take(arrow(self.nodes.attribute_name.take(rows))),
+            _json(values.dictionary.to_pylist()).take(values.indices),
+            ": ",
+        )
+        having = owners[starts_group(owners)]
+        objects = pc.binary_join_element_wise(
+            "{", joined(having.searchsorted(owners), pairs, len(having), ", "), "}", ""
+        )
+        return spread(objects, having, len(self))
+
+    def _step(self, step: Step) -> "Elements":
+        nodes = self.nodes
+        if step.deep:
+            counts = nodes.first_tag.searchsorted(nodes.last_tag.take(self.index), "right") - self.index - 1
+            found = Elements(nodes, ranges(self.index + 1, counts), np.repeat(np.arange(len(self)), counts))
+        else:
+            found = self._children
+        found = found[found.named(*step.names)] if step.names else Elements(nodes, found.index, found.owners)
+        for test in step.tests:
+            texts = found.attribute(test.attribute)
+            passes = flags(texts.is_valid() if test.value is None else pc.equal(texts, test.value))
+            found = found[passes != test.negated]
+        return found
+
+    @cached_property
+    def _names(self) -> Index:
+        return self.nodes.name.take(self.index)
+
+    @cached_property
+    def _children(self) -> "Elements":
+        return Elements(self.nodes, *self._owned(self.nodes.parent))
+
+    @cached_property
+    def _attributes(self) -> tuple[Index, Index]:
+        return self._owned(self.nodes.attribute_owner)
+
+    @cached_property
+    def _overlap(self) -> bool:
+        """Whether one of these may lie in another, which a path with `//` can bring about."""
+        depths = self.nodes.depth.take(self.index)
+        return bool(len(self) and depths.min() != depths.max()) or bool((self.index[1:] <= self.index[:-1]).any())
+
+    def _owned(self, elements: Index) -> tuple[Index, Index]:
+        """The places in `elements` that name one of these, and which one."""
+        if self._overlap:
+            order = elements.argsort(kind="stable")
+            starts, ends = (elements.searchsorted(self.index, side, order) for side in ("left", "right"))
+            return order.take(ranges(starts, ends - starts)), np.repeat(np.arange(len(self)), ends - starts)
+        places = np.full(len(self.nodes.name) + 1, -1, np.int32)  # one more for the root's parent, -1
+        places[self.index] = np.arange(len(self), dtype=np.int32)
+        owners = places.take(elements)
+        rows = np.flatnonzero(owners >= 0)
+        return rows, owners.take(rows)
+
+    def _among(self, names: tuple[str, ...]) -> np.ndarray:
+        return np.array([name in names or (local(name) in names and name[:6] != "xmlns:") for name in self.nodes.names])
+
+
+def joined(owners: Index, texts: pa.Array, length: int, separator: str) -> pa.Array:
+    """For each of `length` owners its texts joined, or NULL if it has none."""
+    offsets = owners.searchsorted(np.arange(length + 1)).astype(np.int32)
+    lists = pa.ListArray.from_arrays(arrow(offsets), texts, mask=arrow(offsets[1:] == offsets[:-1]))
+    return pc.binary_join(lists, separator)
+
+
+def _json(texts: list[str]) -> pa.Array:
+    return pa.array([json.dumps(text, ensure_ascii=False) for text in texts], pa.string())
