@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,13 +11,13 @@ from loaders.catalog.history import LoadHistory, Mode
 from loaders.catalog.tables import VERSIONS
 from loaders.catalog.update import CatalogUpdate
 from loaders.flattened.load import Flat
-from loaders.merge import twins
 from loaders.merge.plan import MergePlan, plan_merge
 from loaders.merge.records import merge
 from loaders.merge.scratch_db import ScratchDB
-from loaders.target import Rows, Tables, Target, only, portions
+from loaders.target import Rows, Tables, Target, only
+from mr.model.derived import DERIVED
 from mr.model.output import Origin, Output
-from mr.model.tables import ALIASES, AUTHOR_YEAR, BIBLIOGRAPHIC, PERSONS, PUBLICATIONS, RECORDS, REJECTS, Table
+from mr.model.tables import AUTHOR_YEAR, BIBLIOGRAPHIC, PERSONS, PUBLICATIONS, RECORDS, REJECTS, Table
 
 # From this many records on, a load that is not much smaller than the database builds new tables and carries the
 # stored records over, which is several times quicker than going into indexed tables.
@@ -65,7 +65,7 @@ class _Load:
         self.is_bibliographic = PUBLICATIONS in output.tables
         history = LoadHistory(target)
         self.flat = Flat(target, history, output, history.replaced(origins, mode))
-        self.tables = [*(*BIBLIOGRAPHIC, ALIASES, VERSIONS) * self.is_bibliographic, *self.flat.tables]
+        self.tables = [*(*BIBLIOGRAPHIC, *DERIVED, VERSIONS) * self.is_bibliographic, *self.flat.tables]
         self.records: Counter[str] = Counter()  # by source
         self.versions: list[pa.RecordBatch] = []
         if self.is_bibliographic:
@@ -73,7 +73,7 @@ class _Load:
         rejects = output.rows(REJECTS).read_all().to_pylist() if REJECTS in output.tables else []
         paths = self.flat.paths if self.flat.tables else None
         self.catalog = CatalogUpdate(history, origins, mode, self.tables, self.records.keys(), rejects, paths)
-        self.written = {table.name: 0 for table in self.tables if table not in (AUTHOR_YEAR, ALIASES, VERSIONS)}
+        self.written = {table.name: 0 for table in self.tables if table not in (AUTHOR_YEAR, *DERIVED, VERSIONS)}
         self.written[REJECTS.name] = len(rejects)
         self.has_several_sources = len(self.catalog.sources.get(PUBLICATIONS.name, ())) > 1
 
@@ -99,7 +99,6 @@ class _Load:
                     lambda t: self._rows(t, merge_plan.outranked),
                     suspects,
                 )
-                merge_plan = self._drop_twins(tables, merge_plan)
             self.flat.change_in_place(tables, self._rows)
             self.catalog.enter(tables)
         return merge_plan
@@ -115,7 +114,6 @@ class _Load:
         with self.target.rebuild(new, drop=self.catalog.emptied) as tables:
             if self.is_bibliographic and (len(merge_plan.staying) or self.has_several_sources):
                 self._carry_over(tables, merge_plan)
-            merge_plan = self._drop_twins(tables, merge_plan)
             self.flat.carry_over(tables)
         return merge_plan
 
@@ -132,24 +130,6 @@ class _Load:
             suspects = self._ids(self.records.keys() - {largest})
         with ScratchDB(self.target.scratch) as scratch_db:
             merge(tables, scratch_db, merge_plan.outranked, merge_plan.staying, staying, suspects)
-
-    def _drop_twins(self, tables: Tables, merge_plan: MergePlan) -> MergePlan:
-        ids = self._ids(self.records.keys() & twins.SOURCES)
-        pairs = {id: twin for portion in portions(ids) for id, twin in twins.superseded(tables, portion).items()}
-        if not pairs:
-            return merge_plan
-        none = _IDS.empty_table()
-        with ScratchDB(self.target.scratch) as scratch_db:
-            suspects = none if self.has_several_sources else None
-            merge(tables, scratch_db, pa.table({"id": list(pairs)}), none, lambda _: [], suspects)
-        # As with one id, a pair within the load is one record, and one that meets a stored record replaces it.
-        own, fewer = set(ids["id"].to_pylist()), min(len(pairs), merge_plan.added)
-        return replace(
-            merge_plan,
-            added=merge_plan.added - fewer,
-            replaced=merge_plan.replaced + sum(not own.issuperset(pair) for pair in list(pairs.items())[:fewer]),
-            deleted=merge_plan.deleted + len(pairs) - fewer,
-        )
 
     def _ids(self, sources: set[str]) -> pa.Table:
         """Of the load's records from some sources."""
@@ -171,7 +151,7 @@ class _Load:
         for batch in self.versions if table == VERSIONS else (self.flat if table.path else self.output).rows(table):
             if but:
                 batch = batch.filter(pc.invert(pc.is_in(batch[0].cast(pa.string()), but["id"])))
-            if table not in (ALIASES, VERSIONS):
+            if table not in (*DERIVED, VERSIONS):
                 self.written[table.name] = self.written.get(table.name, 0) + len(batch)
                 self.progress(table.name, len(batch))
             yield batch

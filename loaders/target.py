@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from loaders.catalog.tables import CATALOGUE, LOADS, check_format
 from loaders.views import VIEWS
+from mr.model.derived import DERIVED
 from mr.model.tables import AUTHORSHIPS, BIBLIOGRAPHIC, Column, Table
 
 Rows: TypeAlias = Iterable[pa.RecordBatch]
@@ -130,7 +131,7 @@ class Target(_Named, ABC):
 
     def views(self, joined: str) -> dict[str, str]:
         """Each view's SELECT. `joined` is the dialect's way to join `a.name` by `|` in the order of `a.position`."""
-        names = {table.name: self.name(table.name) for table in BIBLIOGRAPHIC}
+        names = {table.name: self.name(table.name) for table in (*BIBLIOGRAPHIC, *DERIVED)}
         return {view: sql.format(joined=joined, **names) for view, sql in VIEWS.items()}
 
 

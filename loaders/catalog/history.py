@@ -11,12 +11,13 @@ from loaders.catalog.tables import CATALOGUE, LOADS, PATHS, VERSIONS, check_form
 from loaders.target import Target, only
 from loaders.views import VIEWS
 from mr.errors import BibmillError
+from mr.model.derived import DERIVED
 from mr.model.output import Origin
-from mr.model.tables import ALIASES, BIBLIOGRAPHIC, PUBLICATIONS, REJECTS, Table
+from mr.model.tables import BIBLIOGRAPHIC, PUBLICATIONS, REJECTS, Table
 
 Mode: TypeAlias = Literal["replace", "merge"] | None
 
-_BOOKS = [table.name for table in (REJECTS, LOADS, CATALOGUE, ALIASES, VERSIONS, PATHS)]
+_BOOKS = [table.name for table in (REJECTS, LOADS, CATALOGUE, *DERIVED, VERSIONS, PATHS)]
 _RESERVED = (*(table.name for table in BIBLIOGRAPHIC), *VIEWS, *_BOOKS)
 
 

@@ -16,6 +16,7 @@ from loaders.merge import aliases, duplicates
 from loaders.merge.scratch_db import ScratchDB
 from loaders.target import Rows, Tables, authorships_of, only, portions
 from loaders.views import CHOSEN_CREDITS_SQL, SHARES_SQL
+from mr.model.derived import CREDITS
 from mr.model.tables import (
     ALIASES,
     AUTHOR_YEAR,
@@ -31,7 +32,9 @@ from mr.model.tables import (
 _OWNED = [table for table in (*RECORD_TABLES, VERSIONS) if table != PERSON_NAMES]
 
 _CREDITS = CHOSEN_CREDITS_SQL.format(
-    columns=", p.year", where="TRUE", **{table.name: table.name for table in (PUBLICATIONS, AUTHORSHIPS, ALIASES)}
+    columns=", p.year",
+    where="TRUE",
+    **{table.name: table.name for table in (PUBLICATIONS, AUTHORSHIPS, ALIASES, CREDITS)},
 )
 _SHARES = SHARES_SQL.format(credits=f"({_CREDITS})")
 # In whole billionths, as AUTHOR_YEAR_SQL sums them, adding and subtracting are exact.
@@ -121,6 +124,7 @@ class _Tally:
             "INSERT INTO tally " + _SIGNED.format(sign=sign, rows=f"({AUTHOR_YEAR_SQL.format(shares=_SHARES)})"),
             publications=publications,
             authorships=authorships,
+            bibmill_credits=CREDITS.schema.empty_table(),
             bibmill_aliases=self._tables.fetch(ALIASES, pa.table({"name": names})),
         )
 

@@ -20,7 +20,8 @@ from loaders.mysql.connection import Connection, explained, log_in
 from loaders.mysql.tables import MySQLTables
 from loaders.target import Rows, Tables, Target, concurrently
 from mr.errors import BibmillError, UsageError
-from mr.model.tables import AUTHORSHIPS, PERSON_NAMES, PERSONS, PUBLICATIONS, Column, Kind, Table
+from mr.model.derived import DERIVED
+from mr.model.tables import BIBLIOGRAPHIC, PUBLICATIONS, Column, Kind, Table
 from mr.work_folder import temporary_folder
 
 _MAX_NAME = 64
@@ -160,7 +161,7 @@ class MySQLTarget(Target):
         over tables that exist, so for that moment empty ones stand in; their comment marks them as work tables."""
         views = self.views(_JOINED_IN_MARIADB if self._main.is_mariadb else _JOINED_IN_MYSQL)
         staged = {view: next(self._work_names) for view in views if (self.prefix + view).casefold() not in existing}
-        under = (PUBLICATIONS, AUTHORSHIPS, PERSONS, PERSON_NAMES)
+        under = (*BIBLIOGRAPHIC, *DERIVED)
         stand_ins = [table for table in under if (self.prefix + table.name).casefold() not in existing]
         for table in stand_ins:
             self._tables(self._main).create(table, comment=self._own)

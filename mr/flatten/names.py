@@ -11,7 +11,11 @@ from mr.model.tables import BIBLIOGRAPHIC, RECORDS, REJECTS
 
 MAX_NAME = 64  # MySQL's limit
 _MAX_FILE_NAME = 200  # MySQL names a table's file after it, with five bytes for each character beyond ASCII
-_OWN_TABLES = (*(table.name for table in (*BIBLIOGRAPHIC, RECORDS, REJECTS)), "credits", "documents", "loads")
+# A patent's mapping may well have these, and only a database that has publications too needs their names.
+_FREE = ("citations", "affiliations")
+_OWN_TABLES = {*(table.name for table in (*BIBLIOGRAPHIC, RECORDS, REJECTS)), "credits", "documents", "loads"} - {
+    *_FREE
+}
 _OWN_STARTS = ("bibmill_", "_")  # of the bookkeeping, and of what passes between the stages
 _OWN_COLUMNS = ("_id", "_parent_id", "_position", "_row_number", ORDER)
 _INNODB_COLUMNS = ("DB_ROW_ID", "DB_TRX_ID", "DB_ROLL_PTR", "FTS_DOC_ID")

@@ -18,6 +18,7 @@ from mr.model.arrays import CODED, Index, arrow, coded, counted_within, filled, 
 from mr.model.tables import AUTHORSHIPS, MAX_ID_LENGTH, PUBLICATIONS, RECORDS, Kind, Table
 
 Batch: TypeAlias = dict[str, pa.RecordBatch]
+Records: TypeAlias = dict[str, pa.Table]  # all rows of some records, by table, with the declared schemas
 ORDER = "_order"
 # What a batch of flattened or mapped XML holds beside rows:
 SHAPE = "_shape"  # a note on the block, which every reducer needs
@@ -45,12 +46,14 @@ class Rows:
     `owners` has, for each row, the number of its record, and never falls.
     """
 
-    def __init__(self, ids: pa.Array, orders: Index, source: Any, version: Any = 1, deleted: Any = False) -> None:
+    def __init__(
+        self, ids: pa.Array, orders: Index, source: Any, version: Any = 1, deleted: Any = False, abridged: Any = False
+    ) -> None:
         _check_ids(ids)
         self.ids, self.orders = ids, orders
         self.batch: Batch = {}
         self._years = pa.nulls(len(ids), pa.int32())
-        self.add(RECORDS, np.arange(len(ids)), source=source, version=version, deleted=deleted)
+        self.add(RECORDS, np.arange(len(ids)), source=source, version=version, deleted=deleted, abridged=abridged)
 
     def add(self, table: Table, owners: Index, **columns: Any) -> None:
         """Add a table's rows. The record's id is filled in, and so is `position` unless it is given."""

@@ -1,18 +1,15 @@
 """Publications as Python objects, for the sources that come a record at a time: exports, pages and search services.
 
-NumPy and Arrow are imported where they are used: a crawl's page readers only make works, and start sooner without.
+NumPy and Arrow are imported where they are used: a crawl's page readers need neither, and start sooner without.
 """
 
 from __future__ import annotations
 
 import datetime
 import hashlib
-import json
-import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -27,6 +24,22 @@ class Author:
     role: str = "author"
     orcid: str | None = None
     affiliation: str | None = None
+    family: str | None = None  # only as the source states it; an organisation has no `given`
+    given: str | None = None
+    author_id: str | None = None
+
+
+class Affiliation(NamedTuple):
+    position: int | None  # of the author
+    institution: str | None
+    country: str | None = None
+    ror: str | None = None
+
+
+class Citation(NamedTuple):
+    cited_id: str | None = None
+    doi: str | None = None
+    text: str | None = None
 
 
 @dataclass
@@ -48,76 +61,81 @@ class Publication:
     url: str | None = None
     abstract: str | None = None
     modified: datetime.date | None = None
+    cited_by: int | None = None
     authors: list[Author] = field(default_factory=list)
     keywords: list[tuple[str, str]] = field(default_factory=list)  # keyword, scheme
+    affiliations: list[Affiliation] = field(default_factory=list)
+    citations: list[Citation] = field(default_factory=list)
     extras: list[tuple[str, str]] = field(default_factory=list)  # name, value
     deleted: bool = False
+    abridged: bool = False  # see `RECORDS`
 
 
-_SIGNS = re.compile(r"""[\s.‐‑–—'‘’"“”`-]+""")  # that formats spell differently
 _TEXTS = ("type", "subtype", "title", "venue", "venue_key", "volume", "number", "pages", "url", "abstract")
 
 
-def work_ids(works: Sequence[Publication]) -> list[str]:
-    """Each work's own id, else `doi:…`, else a hash of title, first author, year, venue and first page."""
-    from mr.clean.values import clean_dois
-
-    dois = clean_dois(_texts([work.doi for work in works])).to_pylist()
-    return [work.id or (f"doi:{doi}" if doi else _hashed(work)) for work, doi in zip(works, dois, strict=True)]
-
-
-def _hashed(work: Publication) -> str:
-    first = next((author.name for author in work.authors if author.role == "author"), None)
-    return hashed_id(work.title, first, work.year, work.venue, work.pages)
+def content_id(publication: Publication) -> str:
+    """A hash of all that a record says, white space aside."""
+    *columns, authors, keywords, affiliations, citations, extras, _deleted, _abridged = vars(publication).values()
+    tables = ([columns], (vars(author).values() for author in authors), keywords, affiliations, citations, extras)
+    text = "\2".join("\1".join("\0".join(map(_tidy, row)) for row in rows) for rows in tables)
+    return "hash:" + hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:24]
 
 
-def hashed_id(
-    title: str | None, author: str | None, year: int | str | None, venue: str | None, pages: str | None
-) -> str:
-    page = re.split(r"(?<=\d)\s*[-–+,]", pages or "")[0]  # the last has many spellings: `181-5`, `181-185+190`
-    parts = (title, author, year, venue, page)
-    letters = [_SIGNS.sub("", unicodedata.normalize("NFKC", str(part or ""))).casefold() for part in parts]
-    return "hash:" + hashlib.sha256(json.dumps(letters).encode()).hexdigest()[:24]
+def _tidy(value: object) -> str:
+    return "" if value is None else " ".join(str(value).split())
 
 
-def to_batch(works: Sequence[Publication], orders: int | Index = 0) -> Batch:
-    """The rows of some works, given the order of each or of the first."""
+def to_batch(publications: Sequence[Publication], orders: int | Index = 0) -> Batch:
+    """The rows of some publications, given the order of each or of the first."""
     import numpy as np
     import pyarrow as pa
 
     from mr.clean.values import clean_dois, read_years
     from mr.model.batch import Rows
-    from mr.model.tables import EXTRAS, KEYWORDS
+    from mr.model.tables import AFFILIATIONS, CITATIONS, EXTRAS, KEYWORDS
 
     rows = Rows(
-        pa.array(work_ids(works), pa.string()),
-        orders + np.arange(len(works)) if isinstance(orders, int) else orders,
-        source=[work.source for work in works],
-        deleted=[work.deleted for work in works],
+        pa.array([each.id or content_id(each) for each in publications], pa.string()),
+        orders + np.arange(len(publications)) if isinstance(orders, int) else orders,
+        source=[each.source for each in publications],
+        deleted=[each.deleted for each in publications],
+        abridged=[each.abridged for each in publications],
     )
-    kept = {number: work for number, work in enumerate(works) if not work.deleted}
-    written = _texts([None if work.year is None else str(work.year) for work in kept.values()])
+    kept = {number: each for number, each in enumerate(publications) if not each.deleted}
+    written = _texts([None if each.year is None else str(each.year) for each in kept.values()])
     years = read_years(written)
     rows.add_publications(
         np.array(list(kept), int),
         year=years,
-        doi=clean_dois(_texts([work.doi for work in kept.values()])),
-        modified=[work.modified for work in kept.values()],
-        **{name: _texts([getattr(work, name) for work in kept.values()]) for name in _TEXTS},
+        doi=clean_dois(_texts([each.doi for each in kept.values()])),
+        modified=[each.modified for each in kept.values()],
+        cited_by=[each.cited_by for each in kept.values()],
+        **{name: _texts([getattr(each, name) for each in kept.values()]) for name in _TEXTS},
     )
 
-    people = [(n, a.name, a.orcid, a.affiliation, a.role) for n, w in kept.items() for a in w.authors if a.name.strip()]
-    owners, columns = _columns(people, "name", "orcid", "affiliation")
-    rows.add_authorships(owners, np.array([row[-1] == "editor" for row in people], bool), **columns)
+    people = [(n, *vars(a).values()) for n, each in kept.items() for a in each.authors if a.name.strip()]
+    owners, columns = _columns(people, *Author.__annotations__)
+    rows.add_authorships(
+        owners, np.array([role == "editor" for role in columns.pop("role").to_pylist()], bool), **columns
+    )
 
-    keywords = [(number, *pair) for number, work in kept.items() for pair in work.keywords if pair[0].strip()]
+    places = [(n, *place[1:], place.position) for n, each in kept.items() for place in each.affiliations]
+    owners, columns = _columns(places, *Affiliation._fields[1:])
+    rows.add(AFFILIATIONS, owners, position=[place[-1] for place in places], **columns)
+
+    cited = [(number, *citation) for number, each in kept.items() for citation in each.citations]
+    owners, columns = _columns(cited, *Citation._fields)
+    rows.add(CITATIONS, owners, **columns | {"doi": clean_dois(columns["doi"])})
+
+    keywords = [(number, *pair) for number, each in kept.items() for pair in each.keywords if pair[0].strip()]
     owners, columns = _columns(keywords, "keyword", "scheme")
     rows.add(KEYWORDS, owners, **columns)
 
     extras = []
-    for (number, work), text, year in zip(kept.items(), written.to_pylist(), years.to_pylist(), strict=True):
+    for (number, each), text, year in zip(kept.items(), written.to_pylist(), years.to_pylist(), strict=True):
         unread = [("year", text)] if text and year is None else []
-        extras += [(number, *pair) for pair in work.extras + unread]
+        extras += [(number, *pair) for pair in each.extras + unread]
     owners, columns = _columns(extras, "name", "value")
     rows.add(EXTRAS, owners, **columns)
     return rows.batch

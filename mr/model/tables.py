@@ -83,9 +83,13 @@ def table_from(data: dict[str, Any]) -> Table:
 
 PUBLICATIONS = Table(
     "publications",
-    "A row per publication and source.",
+    "A row per record: what one input says of a publication.",
     (
-        Column("id", Kind.ID, "dblp's key, or the source's id with a prefix (`pmid:123`), or `doi:…`, or `hash:…`"),
+        Column(
+            "id",
+            Kind.ID,
+            "dblp's key, or the source's id with a prefix (`pmid:123`), or `hash:…` of an export's content",
+        ),
         Column("source", Kind.WORD, "`dblp`, `pubmed`, `crossref`, `openalex`, `arxiv`, `oai`, `web` or `file`"),
         Column("type", Kind.WORD, "dblp's word for the kind of work: `article`, `inproceedings`, `book`, …"),
         Column("subtype", Kind.WORD, "such as `informal`, `survey` or `retracted`"),
@@ -100,7 +104,8 @@ PUBLICATIONS = Table(
         Column("url", Kind.TEXT),
         Column("abstract", Kind.TEXT),
         Column("modified", Kind.DATE, "when the source last changed the record"),
-        Column("duplicate_of", Kind.ID, "the same work from another source, which counts in this row's place"),
+        Column("duplicate_of", Kind.ID, "the record of the same work that counts in this one's place"),
+        Column("cited_by", Kind.INTEGER, "the count of citations that the source gave"),
     ),
     indexes=("id", "doi", "venue", "venue_key"),
 )
@@ -113,7 +118,10 @@ AUTHORSHIPS = Table(
         Column("position", Kind.INTEGER, "from 1 within a role"),
         Column("name", Kind.TEXT),
         Column("orcid", Kind.TEXT),
-        Column("affiliation", Kind.TEXT),
+        Column("affiliation", Kind.TEXT, "as written"),
+        Column("family", Kind.TEXT, "where the source states it; an organisation's whole name"),
+        Column("given", Kind.TEXT, "where the source states it; NULL for an organisation"),
+        Column("author_id", Kind.TEXT, "the source's id of the author, with a prefix: `scopus:123`"),
     ),
     indexes=("publication_id", "name"),
 )
@@ -128,6 +136,32 @@ KEYWORDS = Table(
     ),
     indexes=("publication_id",),
 )
+AFFILIATIONS = Table(
+    "affiliations",
+    "A row per institution of an author or of a whole publication.",
+    (
+        Column("publication_id", Kind.ID),
+        Column("position", Kind.INTEGER, "the author's; NULL where the source does not say whose it is"),
+        Column("institution", Kind.TEXT),
+        Column("country", Kind.WORD, "ISO 3166, two capital letters"),
+        Column("ror", Kind.TEXT, "the institution's ROR id, without `https://ror.org/`"),
+    ),
+    indexes=("publication_id",),
+)
+
+CITATIONS = Table(
+    "citations",
+    "A row per reference of a publication.",
+    (
+        Column("publication_id", Kind.ID, "the citing record"),
+        Column("position", Kind.INTEGER, "from 1"),
+        Column("cited_id", Kind.ID, "such as `pmid:123`, where the source gives one"),
+        Column("doi", Kind.TEXT, "as in `publications`"),
+        Column("text", Kind.TEXT, "as written"),
+    ),
+    indexes=("publication_id",),
+)
+
 PERSONS = Table(
     "persons",
     "A row per dblp home page.",
@@ -213,9 +247,10 @@ RECORDS = Table(
         Column("source", Kind.WORD),
         Column("version", Kind.INTEGER, "1 where the source has no versions"),
         Column("deleted", Kind.BOOLEAN, "the record is an order to drop what came before under its id"),
+        Column("abridged", Kind.BOOLEAN, "it is a poorer form, and keeps what it lacks from the state it replaces"),
     ),
 )
 
 # The tables whose rows belong to a record. The first column of each holds the record's id.
-RECORD_TABLES = (PUBLICATIONS, AUTHORSHIPS, KEYWORDS, PERSONS, PERSON_NAMES, EXTRAS)
+RECORD_TABLES = (PUBLICATIONS, AUTHORSHIPS, KEYWORDS, AFFILIATIONS, CITATIONS, PERSONS, PERSON_NAMES, EXTRAS)
 BIBLIOGRAPHIC = (*RECORD_TABLES, AUTHOR_YEAR)

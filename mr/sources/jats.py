@@ -10,7 +10,7 @@ from mr.clean.fields import dates, dois, full_names, glued, listed, matched, orc
 from mr.clean.values import each_distinct, squeezed
 from mr.model.arrays import Index, arrow, flags, ranges, spread, starts_group
 from mr.model.batch import Batch, Rows, UnfitRecords
-from mr.model.publication import Author, Publication, work_ids
+from mr.model.publication import Author, Publication, content_id
 from mr.sources.exports.references import NAMELESS
 from mr.sources.source import Head, Profile
 from mr.sources.xml_fields import Fields, Texts, texts_of
@@ -95,7 +95,7 @@ def _ids(fields: Fields, publications: dict, first_authors: pa.Array) -> pa.Arra
     ]
     if nameless := [number for number, work in enumerate(works) if not (work.id or work.title or work.authors)]:
         raise UnfitRecords(dict.fromkeys(nameless, NAMELESS))
-    return pa.array(work_ids(works))
+    return pa.array([work.id or content_id(work) for work in works])
 
 
 def _names(people: Elements) -> Texts:

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
+from bibmill.harvest.crawler.keys import work_ids
 from bibmill.harvest.job import Holdings
 from bibmill.harvest.journal import Journal
 from mr.model.batch import Batch
-from mr.model.publication import Author, Publication, to_batch, work_ids
+from mr.model.publication import Author, Publication, to_batch
 from mr.model.tables import AUTHORSHIPS, EXTRAS, KEYWORDS, MAX_ID_LENGTH, PUBLICATIONS, Table
 
 BATCH_SIZE = 1000

@@ -1,0 +1,1 @@
+"""Which records are one work, and which authorships one person. Each rule works on a partition of rows."""

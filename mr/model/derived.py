@@ -1,0 +1,74 @@
+"""The tables that matching derives from the records and from the user's decisions."""
+
+from mr.model.tables import ALIASES, PUBLICATIONS, Column, Kind, Table
+
+DECISIONS = Table(
+    "bibmill_decisions",
+    "A row per `join` or `split`. It stays while its records are absent, and applies again when they return.",
+    (
+        Column("number", Kind.INTEGER, "rises in the order of deciding; the later of two that contradict wins"),
+        Column("subject", Kind.WORD, "`work` or `person`"),
+        Column("same", Kind.BOOLEAN, "true for `join`"),
+        Column("id_a", Kind.ID, "a record"),
+        Column("position_a", Kind.INTEGER, "for a person: the author's place in that record"),
+        Column("id_b", Kind.ID),
+        Column("position_b", Kind.INTEGER),
+    ),
+)
+
+KEYS = Table(
+    "bibmill_match_keys",
+    "The keys by which a merge finds a record's possible duplicates. Empty while one catalogue is the only source.",
+    (Column("key", Kind.BIGINT), Column("id", Kind.ID)),
+    indexes=("key",),
+)
+
+_PAIR = (
+    Column("id_a", Kind.ID, "the lower id"),
+    Column("id_b", Kind.ID),
+    Column("score", Kind.DOUBLE, "from 0 to 1"),
+    Column("reason", Kind.WORD),
+)
+
+MATCHES = Table(
+    "bibmill_matches",
+    "A row per key and pair of its records that are, or may be, one work.",
+    (Column("key", Kind.BIGINT), *_PAIR, Column("sure", Kind.BOOLEAN)),
+    indexes=("key", "id_a", "id_b"),
+)
+
+DUPLICATES = Table(
+    "bibmill_duplicates",
+    "A row per record that has `duplicate_of`.",
+    (Column("id", Kind.ID), Column("duplicate_of", Kind.ID), Column("reason", Kind.WORD)),
+    indexes=("id", "duplicate_of"),
+)
+
+DOUBTFUL = Table(
+    "bibmill_doubtful", "A row per two works that may be one, by their most similar records.", _PAIR, indexes=("id_a",)
+)
+
+WORK_FIELDS = Table(
+    "bibmill_filled",
+    "A row per work that takes a field from one of its duplicates. NULL where the record that counts has the value.",
+    tuple(column for column in PUBLICATIONS.columns if column.name not in ("source", "type", "duplicate_of")),
+    indexes=("id",),
+)
+
+CREDITS = Table(
+    "bibmill_credits",
+    "A row per author of a record that is not dblp's, duplicates too, with the person.",
+    (
+        Column("publication_id", Kind.ID),
+        Column("position", Kind.INTEGER),
+        Column("name_key", Kind.BIGINT, "the partition of names that it is in"),
+        Column("cluster", Kind.BIGINT),
+        Column("person_id", Kind.ID),
+        Column("author", Kind.TEXT),
+    ),
+    indexes=("publication_id", "name_key", "cluster", "author"),
+)
+
+WORK_TABLES = (KEYS, MATCHES, DUPLICATES, DOUBTFUL, WORK_FIELDS)
+PERSON_TABLES = (CREDITS,)
+DERIVED = (ALIASES, *WORK_TABLES, *PERSON_TABLES)
