@@ -44,6 +44,8 @@ def _selected(selection: Selection) -> dict[str, Sql]:
         "publications": "SELECT * FROM {publications} WHERE id IN ({works})",
         "authorships": "SELECT * FROM {authorships} WHERE publication_id IN ({works})",
         "keywords": "SELECT * FROM {keywords} WHERE publication_id IN ({works})",
+        "affiliations": "SELECT * FROM {affiliations} WHERE publication_id IN ({works})",
+        "citations": "SELECT * FROM {citations} WHERE publication_id IN ({works})",
         "persons": "SELECT * FROM {persons} WHERE id IN ({people})",
         "person_names": "SELECT * FROM {person_names} WHERE person_id IN ({people})",
         "extras": "SELECT * FROM {extras} WHERE record_id IN ({works})"
