@@ -1,11 +1,12 @@
 """The text of a page's elements as a reader sees it."""
 
-import html
 import re
 from collections.abc import Iterable
 from itertools import islice
 
 from lxml import etree
+
+from mr.clean.markup import strip_markup
 
 Element = etree._Element
 
@@ -24,14 +25,6 @@ _CONTROL = re.compile(
     r"|(?:show|read|view|see) (?:more|less|all)|more|less|expand|collapse)\W*"
     r"|\s*(?-i:en|fr|de|es|pt|zh)\s*"  # a switch between languages
 )
-# Only the tags that publishers leave in a value: in `x<y and y>z` there is none.
-_MARKUP = re.compile(
-    r"(?i)</?(?:(div|br|li|ul|ol|h[1-6]|abstract|(?:jats:)?(?:p|sec|title|break|list(?:-item)?))"
-    r"|[abiu]|em|strong|su[bp]|inf|span|font|scp?|italic|bold|small|tt|ovl"
-    r"|inline-formula|(?:tex-)?math|m(?:[inos]|row|su[bp]|subsup|text|frac)|(?:jats|mml|ns\d+):[\w-]+)"
-    r"""(?:\s+[\w:-]+=(?:"[^"<]*"|'[^'<]*'|[^\s<>]+))*\s*/?>"""
-)
-_ENTITY = re.compile(r"&#?\w+;")
 
 
 def keep_what_shows(root: Element) -> None:
@@ -45,16 +38,7 @@ def squeeze(text: str) -> str:
 
 def plain(value: str) -> str:
     """A tag's or a script's value without the markup, often escaped twice, that is left in it."""
-    return squeeze(untagged(unescaped(value)))
-
-
-def unescaped(text: str) -> str:
-    """Only entities that end in a semicolon are expanded: `?a=1&para=2` has no paragraph sign."""
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
-
-
-def untagged(text: str) -> str:
-    return _MARKUP.sub(lambda tag: " " if tag[1] else "", text) if "<" in text else text
+    return squeeze(strip_markup(value))
 
 
 def letters(text: str) -> str:

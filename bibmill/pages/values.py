@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from urllib.parse import unquote
 
 from bibmill.pages.text import HAN, plain, weight
+from mr.clean.keywords import COMMA, split_keywords
 
 Texts = Sequence[str]
 
@@ -19,8 +20,6 @@ _ABSTRACT_LABEL = re.compile(
 _KEYWORDS_AFTER = re.compile(r"(?:\bKey ?[Ww]ords?|\bKEY ?WORDS|关键[词字])\s*[:：]")
 _KEYWORDS_LABEL = re.compile(r"(?i)^(?:key ?words?|关键[词字])\s*[:：]")
 _CUT_SHORT = re.compile(r"(?:\.\.\.|…)\W{0,2}(?:more|更多)?\W{0,2}$")
-# A comma inside brackets or between digits (`1,3-butadiene`) parts nothing.
-_COMMA = re.compile(r"，|、|(?:(?<!\d),|,(?!\d))(?![^()]{0,60}\))")
 
 
 def first_text(texts: Texts) -> str | None:
@@ -74,11 +73,11 @@ def read_keywords(texts: Texts) -> list[str]:
     texts = [text for text in (_KEYWORDS_LABEL.sub("", plain(text)).strip() for text in texts) if text]
     if all(";" in text.strip(";") for text in texts):
         texts = texts[:1]  # whole lists one after another are translations
-    words = [word for text in texts for word in re.split(r"[;；|•]| · |\s[/–—]\s", text.strip(";； "))]
+    words = split_keywords((re.sub(r"\s[/–—]\s", ";", text) for text in texts), at_commas=False)
     # Among many single keywords, `Carcinoma, Renal Cell` is one more.
-    commas = sum(len(_COMMA.findall(word)) for word in words)
-    if commas > 2 * len(words) or (len(words) == len(texts) and all(map(_COMMA.search, words))):
-        words = [part for word in words for part in _COMMA.split(word)]
+    commas = sum(len(COMMA.findall(word)) for word in words)
+    if commas > 2 * len(words) or (len(words) == len(texts) and all(map(COMMA.search, words))):
+        words = split_keywords(words, at_commas=True)
     if len(words) == 1:
         chinese = len(HAN.findall(words[0])) * 2 > len(words[0])
         words = words[0].split() if chinese else re.split(r"(?<=\w\w\w)\. ", words[0])

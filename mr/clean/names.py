@@ -1,6 +1,7 @@
 """People's names in the one spelling that all sources share: `Given Family`, and Chinese names as written."""
 
 import re
+from typing import NamedTuple
 
 _HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _UNSPACED = re.compile(f"[{_HAN}\u3040-\u30ff\uac00-\ud7af]")  # scripts that put the family name first, with no space
@@ -22,24 +23,59 @@ ORGANISATION = re.compile(
 )
 _PARTICLES = frozenset({"da", "das", "de", "del", "della", "den", "der", "di", "dos", "du", "la", "le", "van", "von"})
 _INITIAL = re.compile(r"(?:[^\W\d]\.-?)+|[A-Z]{1,3}")
-_INITIALS_LAST = re.compile(r"([^,.]+[a-z\u00df-\u024f]) ((?:[A-Z]\.[ -]?)+|[A-Z]|[B-DF-HJ-NP-TV-XZ]{2,3}(?<!NG))")
+_CAPITAL = "[A-ZÀ-ÖØ-ÞĆČĐİĽŁŘŚŞŠŹŻŽΑ-ΩА-Я]"
+_DOTTED = rf"(?![JS]r){_CAPITAL}[a-z]?\."  # `J.`, `Yu.`
+_INITIALS = rf"(?:{_DOTTED}[ -]?|{_CAPITAL}-){{0,6}}(?:{_DOTTED}|{_CAPITAL})|{_CAPITAL}{{2,4}}"
+_INITIALS_LAST = re.compile(
+    rf"(?P<family>(?:St\. ?)?[^,.]*?[^,. ]) (?P<initials>{_INITIALS})(?:,? (?P<suffix>{SUFFIX.pattern}))?"
+)
+_ONLY_INITIALS = re.compile(r".*\..*|.|.-.|[B-DF-HJ-NP-TV-XZ]{2,3}(?<!NG)")
 _AND = re.compile(r"(?:^|,? )(?:and|AND|&) ")
 _OTHERS = re.compile(r"(?:[,，;；]? ?\b(?:et al\.?|and others)|[,，;； ]等\.?)$")
 
 
-def person_name(text: str) -> str:
-    """One name as `Given Family Suffix`. An organisation, and a name without a comma, stay as they are.
+class Name(NamedTuple):
+    """A name with its parts, where the source states them. An organisation has `family` and no `given`."""
 
-    >>> [person_name(text) for text in ("King, Jr., Martin Luther", "Beethoven, Ludwig van", "Acme, Inc.", "王小明")]
-    ['Martin Luther King Jr.', 'Ludwig van Beethoven', 'Acme, Inc.', '王小明']
+    text: str  # `Given Family Suffix`
+    family: str | None = None
+    given: str | None = None
+
+
+def stated_name(family: str | None, given: str | None, suffix: str | None = None) -> Name:
+    """The name of a person whose source has a field for each part.
+
+    >>> stated_name("Alembert", "Jean d'").text, stated_name("王", "小明").text
+    ("Jean d'Alembert", '王小明')
+    """
+    family, given = (family or "").strip(), (given or "").strip()
+    if _UNSPACED.match(family) and _UNSPACED.match(given):
+        text = family + given
+    else:
+        text = given + ("" if given.endswith(("d'", "d’")) else " ") + family
+    return Name(f"{text} {suffix or ''}".strip(), family or None, (given or None) if family else None)
+
+
+def organisation(text: str) -> Name:
+    """The name of what the source marks as an organisation."""
+    return Name(text := " ".join(text.split()), text)
+
+
+def read_name(text: str) -> Name:
+    """One name as written. `Family, Given` states its parts; `Given Family` does not, and stays as it is.
+
+    >>> read_name("King, Jr., Martin Luther"), read_name("Acme, Inc.").family, read_name("Ada Lovelace").family
+    (Name(text='Martin Luther King Jr.', family='King', given='Martin Luther'), 'Acme, Inc.', None)
     """
     text = " ".join(text.split()).strip(",;，； ")
     if _UNSPACED.match(text):
         parted = _FAMILY_THEN_GIVEN.fullmatch(text)
-        return "".join(parted.groups()) if parted else text
+        return Name("".join(parted.groups()), *parted.groups()) if parted else Name(text)
     # In `Center, David` the word that tells of an organisation is a family name.
-    if ("," not in text and "，" not in text) or is_organisation(re.sub(r"^\w+,(?=[^,]*$)", "", text)):
-        return text
+    if is_organisation(re.sub(r"^\w+,(?=[^,]*$)", "", text)):
+        return organisation(text)
+    if "," not in text and "，" not in text:
+        return Name(text)
     family, *rest = _comma_parts(_LIFETIME.sub("", text)) or [""]
     are_initials = len(rest) == 1 and rest[0] in ("II", "IV") and _is_one_word(family)
     suffixes = [part for part in rest if SUFFIX.fullmatch(part) and not are_initials]
@@ -47,19 +83,39 @@ def person_name(text: str) -> str:
     if len(given) == 2 and re.fullmatch(r"[A-Z]\.?", given[1]):  # RefWorks: `Dijk, Joris,D.`
         given = [" ".join(given)]
     if len(given) > 1:
-        return text
-    words = given[0].split() if given else []
-    if len(words) > 1 and SUFFIX.fullmatch(words[-1]):
-        suffixes.insert(0, words.pop())
-    first = " ".join(words)
-    joint = "" if first.endswith(("d'", "d’")) else " "
-    return " ".join([first + joint + family, *suffixes]).strip()
+        return Name(text)
+    if not given:
+        return Name(" ".join([family, *suffixes]))
+    parts = [family, given[0]]
+    for place, part in enumerate(parts):
+        start, _, last = part.rpartition(" ")
+        if start and SUFFIX.fullmatch(last):
+            parts[place], suffixes = start, [last, *suffixes]
+    return stated_name(*parts, " ".join(suffixes))
+
+
+def person_name(text: str) -> str:
+    """One name as `Given Family Suffix`. An organisation, and a name without a comma, stay as they are."""
+    return read_name(text).text
+
+
+def read_initials_last(text: str) -> Name:
+    """One name of a source that writes all as `Smith JA` or `Reed W.F. Jr`. Any other form is read by `read_name`."""
+    found = _INITIALS_LAST.fullmatch(" ".join(text.split()))
+    if found and not is_organisation(text):
+        return stated_name(found["family"], found["initials"], found["suffix"])
+    return read_name(text)
 
 
 def given_first(name: str) -> str:
-    """Scopus and PubMed write `Smith J.A.` and `Smith JB`. `Wei LI` and `Andrew NG` are names with capitals."""
-    found = _INITIALS_LAST.fullmatch(name)
-    return f"{found[2].strip()} {found[1]}" if found and not is_organisation(name) else name
+    """`Smith J.A.` and `Smith JB` turned round. `Wei LI` and `Andrew NG` are names with capitals."""
+    return read_initials_last(name).text if has_initials_last(name) else name
+
+
+def has_initials_last(text: str) -> bool:
+    """Whether a name ends in what can only be initials."""
+    found = _INITIALS_LAST.fullmatch(text)
+    return bool(found and found["family"][-1].islower() and _ONLY_INITIALS.fullmatch(found["initials"]))
 
 
 def is_organisation(text: str) -> bool:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from mr.clean.names import Name
     from mr.model.arrays import Index
     from mr.model.batch import Batch
 
@@ -27,6 +28,10 @@ class Author:
     family: str | None = None  # only as the source states it; an organisation has no `given`
     given: str | None = None
     author_id: str | None = None
+
+    @classmethod
+    def named(cls, name: Name, role: str = "author", **more: str | None) -> Author:
+        return cls(name.text, role, family=name.family, given=name.given, **more)
 
 
 class Affiliation(NamedTuple):

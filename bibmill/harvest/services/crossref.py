@@ -10,7 +10,7 @@ from bibmill.harvest.faults import Passing
 from bibmill.harvest.services.fields import bare_orcid, plain_text, present
 from bibmill.harvest.services.replies import known_form, read_items, read_json
 from bibmill.harvest.services.service import SearchService, Step
-from bibmill.pages.text import unescaped
+from mr.clean.markup import unescape
 from mr.clean.names import person_name
 from mr.model.publication import Author, Publication
 
@@ -148,4 +148,4 @@ def _author(person: dict[str, Any], role: str) -> Author:
     spaced = f"{given} {family} {suffix}"
     name = person.get("name") or (spaced if spaced.isascii() or suffix else person_name(f"{family}, {given}"))
     places = "; ".join(place["name"] for place in person.get("affiliation") or () if place.get("name"))
-    return Author(unescaped(name), role, bare_orcid(person.get("ORCID")), unescaped(places))
+    return Author(unescape(name), role, bare_orcid(person.get("ORCID")), unescape(places))

@@ -8,7 +8,7 @@ from bibmill.harvest.services.fields import present
 from bibmill.harvest.services.replies import read_xml
 from bibmill.harvest.services.service import keep
 from bibmill.harvest.services.windows import Slice, Window, WindowedService
-from bibmill.pages.text import unescaped
+from mr.clean.markup import unescape
 from mr.model.batch import Batch
 from mr.model.publication import Author, Publication, to_batch
 from mr.model.tables import PUBLICATIONS, RECORDS
@@ -56,7 +56,7 @@ class Dblp(WindowedService):
 def _work(info: etree._Element) -> Publication:
     def texts(path: str) -> list[str]:
         # Its index holds the text with XML's own entities, which the reply escapes once more.
-        return [unescaped(element.text) for element in info.iterfind(path) if element.text]
+        return [unescape(element.text) for element in info.iterfind(path) if element.text]
 
     def first(path: str) -> str | None:
         return next(iter(texts(path)), None)

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from mr.clean.keywords import COMMA
 from mr.clean.tex import from_tex
 from mr.errors import BibmillError
 from mr.inputs.files import Input
 from mr.model.publication import Publication
 from mr.sources.exports.lines import Line, check_length, has_line, no_records, read_lines
-from mr.sources.exports.references import COMMA, NAMELESS, Tags, TagValues, work_of
+from mr.sources.exports.references import NAMELESS, Tags, TagValues, work_of
 from mr.sources.source import Format, Head, Unreadable
 
 MAX_GROWTH = 10  # times the file, past the first megabyte, by @string and crossref: each string can double the last
@@ -176,7 +177,7 @@ def _plain(fields: TagValues) -> Iterator[tuple[str, str]]:
                 is_literal = re.fullmatch(r"\{(?!\\)(?:[^{}]|\{[^{}]*\})*\}", person)
                 yield name, from_tex(person) + ("," if is_literal else "")
         elif name in ("keywords", "keyword") and not re.search("[;；]", value):
-            yield name, re.sub(COMMA, ";", from_tex(value))
+            yield name, COMMA.sub(";", from_tex(value))
         elif name in _VERBATIM:
             yield name, re.sub(r"\\url\b|\\(?=[_%&#~])|[{}]", "", value)
         else:

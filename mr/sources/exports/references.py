@@ -1,12 +1,12 @@
 """A reference manager's record as a work. All export formats come through here, so one work gets one id in each."""
 
-import html
 import re
 from collections.abc import Callable
-from html.entities import html5
 from typing import NamedTuple, TypeAlias
 
 from mr.clean.fields import DOI, YEAR
+from mr.clean.keywords import split_keywords
+from mr.clean.markup import strip_markup
 from mr.clean.names import given_first, is_organisation, person_name, split_names
 from mr.clean.publication_types import Kind, kind_of
 from mr.model.publication import Author, Publication
@@ -14,10 +14,7 @@ from mr.model.tables import MAX_ID_LENGTH
 
 TagValues: TypeAlias = list[tuple[str, str]]
 NAMELESS = "it has no title, author or DOI"
-COMMA = r"(?<!\d),|,(?!\d)"  # between keywords, and not in `1,3-diol`
 _HAN = re.compile("[\u3400-\u9fff]")
-_MARKUP = re.compile(r"<(i|b|em|scp|sub|sup|inf)>([^<]*)</\1>")  # as Zotero, Scopus and Crossref write into text
-_REFERENCE = re.compile(r"&(?:#[0-9]{1,7};|#x[0-9A-Fa-f]{1,6};|(\w{1,32};))")
 _NOBODY = ("et al.", "et al", "others", "and others", "[anonymous]", "[no author name available]")
 _NEXT_ADDRESS = re.compile(r"[;,]?\s(?=https?://)")
 _DASH = re.compile(r" ?[-‐‑–—−－~～]+ ?")
@@ -92,9 +89,9 @@ def work_of(fields: TagValues, tags: Tags) -> Publication | None:
         "file",
         type=kind.type,
         subtype=kind.subtype,
-        title=reference.first(tags.title, _unmarked),
+        title=reference.first(tags.title, strip_markup),
         year=reference.first(tags.year, _bare_year) or reference.first(f"{tags.year}|{tags.date}", _year, take=False),
-        venue=reference.first("|".join(venues), _unmarked),
+        venue=reference.first("|".join(venues), strip_markup),
         volume=reference.first(tags.volume),
         number=reference.first(tags.number),
         pages=_pages(reference.first(tags.pages, _range if is_count else str), reference.first(tags.last_page)),
@@ -102,7 +99,7 @@ def work_of(fields: TagValues, tags: Tags) -> Publication | None:
         or reference.first(tags.url, _doi_in_addresses, take=False)
         or reference.first(tags.key, _doi_in_key, take=False),
         url=reference.first(tags.url, _address) or reference.first(tags.url, _first_address, take=False),
-        abstract=reference.first(tags.abstract, _unmarked),
+        abstract=reference.first(tags.abstract, strip_markup),
         authors=[
             Author(name, role)
             for role, names in (("author", tags.authors), ("editor", editors))
@@ -110,7 +107,7 @@ def work_of(fields: TagValues, tags: Tags) -> Publication | None:
             for line in text.splitlines()
             for name in _names(line.strip())
         ],
-        keywords=[(keyword, "author") for keyword in _keywords(reference.all(tags.keywords))],
+        keywords=[(keyword, "author") for keyword in split_keywords(reference.all(tags.keywords))],
     )
     work.extras = list(reference.left.values())
     return work if work.title or work.authors or work.doi else None
@@ -139,12 +136,6 @@ def _doi_in_addresses(text: str) -> str | None:
 
 def _doi_in_key(text: str) -> str | None:
     return None if text.startswith("10.5555/") else _doi(text)  # the ACM numbers works without a DOI so
-
-
-def _unmarked(text: str) -> str:
-    """Without the HTML that some sites leave in, such as `&amp;`."""
-    text = _REFERENCE.sub(lambda found: html5.get(found[1], found[0]) if found[1] else html.unescape(found[0]), text)
-    return _MARKUP.sub(r"\2", _MARKUP.sub(r"\2", text))  # twice, for a subscript in italics
 
 
 def _address(text: str) -> str | None:
@@ -178,11 +169,3 @@ def _names(text: str) -> list[str]:
     name = person_name(text)
     is_list = "," in name and not is_organisation(name)
     return [given_first(each) for each in (split_names(text) if is_list else [name])]
-
-
-def _keywords(texts: list[str]) -> list[str]:
-    words = [word for text in texts for word in re.split(r"[;；\r\n]", text) if word.strip()]
-    # A lone `Carcinoma, Renal Cell` is one keyword.
-    if len(words) == 1 and (words[0].count(",") > 1 or _HAN.search(words[0])):
-        words = re.split(f"[，、]|{COMMA}", words[0])
-    return list(dict.fromkeys(word.strip() for word in words))
