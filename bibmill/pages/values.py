@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from urllib.parse import unquote
 
 from bibmill.pages.text import HAN, plain, weight
+from mr.clean.dois import IN_TEXT, find_doi
 from mr.clean.keywords import COMMA, split_keywords
 
 Texts = Sequence[str]
 
-_DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/[!#-~]+")
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?=(?:[01]\d(?:[0-3]\d)?)?(?!\d))")
 _NOTHING = re.compile(r"(?i)\W*+(?:n/?a|none|null|undefined|unknown|无|暂无\w*|(?:no|not) [\w ]{0,20}available)?\W*")
 _ABSTRACT_LABEL = re.compile(
@@ -27,14 +26,7 @@ def first_text(texts: Texts) -> str | None:
 
 
 def read_doi(texts: Texts) -> str | None:
-    for text in texts:
-        is_address = text.startswith("http")
-        if found := _DOI.search(unquote(re.split(r"[?#&]", text)[0]) if is_address else unquote(text)):
-            doi = found[0].rstrip(".,;")
-            if is_address and "doi.org/" not in text:
-                doi = re.sub(r"(?:/(?:abstract|full|meta|html|e?pdf|summary)|\.(?:full|abstract|short))?/?$", "", doi)
-            return doi[:-1] if doi[-1] in ")]" and doi.count("(") + doi.count("[") == 0 else doi
-    return None
+    return next(filter(None, map(find_doi, texts)), None)
 
 
 def read_year(texts: Texts) -> str | None:
@@ -114,7 +106,7 @@ def citation_parts(line: str, title: str) -> dict[str, str]:
     if title and title in line:
         parts = {"doi": doi} if (doi := read_doi([line.partition(title)[2]])) else {}
         line = re.sub(r"^\W*(?:[JCDM](?:/OL)?\]\W*)?(?:In:? )?", "", line.partition(title)[2])
-    line = re.sub(r"(?i)^(?:(?:in|published in):?|\d{4}\.) ", "", _DOI.sub("", line))
+    line = re.sub(r"(?i)^(?:(?:in|published in):?|\d{4}\.) ", "", IN_TEXT.sub("", line))
     for pattern in _NUMBERS:
         if found := pattern.search(line):
             parts |= {name: value for name, value in found.groupdict().items() if value and name not in parts}

@@ -5,12 +5,11 @@ from functools import reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mr.clean.values import clean_dois, squeezed
+from mr.clean.values import squeezed
 from mr.model.arrays import bytes_of
 from mr.xmlscan.elements import Elements
 
-# These two read the same to Arrow and to `re`.
-DOI = r"(?i)^(?:(?:https?://|info:|urn:)?(?:[\w.]+\.)?doi(?:\.org)?[/: ]+){0,2}(?P<it>10\.\d{4,9}(?:/|%2F)\S+)$"
+# It reads the same to Arrow and to `re`.
 YEAR = r"(?:^|\D)(?P<it>[12]\d{3})(?:[01]\d[0-3]\d)?(?:\D|$)"
 _UNSPACED = r"^[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]"
 _UNSPACED_FROM = 0xE3  # the lowest first byte of those scripts in UTF-8
@@ -48,11 +47,6 @@ def orcids(texts: pa.Array) -> pa.Array:
     """As dblp writes them: no address, and hyphens between the groups."""
     digits = matched(pc.ascii_upper(pc.replace_substring_regex(texts, "[- ]", "")), r"(?:^|\D)(?P<it>\d{15}[\dX])/?$")
     return glued(*(pc.utf8_slice_codeunits(digits, start, start + 4) for start in range(0, 16, 4)), by="-")
-
-
-def dois(texts: pa.Array) -> pa.Array:
-    """The texts that are a DOI, perhaps with a resolver or a label before it."""
-    return clean_dois(matched(texts, DOI))
 
 
 def years(texts: pa.Array) -> pa.Array:

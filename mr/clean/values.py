@@ -4,7 +4,6 @@ import datetime
 import re
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
@@ -69,21 +68,3 @@ def _date(text: str) -> datetime.date | None:
         return datetime.date.fromisoformat(text[:10]) if text[4:5] == text[7:8] == "-" else None
     except ValueError:
         return None
-
-
-def clean_dois(texts: pa.Array) -> pa.Array:
-    """DOIs in lower case, percent-decoded, without a resolver or `doi:` before them."""
-    return lower_dois(pc.replace_substring_regex(texts, r"(?i)^((https?://)?((dx|www)\.)?doi\.org/|doi: ?)", ""))
-
-
-def lower_dois(texts: pa.Array) -> pa.Array:
-    """Bare DOIs in lower case and percent-decoded."""
-    data, offsets = bytes_of(texts), offsets_of(texts)
-    odd = np.flatnonzero((data == ord("%")) | (data > 127))
-    rows = np.zeros(len(texts), bool)
-    rows[offsets.searchsorted(odd[odd >= offsets[0]], "right") - 1] = True
-    texts = pc.ascii_lower(texts)
-    if rows.any():
-        decoded = [text and unquote(text).lower() for text in texts.filter(arrow(rows)).to_pylist()]
-        texts = pc.replace_with_mask(texts, arrow(rows), pa.array(decoded, pa.string()))
-    return squeezed(texts)

@@ -96,7 +96,8 @@ def to_batch(publications: Sequence[Publication], orders: int | Index = 0) -> Ba
     import numpy as np
     import pyarrow as pa
 
-    from mr.clean.values import clean_dois, read_years
+    from mr.clean.dois import dois
+    from mr.clean.values import read_years
     from mr.model.batch import Rows
     from mr.model.tables import AFFILIATIONS, CITATIONS, EXTRAS, KEYWORDS
 
@@ -113,7 +114,7 @@ def to_batch(publications: Sequence[Publication], orders: int | Index = 0) -> Ba
     rows.add_publications(
         np.array(list(kept), int),
         year=years,
-        doi=clean_dois(_texts([each.doi for each in kept.values()])),
+        doi=dois(_texts([each.doi for each in kept.values()])),
         modified=[each.modified for each in kept.values()],
         cited_by=[each.cited_by for each in kept.values()],
         **{name: _texts([getattr(each, name) for each in kept.values()]) for name in _TEXTS},
@@ -131,7 +132,7 @@ def to_batch(publications: Sequence[Publication], orders: int | Index = 0) -> Ba
 
     cited = [(number, *citation) for number, each in kept.items() for citation in each.citations]
     owners, columns = _columns(cited, *Citation._fields)
-    rows.add(CITATIONS, owners, **columns | {"doi": clean_dois(columns["doi"])})
+    rows.add(CITATIONS, owners, **columns | {"doi": dois(columns["doi"])})
 
     keywords = [(number, *pair) for number, each in kept.items() for pair in each.keywords if pair[0].strip()]
     owners, columns = _columns(keywords, "keyword", "scheme")

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mr.clean.fields import dois, full_names, glued, matched
+from mr.clean.dois import dois
+from mr.clean.fields import full_names, glued, matched
 from mr.clean.tex import from_tex
 from mr.clean.values import each_distinct, read_dates
 from mr.model.arrays import Index, arrow, flags

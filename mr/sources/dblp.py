@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mr.clean.values import lower_dois, read_dates, read_years
+from mr.clean.dois import known_dois
+from mr.clean.values import read_dates, read_years
 from mr.model.arrays import Index, arrow, bytes_of, counted_within, flags, offsets_of, spans, spread, starts_group
 from mr.model.batch import Batch, Rows
 from mr.model.tables import EXTRAS, PERSON_NAMES, PERSONS
@@ -131,7 +132,7 @@ def _links(fields: _Fields) -> tuple[pa.Array, pa.Array]:
 
     first, first_doi = firsts(flags(texts.is_valid())), firsts(skip > 0)
     offsets = offsets_of(texts)
-    dois = lower_dois(spans(bytes_of(texts), (offsets[:-1] + skip).take(first_doi), offsets.take(first_doi + 1)))
+    dois = known_dois(spans(bytes_of(texts), (offsets[:-1] + skip).take(first_doi), offsets.take(first_doi + 1)))
     return (
         fields.by_publication(links.owners.take(first), texts.take(arrow(first))),
         fields.by_publication(links.owners.take(first_doi), dois),

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mr.clean.fields import dates, dois, full_names, glued, listed, matched, orcids
+from mr.clean.dois import dois
+from mr.clean.fields import dates, full_names, glued, listed, matched, orcids
 from mr.clean.values import each_distinct, squeezed
 from mr.model.arrays import Index, arrow, flags, ranges, spread, starts_group
 from mr.model.batch import Batch, Rows, UnfitRecords

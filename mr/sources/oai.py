@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mr.clean.fields import dois, glued, matched
+from mr.clean.dois import dois
+from mr.clean.fields import glued, matched
 from mr.clean.names import given_first, person_name
 from mr.clean.publication_types import kind_of
 from mr.clean.values import each_distinct, read_dates

@@ -4,8 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mr.clean.dois import dois
 from mr.clean.fields import dates, full_names, glued, listed, orcids, years
-from mr.clean.values import clean_dois, each_distinct, read_dates, read_years
+from mr.clean.values import each_distinct, read_dates, read_years
 from mr.model.arrays import Index, arrow, flags, spread, starts_group
 from mr.model.batch import Batch, Rows, UnfitRecords
 from mr.sources.source import Head, Profile
@@ -99,7 +100,7 @@ def _publications(fields: Fields, pmids: pa.Array) -> dict:
         volume=fields.column(f"{_ISSUE}/Volume", f"{_BOOK}/Volume"),
         number=fields.column(f"{_ISSUE}/Issue"),
         pages=pc.coalesce(fields.column(*(f"{at}/Pagination/MedlinePgn" for at in _EITHER)), listed(*ends, by="-")),
-        doi=clean_dois(
+        doi=dois(
             fields.column(
                 *(f"{at}/ArticleIdList/ArticleId[@IdType='doi']" for at in (_DATA, _CHAPTER)),
                 f"{_ARTICLE}/ELocationID[@EIdType='doi'][@ValidYN!='N']",

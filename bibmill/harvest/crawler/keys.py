@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from mr.clean.values import clean_dois
+from mr.clean.dois import dois
 from mr.model.publication import Publication
 
 _SIGNS = re.compile(r"""[\s.‐‑–—'‘’"“”`-]+""")  # that formats spell differently
@@ -16,8 +16,8 @@ _SIGNS = re.compile(r"""[\s.‐‑–—'‘’"“”`-]+""")  # that formats s
 
 def work_ids(works: Sequence[Publication]) -> list[str]:
     """Each work's own id, else `doi:…`, else a hash of title, first author, year, venue and first page."""
-    dois = clean_dois(pa.array([work.doi for work in works], pa.string())).to_pylist()
-    return [work.id or (f"doi:{doi}" if doi else _hashed(work)) for work, doi in zip(works, dois, strict=True)]
+    cleaned = dois(pa.array([work.doi for work in works], pa.string())).to_pylist()
+    return [work.id or (f"doi:{doi}" if doi else _hashed(work)) for work, doi in zip(works, cleaned, strict=True)]
 
 
 def _hashed(work: Publication) -> str:

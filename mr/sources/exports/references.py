@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
-from mr.clean.fields import DOI, YEAR
+from mr.clean.dois import doi_of
+from mr.clean.fields import YEAR
 from mr.clean.keywords import split_keywords
 from mr.clean.markup import strip_markup
 from mr.clean.names import given_first, is_organisation, person_name, split_names
 from mr.clean.publication_types import Kind, kind_of
 from mr.model.publication import Author, Publication
-from mr.model.tables import MAX_ID_LENGTH
 
 TagValues: TypeAlias = list[tuple[str, str]]
 NAMELESS = "it has no title, author or DOI"
@@ -18,9 +18,6 @@ _HAN = re.compile("[\u3400-\u9fff]")
 _NOBODY = ("et al.", "et al", "others", "and others", "[anonymous]", "[no author name available]")
 _NEXT_ADDRESS = re.compile(r"[;,]?\s(?=https?://)")
 _DASH = re.compile(r" ?[-‐‑–—−－~～]+ ?")
-_AROUND_DOI = re.compile(r"(?i)^https?://(?:dx[.-])?doi[.-]org\.[^/]+/| \[doi\]$")  # a library's proxy, PubMed's label
-# Only a DOI with one slash, since some publishers put a number of their own after a further one.
-_PAGE_OF_DOI = re.compile(r"https?://[^/]+/doi/(?:(?:abs|full|e?pdf)/)?(10\.\d{4,9}/[^\s/?#]+?)(?:\.pdf)?(?:[?#]\S*)?")
 
 
 class Tags(NamedTuple):
@@ -124,10 +121,7 @@ def _year(text: str) -> str | None:
 
 
 def _doi(text: str) -> str | None:
-    for line in map(str.strip, text.splitlines()):
-        if found := re.search(DOI, _AROUND_DOI.sub("", line)) or _PAGE_OF_DOI.fullmatch(line):
-            return found[1].rstrip(".,;") if len(f"doi:{found[1]}") <= MAX_ID_LENGTH else None
-    return None
+    return next(filter(None, map(doi_of, text.splitlines())), None)
 
 
 def _doi_in_addresses(text: str) -> str | None:

@@ -77,7 +77,7 @@ def test_citation_tags():
         "2",
         "11-19",
     )
-    assert (work.doi, work.abstract) == ("10.5555/Tide(20)1", ABSTRACT)
+    assert (work.doi, work.abstract) == ("10.5555/tide(20)1", ABSTRACT)
     assert words(work) == ["tides", "Lagoons, coastal", "1,3-butadiene"]
 
 
