@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from loaders.address import Address, locate
+from loaders.opening import database_at, locked_target
 from loaders.target import Database, Target
 
 if TYPE_CHECKING:
@@ -33,35 +33,15 @@ def open_target(
     """A database that can be written, locked against other loads. None is `$BIBMILL_DB`, else `bibmill.duckdb`."""
     from loaders.catalog.history import LoadHistory
 
-    place = locate(db)
-    target: Target
-    if isinstance(place, Path):
-        from loaders.duckdb.target import DuckDBTarget
-
-        target = DuckDBTarget(place, prefix, say)
-    else:
-        from loaders.mysql.target import MySQLTarget
-
-        target = MySQLTarget(place, prefix, say)
-    with ExitStack() as cleanup:
+    with locked_target(db, prefix, say) as target:
         with target.explained():
-            target.open(cleanup)
             LoadHistory(target).check_room()
         yield target
 
 
 def connect(db: str | os.PathLike | None, prefix: str = "") -> Database:
     """A database to read."""
-    place = locate(db)
-    database: Database
-    if isinstance(place, Path):
-        from loaders.duckdb.connection import DuckDBDatabase
-
-        database = DuckDBDatabase(place, prefix)
-    else:
-        from loaders.mysql.connection import MySQLDatabase
-
-        database = MySQLDatabase(place, prefix)
+    database = database_at(db, prefix)
     with ExitStack() as on_error:
         on_error.enter_context(database).tables()  # a missing database and a newer format show here, not later
         on_error.pop_all()

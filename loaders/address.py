@@ -1,4 +1,4 @@
-"""What `--db` names: a DuckDB file, or a database on a MySQL or MariaDB server."""
+"""What `--db` names: a DuckDB file, or a database on a server."""
 
 import os
 import re
@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote
 
+from loaders.registry import BY_SCHEME, SERVERS
 from mr.errors import UsageError
 
-_FORM = "mysql://user@host:port/name"
-_OPTIONS = ("unix_socket", "ssl_ca", "ssl_cert", "ssl_key", "ssl_mode")
+_FORM = " or ".join(f"{backend.schemes[0]}://user@host:port/name" for backend in SERVERS)
+_SCHEME = re.compile(rf"\s*([a-z][\w+:]+(?=://)|{'|'.join(map(re.escape, BY_SCHEME))}):(.*?)\s*", re.DOTALL | re.I)
 # The password reaches to the last @, so that one typed with a bare @, / or # in it is neither cut nor shown.
 _URL = re.compile(
     r"//(?:(?P<user>[^:]*)(?::(?P<password>.*))?@)?(?P<host>\[[^]]+]|[^:/?@]*)(?::(?P<port>[0-9]{1,5}))?"
@@ -28,32 +29,33 @@ class Address:
     user: str | None = None
     password: str | None = field(default=None, repr=False, compare=False)
     options: tuple[tuple[str, str], ...] = ()
+    scheme: str = "mysql"
 
     def __str__(self) -> str:
         user = f"{self.user}@" if self.user else ""
         host = f"[{self.host}]" if ":" in (self.host or "") else self.host or ""
         port = f":{self.port}" if self.port else ""
         options = "?" + "&".join(map("=".join, self.options)) if self.options else ""
-        return f"mysql://{user}{host}{port}/{self.database}{options}"
+        return f"{self.scheme}://{user}{host}{port}/{self.database}{options}"
 
 
 def locate(db: str | os.PathLike | None) -> Path | Address:
     """The file or the server's database that `db` names. None is `$BIBMILL_DB`, else `bibmill.duckdb`."""
     text = os.fspath(db or os.environ.get("BIBMILL_DB") or "bibmill.duckdb")
-    url = re.fullmatch(r"\s*([a-z][\w+:]+(?=://)|mysql|mariadb):(.*?)\s*", text, re.DOTALL | re.IGNORECASE)
+    url = _SCHEME.fullmatch(text)
     if not url:
         # A message about a file would repeat the password of an address that is in quotes or lacks its start.
         if re.search(r"\w\w://|^\W?[\w.-]{2,}(?://[^/]*)?:.+@.*/", text):
             raise UsageError(f"The database's address must have the form {_FORM}.")
         return Path(text).expanduser()
-    if url[1].lower().removesuffix("+pymysql") not in ("mysql", "mariadb"):
+    if not (backend := BY_SCHEME.get(url[1].lower())):
         raise UsageError(f"bibmill cannot use a {url[1]}:// database. Give --db a DuckDB file's path or {_FORM}.")
     parts = _URL.fullmatch(url[2])
     if not parts or int(parts["port"] or 0) > 65535:
         raise UsageError(f"The database's address must have the form {_FORM}.")
     options = tuple(parse_qsl((parts["options"] or "").replace("+", "%2B")))  # they are paths, not a form's fields
-    if any(name not in _OPTIONS for name, _ in options):
-        raise UsageError(f"The database's address takes only these options: {', '.join(_OPTIONS)}.")
+    if any(name not in backend.options for name, _ in options):
+        raise UsageError(f"The database's address takes only these options: {', '.join(backend.options)}.")
     return Address(
         database=unquote(parts["database"]),
         host=parts["host"].strip("[]") or None,
@@ -61,4 +63,5 @@ def locate(db: str | os.PathLike | None) -> Path | Address:
         user=unquote(parts["user"] or "") or None,
         password=parts["password"] and unquote(parts["password"]),
         options=options,
+        scheme=backend.schemes[0],
     )

@@ -1,6 +1,6 @@
 """What each kind of database provides: a few primitives to write with, and a connection to read with.
 
-The rules of a load are written once, on these primitives, in `ledger`, `loading`, `merge` and `duplicates`.
+The rules of a load are written once, on these primitives, in `storing`, `catalog` and `merge`.
 """
 
 from abc import ABC, abstractmethod
@@ -9,14 +9,16 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self, TypeAlias
+from string import Formatter
+from typing import Any, ClassVar, Self, TypeAlias
 
 import pyarrow as pa
 
-from loaders.catalog.tables import CATALOGUE, LOADS, check_format
+from loaders.catalog.tables import CATALOGUE, LOADS, PATHS, check_format
+from loaders.dialect import Dialect
 from loaders.views import VIEWS
-from mr.model.derived import DERIVED
-from mr.model.tables import AUTHORSHIPS, BIBLIOGRAPHIC, Column, Table
+from mr.model.derived import DECISIONS, DERIVED
+from mr.model.tables import AUTHORSHIPS, BIBLIOGRAPHIC, PUBLICATIONS, REJECTS, Column, Table
 
 Rows: TypeAlias = Iterable[pa.RecordBatch]
 
@@ -61,11 +63,6 @@ class Tables(ABC):
     @abstractmethod
     def count(self, table: Table) -> int: ...
 
-    @abstractmethod
-    def lookalikes(self, table: Table, works: pa.Table) -> pa.Table:
-        """Some columns, title and year among them, of the publications that may be like one of some works: in `title`
-        and `year`, and in the first `author` or the `source`, whichever the works have."""
-
     def fetch(self, table: Table, keys: pa.Table | None = None) -> pa.Table:
         """Like `read`, all at once."""
         if keys is not None and not len(keys):
@@ -80,7 +77,7 @@ class Tables(ABC):
 
 
 class _Named:
-    dialect: ClassVar[Literal["duckdb", "mysql"]]
+    dialect: ClassVar[Dialect]
 
     def __init__(self, place: object, prefix: str) -> None:
         self._place, self.prefix = place, prefix
@@ -94,8 +91,7 @@ class _Named:
 
     @classmethod
     def quote(cls, name: str) -> str:
-        mark = "`" if cls.dialect == "mysql" else '"'
-        return mark + name.replace(mark, mark * 2) + mark
+        return cls.dialect.quote(name)
 
 
 class Target(_Named, ABC):
@@ -119,7 +115,8 @@ class Target(_Named, ABC):
     @abstractmethod
     def rebuild(self, tables: dict[Table, Rows], drop: Collection[str]) -> AbstractContextManager[Tables]:
         """Build tables out of sight and lend them for changes. Then, in one step, they take the place of those of
-        their names, the tables in `drop` go, and the views come if the tables have `publications`."""
+        their names and the tables in `drop` go. The views are made anew with `publications`, and go with it.
+        The user's indexes, views and grants stay. Until that step, `stored` has the old tables."""
 
     @abstractmethod
     def transaction(self) -> AbstractContextManager[Tables]:
@@ -129,14 +126,61 @@ class Target(_Named, ABC):
     def explained(self) -> AbstractContextManager[None]:
         """Turn the database's errors into ones that say cause and remedy."""
 
-    def views(self, joined: str) -> dict[str, str]:
-        """Each view's SELECT. `joined` is the dialect's way to join `a.name` by `|` in the order of `a.position`."""
-        names = {table.name: self.name(table.name) for table in (*BIBLIOGRAPHIC, *DERIVED)}
-        return {view: sql.format(joined=joined, **names) for view, sql in VIEWS.items()}
+    @abstractmethod
+    def columns(self, names: Collection[str]) -> list[tuple[str, str]]:
+        """The table and name of each column of some tables, but for the target's hidden ones. Tables have their full
+        names, here and in `attachments`."""
+
+    @abstractmethod
+    def attachments(self, names: Collection[str]) -> list[str]:
+        """In words, what hangs on some tables and would not survive a load: triggers, constraints, foreign keys."""
+
+    def additions(self, table_names: Collection[str]) -> list[str]:
+        """In words, what users added that a load into some tables would lose or damage."""
+        declared = {table.name: table.names for table in (*BIBLIOGRAPHIC, *DERIVED, DECISIONS, REJECTS, LOADS)}
+        with self.explained():
+            existing = {name.casefold(): name for name in self.existing()}
+            if (self.prefix + PATHS.name).casefold() in existing:
+                for row in self.stored.fetch(only(PATHS, "table_name", "column_name")).to_pylist():
+                    declared[row["table_name"]] = [*declared.get(row["table_name"], ()), row["column_name"]]
+            names = {full: name for name in table_names if (full := existing.get((self.prefix + name).casefold()))}
+            if not names:
+                return []
+            return [
+                f"the column {column} of {table}"
+                for table, column in self.columns(names)
+                if column not in declared.get(names[table], [column])
+            ] + self.attachments(names)
+
+    def views(self, joined: str = "") -> dict[str, str]:
+        """Each view's SELECT. `joined` is a way other than the dialect's to join `a.name` by `a.position`."""
+        joined = joined or self.dialect.joined("a.name", "a.position")
+
+        def select(view: str) -> str:
+            parts = {name: f"({select(name)})" if name in VIEWS else self.name(name) for name in _fields(VIEWS[view])}
+            return VIEWS[view].format_map(parts | {"joined": joined})
+
+        return {view: select(view) for view in VIEWS}
+
+
+def viewed() -> set[str]:
+    """The names of the tables that the views read."""
+    return {name for sql in VIEWS.values() for name in _fields(sql)} - {"joined", *VIEWS}
+
+
+def outdated_views(leaving: Collection[str]) -> list[str]:
+    """The views that go when some tables are replaced or dropped."""
+    return list(VIEWS) if PUBLICATIONS.name in leaving else []
+
+
+def _fields(template: str) -> list[str]:
+    return [name for _, name, _, _ in Formatter().parse(template) if name]
 
 
 class Database(_Named, ABC):
     """A read-only connection. Each query sees the last finished load."""
+
+    file: Path | None = None  # that holds it, unless a server does
 
     @abstractmethod
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> pa.RecordBatchReader:

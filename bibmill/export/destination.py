@@ -68,5 +68,5 @@ def _check(path: Path, selection: Selection, folder: bool) -> None:
             f"{path} is {'not ' * folder}a folder. Give --out the name of a {'folder' if folder else 'file'}."
         )
     database = selection.reader.database
-    if database.dialect == "duckdb" and path.samefile(str(database)):
+    if database.file and path.samefile(database.file):
         raise BibmillError(f"{path} is the database itself. Give --out another name.")

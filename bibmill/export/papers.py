@@ -11,7 +11,7 @@ import duckdb
 import pyarrow as pa
 
 from bibmill.queries.selection import Selection
-from loaders.duckdb.connection import writing
+from loaders.errors import writing
 from mr.errors import BibmillError
 from mr.model.relation import Relation
 

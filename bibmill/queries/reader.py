@@ -1,4 +1,4 @@
-"""SQL written once for DuckDB and MySQL, put together from parts without a value ever entering its text."""
+"""SQL written once for every database, put together from parts without a value ever entering its text."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -37,7 +37,8 @@ class Reader:
 
     def __init__(self, database: Database) -> None:
         self.database = database
-        self.indexed = database.dialect == "mysql"  # finds rows by index, where DuckDB scans whole columns
+        self.dialect = database.dialect
+        self.indexed = database.dialect.plans.by_index
 
     @cached_property
     def tables(self) -> list[str]:
@@ -86,28 +87,23 @@ class Reader:
             return value
         if not isinstance(value, list):
             return Sql("?", (value,))
-        if not value:
-            return Sql("(NULL)" if self.indexed else "(SELECT NULL)")
-        if not self.indexed:  # as a join it takes DuckDB a third of the time
-            return Sql("(SELECT unnest(?))", (value,))
-        return Sql(f"({', '.join('?' * len(value))})", tuple(value))
+        return Sql(*self.dialect.listed(value))
 
     def among(self, column: str, template: str, /, **arguments: Any) -> Sql:
         """Whether a column's text is one that a query gives. MySQL cannot hash long text, and would run the query
         again for each row, so it gets a list."""
-        if not self.indexed:
+        if self.dialect.plans.hashes_text:
             return self.sql(f"{column} IN ({template})", **arguments)
         texts = list(dict.fromkeys(self.column(template, **arguments)))
         return self.sql(f"{column} IN {{texts}}", texts=texts) if texts else Sql("1 = 0")
 
     def few(self, template: str, /, **arguments: Any) -> Sql:
-        """For `IN`, a query with few rows. DuckDB would guess many, and build its hash table of the other side."""
-        query = template if self.indexed else f"SELECT unnest(list(#1)) FROM ({template})"
-        return self.sql(f"({query})", **arguments)
+        """For `IN`, a query with few rows."""
+        return self.sql(self.dialect.few(template), **arguments)
 
     def matches(self, column: str, pattern: str) -> Sql:
         """Whether a regular expression is found in a column."""
-        return Sql(f"{column} REGEXP ?" if self.indexed else f"regexp_matches({column}, ?)", (pattern,))
+        return Sql(self.dialect.matches(column), (pattern,))
 
     def stream(self, template: str, /, **arguments: Any) -> pa.RecordBatchReader:
         query = self.sql(template, **arguments)

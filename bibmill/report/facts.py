@@ -70,7 +70,7 @@ def gather(selection: Selection) -> Facts:
     leader_years, links = _together(selection, [leader["author"] for leader in leaders])
     venues = reader.rows(_VENUES, where=where)
     authors = selection.author_year if selection.by_years_alone else selection.credits()
-    one = Sql("UNHEX(SHA2(author, 256))" if reader.indexed else "author")  # a server tells long text apart on disk
+    one = Sql("author" if reader.dialect.plans.hashes_text else "UNHEX(SHA2(author, 256))")
     rejects = reader.rows("SELECT r.input, r.offset, r.reason FROM {rejects} r ORDER BY 1, 2 LIMIT 5")
     return Facts(
         per_year=per_year,

@@ -13,6 +13,8 @@ import duckdb
 import pyarrow as pa
 
 from loaders import target
+from loaders.duckdb.dialect import DIALECT
+from loaders.errors import interruptible, reason
 from loaders.target import Database
 from mr.errors import BibmillError
 
@@ -55,34 +57,6 @@ def session(engine: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
     return engine.cursor().execute("USE bibmill; SET enable_progress_bar = false")
 
 
-@contextmanager
-def writing(place: object) -> Iterator[None]:
-    """Explain what goes wrong when DuckDB or Python writes files."""
-    try:
-        with _interruptible():
-            yield
-    except (duckdb.OperationalError, duckdb.FatalException, duckdb.PermissionException) as error:
-        raise BibmillError(f"Cannot write to {place}: {_reason(error)}") from error
-    except OSError as error:
-        raise BibmillError(f"Cannot write to {place}: {os.strerror(error.errno) if error.errno else error}.") from error
-
-
-@contextmanager
-def _interruptible() -> Iterator[None]:
-    try:
-        yield
-    except (RuntimeError, duckdb.Error) as error:
-        # DuckDB passes Ctrl-C on as text: the first while it runs, the second when it calls back into Python.
-        if str(error) == "Query interrupted" or ": KeyboardInterrupt" in str(error):
-            raise KeyboardInterrupt from None
-        raise
-
-
-def _reason(error: Exception) -> str:
-    """DuckDB's message on one line, without its echo of the statement."""
-    return " ".join(str(error).partition("\nLINE ")[0].split())
-
-
 def signature(path: Path) -> tuple[int, int, int] | None:
     """What changes when a file is written or replaced. A file that is missing or empty has none."""
     try:
@@ -93,11 +67,11 @@ def signature(path: Path) -> tuple[int, int, int] | None:
 
 
 class DuckDBDatabase(Database):
-    dialect = "duckdb"
+    dialect = DIALECT
 
     def __init__(self, path: Path, prefix: str) -> None:
         super().__init__(path, prefix)
-        self._path = path.resolve()
+        self.file = self._path = path.resolve()
         self._engine: duckdb.DuckDBPyConnection | None = None
         self._seen: object = None
 
@@ -138,16 +112,16 @@ class DuckDBDatabase(Database):
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
-            with _interruptible():
+            with interruptible():
                 yield
         except (duckdb.Error, OSError, pa.ArrowInvalid) as error:
-            raise BibmillError(_reason(error)) from error
+            raise BibmillError(reason(error)) from error
 
 
 def _without_decimals(result: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
     """The dialects differ in where they make decimals, so both give a sum of integers as int64, the rest as doubles."""
     casts = [_cast(str(kind)) for kind in result.types]
-    columns = enumerate(zip(casts, map(DuckDBDatabase.quote, result.columns), strict=True), 1)
+    columns = enumerate(zip(casts, map(DIALECT.quote, result.columns), strict=True), 1)
     return result.project(", ".join(f"#{n}{cast} AS {name}" for n, (cast, name) in columns)) if any(casts) else result
 
 

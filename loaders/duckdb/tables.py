@@ -5,24 +5,11 @@ from collections.abc import Iterator
 
 import duckdb
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from loaders.duckdb.connection import ROW_GROUP
-from loaders.merge.titles import PLAIN_NAME_SQL, likeness
 from loaders.target import Rows, Tables, Target
 from mr.model.relation import Relation
-from mr.model.tables import AUTHORSHIPS, PUBLICATIONS, Column, Kind, Table
-
-_FIRSTS = f"""
-CREATE OR REPLACE TEMPORARY TABLE "bibmill firsts" AS
-SELECT hash(publication_id) AS paper, hash({PLAIN_NAME_SQL}) AS author FROM {{authorships}} WHERE position = 1
-"""
-# Tidying every title would take ten times as long as narrowing them by first author and year.
-_BY_FIRST_AUTHOR = """
-WITH sought AS MATERIALIZED (SELECT hash(author) AS author, year FROM "bibmill keys"),
-firsts AS MATERIALIZED (FROM "bibmill firsts" SEMI JOIN sought USING (author))
-SELECT p.rowid FROM {publications} p JOIN firsts ON paper = hash(id) SEMI JOIN sought USING (author, year)
-"""
+from mr.model.tables import Column, Kind, Table
 
 
 class DuckDBTables(Tables):
@@ -31,7 +18,6 @@ class DuckDBTables(Tables):
     def __init__(self, cursor: duckdb.DuckDBPyConnection, owner: Target) -> None:
         self._cursor, self._name, self._quote = cursor, owner.name, owner.quote
         self._thinned: dict[str, Table] = {}
-        self._knows_firsts = False
 
     def are_hollow(self) -> bool:
         """Whether a table that just lost rows is a quarter deleted ones, which `estimated_size` still counts."""
@@ -52,25 +38,11 @@ class DuckDBTables(Tables):
     def fill(self, table: Table, rows: Rows) -> None:
         batches = iter(rows)
         if (first := next(batches, None)) is not None:  # whose text columns may be dictionaries
-            self._knows_firsts &= table != AUTHORSHIPS
             relation = Relation(first.schema, itertools.chain([first], batches))
             relation.feed(self._cursor, f"INSERT INTO {self._name(table.name)} BY NAME")
 
     def count(self, table: Table) -> int:
         return self._cursor.execute(f"SELECT count(*) FROM {self._name(table.name)}").fetchall()[0][0]
-
-    def lookalikes(self, table: Table, works: pa.Table) -> pa.Table:
-        if "author" in works.column_names:
-            if not self._knows_firsts:
-                self._cursor.execute(_FIRSTS.format(authorships=self._name(AUTHORSHIPS.name)))
-                self._knows_firsts = True
-            self._cursor.register("bibmill keys", Relation.of(works))
-            near = self._cursor.sql(_BY_FIRST_AUTHOR.format(publications=self._name(PUBLICATIONS.name)))
-            keys = near.to_arrow_table()
-        else:
-            keys = works.select(["source", "year"])
-        found = self.fetch(table, keys)
-        return found.filter(pc.is_in(likeness(found), likeness(works)))
 
     def _where(self, keys: pa.Table | None) -> str:
         if keys is None:

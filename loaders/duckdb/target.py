@@ -11,9 +11,11 @@ import filelock
 
 from loaders import target
 from loaders.duckdb import marks
-from loaders.duckdb.connection import EXISTING_SQL, Access, Busy, attach, session, signature, writing
+from loaders.duckdb.connection import EXISTING_SQL, Access, Busy, attach, session, signature
+from loaders.duckdb.dialect import DIALECT
 from loaders.duckdb.tables import DuckDBTables
-from loaders.target import Rows, Tables, Target, concurrently
+from loaders.errors import writing
+from loaders.target import Rows, Tables, Target, concurrently, outdated_views
 from mr.cores import cores
 from mr.errors import BibmillError
 from mr.model.tables import PUBLICATIONS, Column, Kind, Table
@@ -36,10 +38,17 @@ _SCANNED = {("author_year", "author"), ("authorships", "name"), ("person_names",
 _SHORT = {("publications", "id"), ("publications", "pages"), ("persons", "id"), ("persons", "name")}
 _SHORT |= {("person_names", "person_id"), ("authorships", "orcid")}
 _IS_OLD_STORAGE = "SELECT tags.storage_version = 'v1.0.0+' FROM duckdb_databases() WHERE database_name = 'bibmill'"
+_OF_TABLES = "database_name = 'bibmill' AND schema_name = 'main' AND list_contains($1, table_name)"
+_ATTACHMENTS = f"""
+SELECT 'the ' || constraint_type || ' constraint on ' || table_name FROM duckdb_constraints() WHERE {_OF_TABLES}
+UNION ALL SELECT 'the foreign key of ' || table_name || ' to ' || referenced_table FROM duckdb_constraints()
+WHERE list_contains($1, referenced_table)
+UNION ALL SELECT 'the trigger ' || trigger_name || ' on ' || table_name FROM duckdb_triggers() WHERE {_OF_TABLES}
+"""
 
 
 class DuckDBTarget(Target):
-    dialect = "duckdb"
+    dialect = DIALECT
 
     def __init__(self, path: Path, prefix: str, say: Callable[[str], None]) -> None:
         super().__init__(path, prefix, say)
@@ -77,13 +86,21 @@ class DuckDBTarget(Target):
         self._hold()
 
     def existing(self) -> list[str]:
-        self._hold()
-        return [name for (name,) in self._reader.execute(EXISTING_SQL).fetchall()] if self._reader else []
+        return [name for (name,) in self._ask(EXISTING_SQL)]
+
+    def columns(self, names: Collection[str]) -> list[tuple[str, str]]:
+        return self._ask(f"SELECT table_name, column_name FROM duckdb_columns() WHERE {_OF_TABLES}", list(names))
+
+    def attachments(self, names: Collection[str]) -> list[str]:
+        return [words for (words,) in self._ask(_ATTACHMENTS, list(names))]
 
     @contextmanager
     def rebuild(self, tables: dict[Table, Rows], drop: Collection[str]) -> Iterator[Tables]:
         names = [table.name for table in tables]
+        indexes = self._ask(f"SELECT sql FROM duckdb_indexes() WHERE {_OF_TABLES}", [self.prefix + n for n in names])
         with self._private_copy() as engine:
+            for view in outdated_views([*names, *drop]):
+                engine.execute(f"DROP VIEW IF EXISTS {self.name(view)}")
             for name in (*names, *drop):
                 engine.execute(f"DROP TABLE IF EXISTS {self.name(name)}")
             if PUBLICATIONS.name in (*names, *drop):
@@ -101,9 +118,12 @@ class DuckDBTarget(Target):
 
             concurrently(build, tables, cores(2))
             yield DuckDBTables(engine, self)
+            for (sql,) in indexes:  # the user's, since bibmill makes none
+                with suppress(duckdb.BinderException):  # its column has gone
+                    engine.execute(sql)
             if PUBLICATIONS.name in names:
-                for view, sql in self.views("string_agg(a.name, '|' ORDER BY a.position)").items():
-                    engine.execute(f"CREATE OR REPLACE VIEW {self.name(view)} AS {sql}")
+                for view, sql in self.views().items():
+                    engine.execute(f"CREATE VIEW {self.name(view)} AS {sql}")
                 marks.renew(engine, self)
 
     @contextmanager
@@ -146,6 +166,10 @@ class DuckDBTarget(Target):
 
     def _attach(self, path: Path, access: Access, patience: float = 0) -> duckdb.DuckDBPyConnection:
         return attach(path, access, patience, temp_directory=str(self.scratch / "target"), **_SETTINGS)
+
+    def _ask(self, sql: str, *parameters: object) -> list[tuple]:
+        self._hold()
+        return self._reader.execute(sql, parameters).fetchall() if self._reader else []
 
     def _hold(self) -> None:
         """Open the file for reading, which also keeps other programs from writing what the swap would lose."""

@@ -89,5 +89,4 @@ def mark(tables: Tables, changes: pa.Table) -> None:
 
 
 def _lookalikes(tables: Tables, seeds: pa.Table) -> pa.Table:
-    sought = seeds.select(["title", "author", "year"]).drop_null()
-    return tables.lookalikes(_FIELDS, sought) if sought else _FIELDS.schema.empty_table()
+    return tables.fetch(_FIELDS, seeds.select(["year"]).drop_null())

@@ -19,6 +19,7 @@ from pymysql.cursors import SSCursor
 from loaders.address import Address
 from loaders.catalog.tables import CATALOGUE
 from loaders.mysql import login
+from loaders.mysql.dialect import DIALECT
 from loaders.target import Database
 from mr.errors import BibmillError
 
@@ -201,7 +202,7 @@ def explained(address: Address) -> Iterator[None]:
 
 
 class MySQLDatabase(Database):
-    dialect = "mysql"
+    dialect = DIALECT
 
     def __init__(self, address: Address, prefix: str) -> None:
         super().__init__(address, prefix)

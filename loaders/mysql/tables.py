@@ -2,13 +2,12 @@
 
 import itertools
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 import pyarrow as pa
 import pymysql
 
-from loaders.merge.titles import likeness
-from loaders.mysql.connection import Connection, MySQLDatabase
+from loaders.mysql.connection import Connection
+from loaders.mysql.dialect import DIALECT
 from loaders.target import Rows, Tables, only
 from mr.errors import BibmillError
 from mr.model import tsv
@@ -28,12 +27,10 @@ _TYPES = {
 _KINDS = {kind.arrow: kind for kind in Kind} | {pa.string(): Kind.TEXT}
 _INDEXED_CHARACTERS = 64
 _FORBIDDEN = (1148, 3948, 4166)  # LOAD DATA LOCAL is, on old servers, in MySQL and in MariaDB
-_DIALECT = "CHARACTER SET utf8mb4 FIELDS TERMINATED BY x'09' ENCLOSED BY '' ESCAPED BY x'5c' LINES TERMINATED BY x'0a'"
+_FORMAT = "CHARACTER SET utf8mb4 FIELDS TERMINATED BY x'09' ENCLOSED BY '' ESCAPED BY x'5c' LINES TERMINATED BY x'0a'"
 _STATEMENT_BYTES = 64 << 20  # bounds what the server must roll back when a load is stopped
-# Lets the search for duplicates use an index. `SELECT *` does not show it.
-_LIKENESS = Column("_likeness", Kind.INTEGER)
 
-quote = MySQLDatabase.quote
+quote = DIALECT.quote
 
 
 class MySQLTables(Tables):
@@ -46,13 +43,11 @@ class MySQLTables(Tables):
         """Create, fill, and only then index, which takes half the time."""
         self.create(table)
         self.fill(table, rows)
-        if indexes := [_index(table, name) for name in _with_likeness(table).indexes]:
+        if indexes := [_index(table, name) for name in table.indexes]:
             self._connection.run(f"ALTER TABLE {self._name(table.name)} {', '.join(indexes)}")
 
     def create(self, table: Table, comment: str = "", temporary: bool = False) -> None:
-        columns = [f"{quote(column.name)} {_TYPES[column.kind]}" for column in table.columns]
-        if table == PUBLICATIONS:
-            columns.append(f"{_LIKENESS.name} INT INVISIBLE")
+        columns = list(map(definition, table.columns))
         # Clusters and hosted servers insist on a primary key. It takes the place of InnoDB's own row number.
         columns.append(f"{self.row_number.name} BIGINT UNSIGNED AUTO_INCREMENT INVISIBLE PRIMARY KEY")
         self._connection.run(
@@ -71,11 +66,9 @@ class MySQLTables(Tables):
 
     def fill(self, table: Table, rows: Rows) -> None:
         batches = (batch for batch in rows if batch.num_rows)
-        if table == PUBLICATIONS:
-            batches = (b.append_column(_LIKENESS.name, likeness(b)) for b in batches)
         write = self._load if self._local_infile else self._insert
         for first in batches:
-            write(_with_likeness(table), itertools.chain([first], batches))
+            write(table, itertools.chain([first], batches))
 
     def read(self, table: Table, keys: pa.Table | None = None) -> Iterator[pa.RecordBatch]:
         columns = ", ".join(f"t.{quote(name)}" for name in table.names)
@@ -89,9 +82,6 @@ class MySQLTables(Tables):
 
     def count(self, table: Table) -> int:
         return int(self._connection.run(f"SELECT COUNT(*) FROM {self._name(table.name)}")[0][0])
-
-    def lookalikes(self, table: Table, works: pa.Table) -> pa.Table:
-        return self.fetch(replace(table, indexes=(_LIKENESS.name,)), pa.table({_LIKENESS.name: likeness(works)}))
 
     def _picked(self, table: Table, keys: pa.Table | None) -> str:
         """A FROM clause in which `t` has the rows that the keys pick."""
@@ -125,7 +115,7 @@ class MySQLTables(Tables):
                     return
 
         columns = ", ".join(map(quote, table.names))
-        sql = f"LOAD DATA LOCAL INFILE 'rows' INTO TABLE {self._name(table.name)} {_DIALECT} ({columns})"
+        sql = f"LOAD DATA LOCAL INFILE 'rows' INTO TABLE {self._name(table.name)} {_FORMAT} ({columns})"
         stored, warnings = self._connection.load_data(sql, content())
         # With LOCAL, a value that was cut or changed is only a warning, whatever the sql_mode.
         if warnings or stored != sent:
@@ -141,14 +131,12 @@ class MySQLTables(Tables):
                 cursor.executemany(f"{start} VALUES ({', '.join(['%s'] * len(table.names))})", rows)
 
 
-def _with_likeness(table: Table) -> Table:
-    if table != PUBLICATIONS:
-        return table
-    return replace(table, columns=(*table.columns, _LIKENESS), indexes=(*table.indexes, _LIKENESS.name))
+def definition(column: Column) -> str:
+    return f"{quote(column.name)} {_TYPES[column.kind]}"
 
 
 def _index(table: Table, name: str) -> str:
-    kind = only(_with_likeness(table), name).columns[0].kind
+    kind = only(table, name).columns[0].kind
     parts = quote(name) + (f"({_INDEXED_CHARACTERS})" if _TYPES[kind] == "LONGTEXT" else "")
     if table == AUTHOR_YEAR:  # a merge seeks single years of authors who have fifty, and `top` each year's busiest
         parts += ", year"

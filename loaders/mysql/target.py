@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import re
 import secrets
 import shutil
 import tempfile
@@ -15,13 +16,13 @@ from pymysql.constants import ER
 
 from loaders import target
 from loaders.address import Address
-from loaders.duckdb.connection import writing
+from loaders.errors import writing
 from loaders.mysql.connection import Connection, explained, log_in
-from loaders.mysql.tables import MySQLTables
-from loaders.target import Rows, Tables, Target, concurrently
+from loaders.mysql.dialect import DIALECT
+from loaders.mysql.tables import MySQLTables, definition
+from loaders.target import Rows, Tables, Target, concurrently, outdated_views, viewed
 from mr.errors import BibmillError, UsageError
-from mr.model.derived import DERIVED
-from mr.model.tables import BIBLIOGRAPHIC, PUBLICATIONS, Column, Kind, Table
+from mr.model.tables import PUBLICATIONS, Column, Kind, Table
 from mr.work_folder import temporary_folder
 
 _MAX_NAME = 64
@@ -33,22 +34,37 @@ _SETTINGS = (
 )
 _PROBE = Table("probe", "", (Column("id", Kind.ID),), indexes=("id",))
 
-_JOINED_IN_MARIADB = "GROUP_CONCAT(a.name ORDER BY a.position SEPARATOR '|')"
 # MySQL's GROUP_CONCAT stops at 1,024 bytes unless each reader raises a setting. A JSON array has no such limit, and
 # in its text `", "` stands only between names, since quotes within them are escaped: ["A", "B"] becomes ["A|B"].
 _JOINED_IN_MYSQL = """JSON_UNQUOTE(JSON_EXTRACT(REPLACE(JSON_ARRAYAGG(a.name) OVER (
     ORDER BY a.position ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
 ), '", "', '|'), '$[0]')) COLLATE utf8mb4_0900_bin"""
 
+_INDEX = re.compile(r"^  ((?:\w+ )?KEY `((?:[^`]|``)+)` .*?),?$", re.MULTILINE)  # a line of SHOW CREATE TABLE
+_COLUMNS = """
+SELECT table_name, column_name, column_comment, extra FROM information_schema.columns
+WHERE table_schema = DATABASE() AND table_name IN %s ORDER BY table_name, ordinal_position
+"""
+_ATTACHMENTS = """
+SELECT event_object_table, CONCAT('the trigger ', trigger_name, ' on ', event_object_table)
+FROM information_schema.triggers WHERE event_object_schema = DATABASE()
+UNION ALL SELECT table_name, CONCAT('the ', constraint_type, ' constraint ', constraint_name, ' on ', table_name)
+FROM information_schema.table_constraints
+WHERE table_schema = DATABASE() AND constraint_type IN ('CHECK', 'FOREIGN KEY')
+UNION ALL SELECT referenced_table_name, CONCAT('the foreign key of ', table_name, ' to ', referenced_table_name)
+FROM information_schema.referential_constraints WHERE constraint_schema = DATABASE()
+"""
+_WORK = "bibmill_work_"
+
 
 class MySQLTarget(Target):
-    dialect = "mysql"
+    dialect = DIALECT
 
     def __init__(self, address: Address, prefix: str, say: Callable[[str], None]) -> None:
         super().__init__(address, prefix, say)
         self._address = address
         # Marks the lock and the work tables as those of this database and prefix, and `_own` as those of this load.
-        self._mark = "bibmill_work_" + _digest(address.database.casefold(), prefix.casefold())
+        self._mark = _WORK + _digest(address.database.casefold(), prefix.casefold())
         self._own = f"{self._mark}_{secrets.token_hex(4)}"
         self._work_names = (f"{self._own}_{number}" for number in itertools.count())
         self._local_infile = True
@@ -76,12 +92,23 @@ class MySQLTarget(Target):
     def existing(self) -> list[str]:
         return self._main.existing()
 
+    def columns(self, names: Collection[str]) -> list[tuple[str, str]]:
+        return [
+            (table, column)
+            for table, column, comment, extra in self._main.run(_COLUMNS, list(names))
+            if table in names and not ("INVISIBLE" in extra and (column.startswith("_") or comment.startswith(_WORK)))
+        ]
+
+    def attachments(self, names: Collection[str]) -> list[str]:
+        return [words for table, words in self._main.run(_ATTACHMENTS) if table in names]
+
     @contextmanager
     def rebuild(self, tables: dict[Table, Rows], drop: Collection[str]) -> Iterator[Tables]:
         staged = {table.name: next(self._work_names) for table in tables}
         self._check_names(staged)
         existing = {name.casefold() for name in self.existing()}
-        leaving = [name for name in (*staged, *drop) if (self.prefix + name).casefold() in existing]
+        leaving = [*staged, *drop, *outdated_views([*staged, *drop])]
+        leaving = [name for name in leaving if (self.prefix + name).casefold() in existing]
         self._check_references(leaving)
         with self._working() as connect:
             connections = [connect() for _ in range(_CONNECTIONS)]
@@ -94,8 +121,11 @@ class MySQLTarget(Target):
 
             concurrently(build, tables, _CONNECTIONS, lambda: self._kill(connections))
             yield self._tables(connections[0], staged)
+            for table in tables:
+                if table.name in leaving:
+                    self._copy_indexes(connections[0], table, staged[table.name])
             if PUBLICATIONS.name in staged:
-                staged |= self._stage_views(existing)
+                staged |= self._stage_views([table for table in tables if table.name in viewed()], leaving)
             moves = [f"{self.name(name)} TO {next(self._work_names)}" for name in leaving]
             moves += [f"{work} TO {self.name(name)}" for name, work in staged.items()]
             self._patiently(self._main, f"RENAME TABLE {', '.join(moves)}")
@@ -156,15 +186,34 @@ class MySQLTarget(Target):
         self._main.run(f"CREATE VIEW {next(self._work_names)} AS SELECT id FROM {staged[_PROBE.name]}")
         self._main.run("CREATE TEMPORARY TABLE bibmill_keys (id INT PRIMARY KEY)")
 
-    def _stage_views(self, existing: Collection[str]) -> dict[str, str]:
-        """Make the missing views under work names, so that the one RENAME brings them too. A view can only be made
-        over tables that exist, so for that moment empty ones stand in; their comment marks them as work tables."""
-        views = self.views(_JOINED_IN_MARIADB if self._main.is_mariadb else _JOINED_IN_MYSQL)
-        staged = {view: next(self._work_names) for view in views if (self.prefix + view).casefold() not in existing}
-        under = (*BIBLIOGRAPHIC, *DERIVED)
-        stand_ins = [table for table in under if (self.prefix + table.name).casefold() not in existing]
-        for table in stand_ins:
-            self._tables(self._main).create(table, comment=self._own)
+    def _copy_indexes(self, connection: Connection, table: Table, work: str) -> None:
+        """Give a new table the indexes that the user made on the stored one."""
+        [(_, sql)] = connection.run(f"SHOW CREATE TABLE {self.name(table.name)}")
+        for index, name in _INDEX.findall(sql):
+            if name.replace("``", "`") not in table.indexes:
+                try:
+                    connection.run(f"ALTER TABLE {work} ADD {index}")
+                except pymysql.Error as error:
+                    if error.args[0] not in (ER.KEY_COLUMN_DOES_NOT_EXITS, ER.BAD_FIELD_ERROR):  # its column has gone
+                        raise
+
+    def _stage_views(self, tables: list[Table], stored: Collection[str]) -> dict[str, str]:
+        """Make the views under work names, so that the one RENAME brings them too.
+
+        A view can only be made over tables and columns that exist under their real names. So for that moment empty
+        tables stand in for new ones, and a stored table gets the columns that it lacks, empty and invisible.
+        Their comments mark them as work.
+        """
+        views = self.views("" if self._main.is_mariadb else _JOINED_IN_MYSQL)
+        staged = {view: next(self._work_names) for view in views}
+        present = {row[:2] for row in self._main.run(_COLUMNS, [self.prefix + table.name for table in tables])}
+        stand_ins = [table for table in tables if table.name not in stored]
+        for table in tables:
+            if table in stand_ins:
+                self._tables(self._main).create(table, comment=self._own)
+            elif lacking := [c for c in table.columns if (self.prefix + table.name, c.name) not in present]:
+                added = ", ".join(f"ADD {definition(column)} INVISIBLE COMMENT '{self._own}'" for column in lacking)
+                self._patiently(self._main, f"ALTER TABLE {self.name(table.name)} {added}")
         for view, work in staged.items():
             # Left to itself, MySQL would work out all of `documents` to show three rows of it.
             self._main.run(f"CREATE ALGORITHM = MERGE SQL SECURITY INVOKER VIEW {work} AS {views[view]}")

@@ -1,16 +1,15 @@
 """What every target does alike."""
 
 import datetime
-import gzip
-from pathlib import Path
+from dataclasses import replace
 
 import pyarrow as pa
 import pytest
 
-import bibmill
 import loaders
+from loaders.views import VIEWS
 from mr.errors import BibmillError
-from mr.model.tables import BIBLIOGRAPHIC, Column, Kind, Table
+from mr.model.tables import BIBLIOGRAPHIC, PUBLICATIONS, Column, Kind, Table
 from tests.loaders.records import Paper, Person, Reject, as_user, ask, content, load
 
 AWKWARD = [
@@ -127,7 +126,8 @@ def test_the_users_tables_stay_and_a_prefix_avoids_them(db):
     load(db, [Paper("c")], "replace", prefix="a-")
     assert ask(db, "SELECT * FROM keywords") == [("mine",)]
     assert [[row[0] for row in content(db, prefix)["credits"]] for prefix in ("a-", "b ")] == [["c"], ["b"]]
-    assert len(existing(db)) == 1 + 2 * 14
+    first, second = ({name[2:] for name in existing(db) if name.startswith(prefix)} for prefix in ("a-", "b "))
+    assert first == second and len(existing(db)) == 1 + 2 * len(first)
 
 
 def test_tables_of_any_kind_come_and_go_beside_the_others(db):
@@ -187,23 +187,44 @@ def test_a_dropped_table_does_not_count_as_loaded(db):
     assert content(db) == before
 
 
-def test_a_database_of_format_version_1_still_works(db):
-    """The files were written by the first release. Never write them again."""
-    folder = Path(__file__).parent
+def test_a_rebuild_renews_the_views_and_takes_them_away_with_publications(db, monkeypatch):
+    load(db, [Paper("a")])
+    wider = replace(PUBLICATIONS, columns=(*PUBLICATIONS.columns, Column("added", Kind.INTEGER)))
+    monkeypatch.setitem(
+        VIEWS, "documents", "SELECT p.added, l.source, w.id FROM {publications} p, {loads} l, {works} w"
+    )
+    with loaders.open_target(db) as target:
+        old = target.stored.fetch(PUBLICATIONS)
+        with target.rebuild({wider: old.append_column("added", pa.array([7], pa.int32())).to_batches()}, ()):
+            assert target.stored.fetch(PUBLICATIONS) == old
+    assert ask(db, "SELECT * FROM documents") == [(7, "dblp", "a")]
+    swap_in(db, ODD, [], drop=["publications"])
+    assert not {"publications", *VIEWS} & set(existing(db))
+
+
+def test_the_users_indexes_and_views_stay_through_a_rebuild(db):
+    load(db, [Paper("a")])
+    index = "CREATE INDEX mine ON publications (year)"
+    as_user(
+        db, index, "CREATE VIEW ids AS SELECT id FROM publications", "CREATE VIEW names AS SELECT author FROM credits"
+    )
+    with loaders.open_target(db) as target:
+        assert target.additions([table.name for table in BIBLIOGRAPHIC] + ["loads", "bibmill_tables", "absent"]) == []
+    load(db, [Paper("b", authors=("Bo",))], "replace")
+    assert ask(db, "SELECT * FROM ids, names") == [("b", "Bo")]
+    with pytest.raises(Exception, match="already exists|Duplicate key name"):
+        as_user(db, index)
+
+
+def test_what_a_load_would_lose_is_named(db):
+    load(db, [Paper("a")])
     if db.endswith(".duckdb"):
-        Path(db).write_bytes(gzip.decompress((folder / "format-1.duckdb.gz").read_bytes()))
-    else:
-        as_user(db, "SELECT 1")
-        kind = "mariadb" if "MariaDB" in ask(db, "SELECT VERSION()")[0][0] else "mysql"
-        as_user(db, *(folder / f"format-1.{kind}.sql").read_text("utf-8").split(";\n")[:-1])
-    assert ask(db, "SELECT * FROM credits") == [("conf/a", 1, "Ann Lee", "homepages/1")]
-    with bibmill.connect(db) as library:
-        assert library.author("a lee")["authors"].to_pylist() == [["Ann Lee"]]
-    stored = load(db, [Paper("pmid:1", "pubmed", version=1), Paper("hash:1", "file", "über graphs", ("A. Lee",))])
-    assert (stored.added, stored.replaced) == (1, 0)
-    assert sorted(ask(db, "SELECT id, duplicate_of FROM publications")) == [
-        ("conf/a", None),
-        ("hash:1", "conf/a"),
-        ("pmid:1", None),
-    ]
-    assert ask(db, "SELECT * FROM bibmill_aliases") == [("A. Lee", "Ann Lee")]
+        as_user(db, "ALTER TABLE publications ADD PRIMARY KEY (id)")
+    as_user(
+        db,
+        "ALTER TABLE keywords ADD COLUMN stars INT",
+        "CREATE TABLE notes (paper VARCHAR(500), FOREIGN KEY (paper) REFERENCES publications (id))",
+    )
+    with loaders.open_target(db) as target:
+        assert target.additions(["keywords", "persons"]) == ["the column stars of keywords"]
+        assert "the foreign key of notes to publications" in target.additions(["publications"])

@@ -1,0 +1,37 @@
+"""Clear errors for the files that a load writes, itself or through DuckDB, whatever its target."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import duckdb
+
+from mr.errors import BibmillError
+
+
+@contextmanager
+def writing(place: object) -> Iterator[None]:
+    """Explain what goes wrong when DuckDB or Python writes files."""
+    try:
+        with interruptible():
+            yield
+    except (duckdb.OperationalError, duckdb.FatalException, duckdb.PermissionException) as error:
+        raise BibmillError(f"Cannot write to {place}: {reason(error)}") from error
+    except OSError as error:
+        raise BibmillError(f"Cannot write to {place}: {os.strerror(error.errno) if error.errno else error}.") from error
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, duckdb.Error) as error:
+        # DuckDB passes Ctrl-C on as text: the first while it runs, the second when it calls back into Python.
+        if str(error) == "Query interrupted" or ": KeyboardInterrupt" in str(error):
+            raise KeyboardInterrupt from None
+        raise
+
+
+def reason(error: Exception) -> str:
+    """DuckDB's message on one line, without its echo of the statement."""
+    return " ".join(str(error).partition("\nLINE ")[0].split())
