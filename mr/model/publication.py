@@ -7,16 +7,18 @@ from __future__ import annotations
 
 import datetime
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import chain
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from mr.clean.names import Name
     from mr.model.arrays import Index
-    from mr.model.batch import Batch
+    from mr.model.batch import Batch, Rows
 
 
 @dataclass
@@ -69,7 +71,8 @@ class Publication:
     cited_by: int | None = None
     authors: list[Author] = field(default_factory=list)
     keywords: list[tuple[str, str]] = field(default_factory=list)  # keyword, scheme
-    affiliations: list[Affiliation] = field(default_factory=list)
+    affiliations: list[Affiliation] = field(default_factory=list)  # if none, they are read from the authors' own
+    addresses: list[str] = field(default_factory=list)  # affiliations as written, of no author in particular
     citations: list[Citation] = field(default_factory=list)
     extras: list[tuple[str, str]] = field(default_factory=list)  # name, value
     deleted: bool = False
@@ -77,18 +80,19 @@ class Publication:
 
 
 _TEXTS = ("type", "subtype", "title", "venue", "venue_key", "volume", "number", "pages", "url", "abstract")
+_SPACES = bytes.maketrans(b"\t\n\v\f\r", b"     ")
 
 
 def content_id(publication: Publication) -> str:
     """A hash of all that a record says, white space aside."""
-    *columns, authors, keywords, affiliations, citations, extras, _deleted, _abridged = vars(publication).values()
-    tables = ([columns], (vars(author).values() for author in authors), keywords, affiliations, citations, extras)
-    text = "\2".join("\1".join("\0".join(map(_tidy, row)) for row in rows) for rows in tables)
-    return "hash:" + hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:24]
-
-
-def _tidy(value: object) -> str:
-    return "" if value is None else " ".join(str(value).split())
+    *columns, authors, keywords, affiliations, addresses, citations, extras, _, _ = vars(publication).values()
+    tables = ([addresses], [vars(author).values() for author in authors], keywords, affiliations, citations, extras)
+    values = chain(columns, map(len, tables), *chain(*tables), [None])
+    data = "\0".join(["" if value is None else f"{value}" for value in values]).encode("utf-8", "surrogatepass")
+    data = data.translate(_SPACES)
+    while b"  " in data:  # several times as fast as splitting into words
+        data = data.replace(b"  ", b" ")
+    return "hash:" + hashlib.sha256(data.replace(b" \0", b"\0").replace(b"\0 ", b"\0")).hexdigest()[:24]
 
 
 def to_batch(publications: Sequence[Publication], orders: int | Index = 0) -> Batch:
@@ -99,7 +103,7 @@ def to_batch(publications: Sequence[Publication], orders: int | Index = 0) -> Ba
     from mr.clean.dois import dois
     from mr.clean.values import read_years
     from mr.model.batch import Rows
-    from mr.model.tables import AFFILIATIONS, CITATIONS, EXTRAS, KEYWORDS
+    from mr.model.tables import CITATIONS, EXTRAS, KEYWORDS
 
     rows = Rows(
         pa.array([each.id or content_id(each) for each in publications], pa.string()),
@@ -108,43 +112,79 @@ def to_batch(publications: Sequence[Publication], orders: int | Index = 0) -> Ba
         deleted=[each.deleted for each in publications],
         abridged=[each.abridged for each in publications],
     )
-    kept = {number: each for number, each in enumerate(publications) if not each.deleted}
-    written = _texts([None if each.year is None else str(each.year) for each in kept.values()])
+    kept = [each for each in publications if not each.deleted]
+    numbers = np.flatnonzero([not each.deleted for each in publications])
+    written = _texts([None if each.year is None else str(each.year) for each in kept])
     years = read_years(written)
     rows.add_publications(
-        np.array(list(kept), int),
+        numbers,
         year=years,
-        doi=dois(_texts([each.doi for each in kept.values()])),
-        modified=[each.modified for each in kept.values()],
-        cited_by=[each.cited_by for each in kept.values()],
-        **{name: _texts([getattr(each, name) for each in kept.values()]) for name in _TEXTS},
+        doi=dois(_texts([each.doi for each in kept])),
+        modified=[each.modified for each in kept],
+        cited_by=[each.cited_by for each in kept],
+        **_attributes(kept, _TEXTS),
     )
 
-    people = [(n, *vars(a).values()) for n, each in kept.items() for a in each.authors if a.name.strip()]
-    owners, columns = _columns(people, *Author.__annotations__)
-    rows.add_authorships(
-        owners, np.array([role == "editor" for role in columns.pop("role").to_pylist()], bool), **columns
-    )
+    owners, people = _flat(numbers, [[author for author in each.authors if author.name.strip()] for each in kept])
+    columns = _attributes(people, (name for name in Author.__annotations__ if name != "role"))
+    rows.add_authorships(owners, np.array([each.role == "editor" for each in people], bool), **columns)
+    _add_affiliations(rows, numbers, kept)
 
-    places = [(n, *place[1:], place.position) for n, each in kept.items() for place in each.affiliations]
-    owners, columns = _columns(places, *Affiliation._fields[1:])
-    rows.add(AFFILIATIONS, owners, position=[place[-1] for place in places], **columns)
-
-    cited = [(number, *citation) for number, each in kept.items() for citation in each.citations]
-    owners, columns = _columns(cited, *Citation._fields)
+    owners, cited = _flat(numbers, [each.citations for each in kept])
+    columns = _attributes(cited, Citation._fields)
     rows.add(CITATIONS, owners, **columns | {"doi": dois(columns["doi"])})
 
-    keywords = [(number, *pair) for number, each in kept.items() for pair in each.keywords if pair[0].strip()]
-    owners, columns = _columns(keywords, "keyword", "scheme")
-    rows.add(KEYWORDS, owners, **columns)
+    owners, pairs = _flat(numbers, [[pair for pair in each.keywords if pair[0].strip()] for each in kept])
+    rows.add(KEYWORDS, owners, **_columns(pairs, "keyword", "scheme"))
 
-    extras = []
-    for (number, each), text, year in zip(kept.items(), written.to_pylist(), years.to_pylist(), strict=True):
-        unread = [("year", text)] if text and year is None else []
-        extras += [(number, *pair) for pair in each.extras + unread]
-    owners, columns = _columns(extras, "name", "value")
-    rows.add(EXTRAS, owners, **columns)
+    unread = [
+        [("year", text)] if text and year is None else []
+        for text, year in zip(written.to_pylist(), years.to_pylist(), strict=True)
+    ]
+    owners, pairs = _flat(numbers, [each.extras + more for each, more in zip(kept, unread, strict=True)])
+    rows.add(EXTRAS, owners, **_columns(pairs, "name", "value"))
     return rows.batch
+
+
+def _add_affiliations(rows: Rows, numbers: Index, publications: Sequence[Publication]) -> None:
+    """Those that the source states, and those that are read from text, in the order of their records."""
+    import numpy as np
+    import pyarrow as pa
+
+    from mr.clean.affiliations import read_affiliations
+    from mr.model.tables import AFFILIATIONS
+
+    stating, stated = _flat(numbers, [each.affiliations for each in publications])
+    writing, written = _flat(numbers, [_written_affiliations(each) for each in publications])
+    read = read_affiliations(_texts([text for _, text in written]))
+    owners = np.concatenate([stating, writing.take(read.owners)])
+    positions = [each.position for each in stated] + [written[place][0] for place in read.owners.tolist()]
+    more = {"institution": read.institutions, "country": read.countries, "ror": pa.nulls(len(read.owners), pa.string())}
+    columns = {name: pa.concat_arrays([column, more[name]]) for name, column in _attributes(stated, more).items()}
+    columns["position"] = pa.array(positions, pa.int32())
+    order = np.argsort(owners, kind="stable")
+    rows.add(AFFILIATIONS, owners.take(order), **{name: column.take(order) for name, column in columns.items()})
+
+
+def _written_affiliations(publication: Publication) -> list[tuple[int | None, str]]:
+    written: list[tuple[int | None, str]] = []
+    if not publication.affiliations:
+        authors = [each.affiliation for each in publication.authors if each.role == "author" and each.name.strip()]
+        written = [(position, text) for position, text in enumerate(authors, 1) if text]
+    return [*written, (None, "; ".join(publication.addresses))] if publication.addresses else written
+
+
+def _flat(numbers: Index, lists: Sequence[Sequence[Any]]) -> tuple[Index, list[Any]]:
+    """For each item of some records' lists the number of its record, and the items."""
+    return numbers.repeat(list(map(len, lists))), list(chain.from_iterable(lists))
+
+
+def _attributes(items: Sequence[Any], names: Iterable[str]) -> dict[str, pa.Array]:
+    return {name: _texts(list(map(attrgetter(name), items))) for name in names}
+
+
+def _columns(rows: Sequence[tuple[str, ...]], *names: str) -> dict[str, pa.Array]:
+    return {name: _texts([row[place] for row in rows]) for place, name in enumerate(names)}
 
 
 def _texts(values: list[str | None]) -> pa.Array:
@@ -156,11 +196,3 @@ def _texts(values: list[str | None]) -> pa.Array:
         return squeezed(pa.array(values, pa.string()))
     except UnicodeEncodeError:  # JSON can hold half of a surrogate pair
         return _texts([text and text.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for text in values])
-
-
-def _columns(rows: Sequence[tuple], *names: str) -> tuple[Index, dict]:
-    """Rows that start with their record's number, as those numbers and named columns of text."""
-    import numpy as np
-
-    columns = {name: _texts([row[place] for row in rows]) for place, name in enumerate(names, 1)}
-    return np.array([row[0] for row in rows], int), columns
