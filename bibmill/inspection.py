@@ -15,8 +15,8 @@ from bibmill.loading.saved_pages import page_format
 from bibmill.progress import Progress
 from mr import job
 from mr.errors import BibmillError
-from mr.flatten.infer import map_block
 from mr.flatten.shape import Shape, shape_in, widen
+from mr.flatten.sources import flattened
 from mr.flatten.starter_mapping import starter_mapping
 from mr.inputs.encoding import declared_encoding
 from mr.inputs.files import Input
@@ -24,15 +24,14 @@ from mr.model.batch import SHAPE
 from mr.pipeline.detect import HEAD, InputSpec, Options, no_records, plan
 from mr.pipeline.discover import find_inputs, is_pipe, saved
 from mr.pipeline.mapper import Mapped, Mapper
-from mr.pipeline.runner import Runner, first_record
+from mr.pipeline.runner import Runner
 from mr.sources import PROFILES
-from mr.sources.source import Format
 from mr.xmlscan.layout import local
 
 SAMPLE = 24 << 20  # bytes of XML
 RANGES = 48  # of a plain file, over which they are spread
 MOST_FILES, MOST_LARGE_FILES, MOST_PAGES = 500, 12, 50
-MOST_WORKS = 10_000  # of an export
+MOST_RECORDS = 10_000  # of an export
 
 Item = TypeVar("Item")
 
@@ -74,7 +73,7 @@ def inspect(
         inputs = find_inputs([source], progress.say)
         some = _spread(inputs, MOST_FILES)
         kinds: dict[tuple, list[InputSpec]] = {}
-        for spec in plan(some, options, (*PROFILES, page_format([], progress.say))):
+        for spec in plan(some, options, (*PROFILES, page_format([]))):
             kinds.setdefault((spec.profile.name, spec.profile.source), []).append(spec)
         found = [_Sampler(specs, len(inputs) / len(some), is_start).read() for specs in kinds.values()]
         if not found[0].sample and (missing := set(map(local, options.record)) - found[0].shape.keys()):
@@ -98,8 +97,9 @@ class _Sampler:
     def __init__(self, specs: list[InputSpec], scale: float, is_start: bool) -> None:
         """Each reading stands for `scale` files. With `is_start`, the one file is only the start of the input."""
         self._profile, self._scale, self._is_start = specs[0].profile, scale, is_start
-        if not isinstance(self._profile, Format):
-            specs = [replace(r, profile=replace(self._profile, rows=map_block)) for r in specs]
+        if layout := self._profile.xml_layout:
+            as_it_is = replace(flattened(layout), name=self._profile.name, kind=self._profile.kind)
+            specs = [replace(spec, profile=as_it_is) for spec in specs]
         self._specs, self._mapper = specs, Mapper(skip_bad=True)
         self._found = Inspection(self._profile.name, round(len(specs) * scale))
         self._how: list[str] = []
@@ -108,14 +108,14 @@ class _Sampler:
         found, specs = self._found, self._specs
         found.encodings = sorted(set(map(_encoding, specs))) if found.format != "page" else []
         found.compressions = sorted({"zip" if r.input.member else r.input.compression or "" for r in specs} - {""})
-        if isinstance(self._profile, Format):
+        if not self._profile.has_ranges:
             whole, large = _spread(specs, MOST_PAGES if found.format == "page" else MOST_FILES), []
         else:
             whole, large = [r for r in specs if r.small], [r for r in specs if not r.small]
         large = _spread(large, MOST_LARGE_FILES)
         if len(whole) + len(large) < found.files:
             self._how.append(f"{len(whole) + len(large):,} of {found.files:,} files")
-        runner = Runner(self._mapper, limit=MOST_WORKS if isinstance(self._profile, Format) else None)
+        runner = Runner(self._mapper, limit=None if self._profile.has_ranges else MOST_RECORDS)
         passed = 0
         try:
             self._take(runner.map_inputs(whole))
@@ -126,7 +126,7 @@ class _Sampler:
             found.fault = str(error)
         if found.records == runner.limit:
             self._how, passed = [f"the first {found.records:,} records"], 0
-        if not found.records and not isinstance(self._profile, Format):
+        if not found.records and found.format != "page":
             raise no_records(specs[0])
         if found.records and found.bad == found.records:  # this raises the first one's reason
             list(Runner(limit=1).map_inputs(specs))
@@ -139,7 +139,7 @@ class _Sampler:
     def _read_large(self, spec: InputSpec, share: int) -> int:
         """About `share` bytes: of a plain file from all through it, as a dump may be sorted. Gives the stored bytes."""
         with spec.byte_source() as byte_source:
-            head = first_record(spec, byte_source, self._mapper)
+            head = self._mapper.by_ranges(spec).first_record(spec, byte_source)
         self._take([head])
         assert head.end
         first, size, length = head.end, spec.input.size, SAMPLE // RANGES

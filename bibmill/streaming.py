@@ -8,14 +8,13 @@ from itertools import groupby
 from lxml import etree
 
 from mr.errors import BibmillError
+from mr.mappers.base import BadRecord
 from mr.pipeline.detect import InputSpec, Options, no_records, plan
 from mr.pipeline.discover import find_inputs
-from mr.pipeline.mapper import BadRecord, open_reader
-from mr.sources.source import Format
 from mr.xmlscan.entities import Malformed
 from mr.xmlscan.layout import Layout, Run
 from mr.xmlscan.normalise import tree
-from mr.xmlscan.record_reader import Record
+from mr.xmlscan.record_reader import Reader, Record
 
 _SPLIT = 128 << 10  # its tree fits the processor's cache
 
@@ -30,13 +29,13 @@ def records(
     """
     tags = (tag,) if isinstance(tag, str) else tuple(tag)
     for spec in plan(find_inputs([os.fspath(path)]), Options(record=tags, encoding=encoding)):
-        if isinstance(spec.profile, Format):
+        if not (layout := spec.profile.xml_layout):
             raise BibmillError(f"{spec.input.name} is not XML.")
         place, count = spec.start, 0
         with spec.byte_source() as byte_source:
             while True:
-                reader = open_reader(spec, byte_source, place.offset, place.offset + _SPLIT)
-                if count and (guess := reader.run(place)) and (parsed := _at_once(guess[0], reader.layout)):
+                reader = Reader(byte_source, layout, place.offset, place.offset + _SPLIT, spec.encoding)
+                if count and (guess := reader.run(place)) and (parsed := _at_once(guess[0], layout)):
                     yield from map(copy, parsed)
                     place = guess[1]
                 walk = reader.walk(place, past_faults=False)

@@ -99,7 +99,7 @@ def load(
         if is_job:
             run.from_output(job.open_output(addresses[0]))
         else:
-            known = (*PROFILES, page_format(options.sites, progress.say))
+            known = (*PROFILES, page_format(options.sites))
             specs = run.unread(plan(run.find(addresses), options, known, run.familiar), partial=limit is not None)
             if specs and runner == "hadoop":
                 from mr.extract import on_hadoop  # mrjob is slow to import
@@ -107,7 +107,7 @@ def load(
                 with on_hadoop(specs, skip_bad, progress.say, stored=run.flattened) as output:
                     run.store_job(output)
             elif specs:
-                run.on_this_machine(specs, Runner(Mapper(skip_bad), workers, limit), options)
+                run.on_this_machine(specs, Runner(Mapper(skip_bad), workers, limit, say=progress.say), options)
     run.summary.seconds = round(time.monotonic() - started, 2)
     return run.summary
 

@@ -1,13 +1,13 @@
 """Saved web pages as an input of `bibmill load`."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 from mr.errors import BibmillError
 from mr.inputs.files import Input
-from mr.model.publication import Publication
-from mr.sources.source import Format, Head, Unreadable
+from mr.sources.source import Format, Head, Item, PassedOver, Unreadable
 
 MAX_PAGE = 64 << 20
 
@@ -25,26 +25,29 @@ def _is_page(start: bytes) -> bool:
     return is_page(start)
 
 
-def page_format(site_files: Sequence[Path], say: Callable[[str], None]) -> Format:
-    sites = None
+def page_format(site_files: Sequence[Path]) -> Format:
+    return Format("page", "web", _claims, partial(_read, tuple(site_files)), on_cluster=False)
 
-    def works(input: Input, encoding: str | None) -> Iterator[Publication | Unreadable]:
-        from bibmill.pages import load_sites, read_page
 
-        nonlocal sites
-        sites = sites or load_sites(site_files)
-        content = input.head(MAX_PAGE + 1)
-        if len(content) > MAX_PAGE:
-            raise BibmillError(f"{input.name} is larger than {MAX_PAGE >> 20} MB, the limit for a page.")
-        page = read_page(content, charset=encoding, sites=sites)
-        reason = "no paper was found in the page" if page.kind == "other" else f"it is a {page.kind} page, not a paper"
-        if page.flaw:
-            yield Unreadable(0, f"{page.flaw}. Name its encoding, such as --encoding utf-8 or --encoding gb18030", "")
-        elif page.work:
-            yield page.work
-        elif input.named:
-            yield Unreadable(0, reason, "")
-        else:
-            say(f"Passed over {input.name}: {reason}.")
+def _read(site_files: tuple[Path, ...], input: Input, encoding: str | None) -> Iterator[Item]:
+    from bibmill.pages import read_page
 
-    return Format("page", "web", _claims, works)
+    content = input.head(MAX_PAGE + 1)
+    if len(content) > MAX_PAGE:
+        raise BibmillError(f"{input.name} is larger than {MAX_PAGE >> 20} MB, the limit for a page.")
+    sites = _sites(site_files, tuple(Input(str(file), str(file)).digest for file in site_files))
+    page = read_page(content, charset=encoding, sites=sites)
+    reason = "no paper was found in the page" if page.kind == "other" else f"it is a {page.kind} page, not a paper"
+    if page.flaw:
+        yield Unreadable(0, f"{page.flaw}. Name its encoding, such as --encoding utf-8 or --encoding gb18030", "")
+    elif page.work:
+        yield page.work
+    else:
+        yield Unreadable(0, reason, "") if input.named else PassedOver(reason)
+
+
+@lru_cache(maxsize=1)
+def _sites(files: tuple[Path, ...], _digests: tuple[str, ...]) -> Any:
+    from bibmill.pages import load_sites
+
+    return load_sites(files)

@@ -6,6 +6,7 @@ from pathlib import Path
 from mr.flatten.apply_mapping import Picker
 from mr.flatten.infer import map_block
 from mr.flatten.mapping import read_mapping
+from mr.model.output import SourceKind
 from mr.sources.source import Head, Profile
 from mr.xmlscan.layout import Layout
 
@@ -23,7 +24,8 @@ def mapped(file: Path) -> Profile:
 
 
 def _profile(name: str, sources: Sequence[str], additive: bool, layout: Layout, rows: Callable) -> Profile:
-    return Profile(name, sources[0], additive, layout, _is_xml, rows, tuple(sources[1:]))
+    kind: SourceKind = "flattened" if name == "flat" else "mapped"
+    return Profile(name, sources[0], additive, layout, _is_xml, rows, tuple(sources[1:]), kind=kind)
 
 
 def _is_xml(head: Head) -> bool:

@@ -168,7 +168,10 @@ def filesystem(address: str) -> tuple[Any, str]:
     """The fsspec file system of an address, and the path in it."""
     import fsspec
 
-    fsspec.register_implementation("hdfs", "mr.inputs.hdfs.Hdfs", clobber=True)
+    if address.startswith("hdfs://"):  # not registered with fsspec, whose own client the host program may use
+        from mr.inputs.hdfs import Hdfs
+
+        return Hdfs(**Hdfs._get_kwargs_from_urls(address)), Hdfs._strip_protocol(address)
     return fsspec.url_to_fs(address)
 
 

@@ -25,7 +25,6 @@ from mr.model.tables import ALIASES, PERSON_NAMES, Table
 from mr.pipeline.detect import InputSpec, no_records
 from mr.pipeline.mapper import Mapper
 from mr.pipeline.reducers import Reduced
-from mr.sources.source import Profile
 from mr.work_folder import job_folder, temporary_folder
 from mr.xmlscan.layout import local
 
@@ -85,7 +84,7 @@ class Client(ExitStack):
         by_id, reports = self._read_with_stock(staged, split_size) if is_stock else self._read(staged, split_size)
         records: Counter[int] = sum((report.records for report in reports), Counter())
         for spec in specs:
-            if isinstance(spec.profile, Profile) and not records[spec.number]:
+            if not records[spec.number]:
                 raise no_records(spec)
         reducer_reports = _receipts(by_id)
         _account("rows", sum(report.rows for report in reports), sum(written.rows for written in reducer_reports))

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from mr.pipeline.detect import InputSpec
 from mr.pipeline.mapper import Mapped, Mapper
-from mr.pipeline.runner import Runner, first_record
+from mr.pipeline.runner import Runner
 from mr.xmlscan.layout import Place
 
 _INFLATION = 6  # a guess, for sizing tasks only
@@ -38,7 +38,7 @@ class Split:
         spec, start, first = self.specs[0], self.start, self.first
         if first is None:
             with spec.byte_source() as byte_source:
-                yield (head := first_record(spec, byte_source, runner.mapper))
+                yield (head := runner.mapper.by_ranges(spec).first_record(spec, byte_source))
             assert head.end
             start, first = head.end.offset, head.end
         yield from runner.map_range(spec, start, self.end, first, self.exact)
@@ -91,7 +91,7 @@ def weight(spec: InputSpec) -> int:
 def first_place(spec: InputSpec) -> Place:
     """Of an input's first record. What is wrong before it, the first mapper finds."""
     with spec.byte_source() as byte_source:
-        place = first_record(spec, byte_source, Mapper(skip_bad=True)).end
+        place = Mapper(skip_bad=True).by_ranges(spec).first_record(spec, byte_source).end
     assert place
     return place
 

@@ -15,7 +15,6 @@ from mr.inputs.files import Input
 from mr.job.folder import Folder
 from mr.job.splits import weight
 from mr.pipeline.detect import InputSpec
-from mr.sources.source import Profile
 from mr.xmlscan.entities import DTD_SUFFIXES
 
 PIECE = 4 << 20
@@ -25,7 +24,7 @@ _UPLOADS = 4  # at once; a small file's time is all waiting
 def stage(specs: Sequence[InputSpec], folder: Folder, split_size: int, say: Callable[[str], None]) -> list[InputSpec]:
     """The same readings, of inputs that the nodes can reach."""
     for spec in specs:
-        if not isinstance(spec.profile, Profile) and not spec.profile.works.__module__.startswith("mr."):
+        if not spec.profile.on_cluster:
             raise BibmillError(f"{spec.input.name} cannot be read on a cluster. Load it without -r hadoop.")
     local = [spec for spec in specs if "://" not in spec.input.address]
     if not local:
@@ -59,7 +58,7 @@ def _dtds(folder: Path) -> list[Path]:
 
 def _needs_cutting(spec: InputSpec, split_size: int) -> bool:
     """A member of a zip archive stays in it, since its DTD may be there too."""
-    is_stream = isinstance(spec.profile, Profile) and not spec.splittable and spec.input.member is None
+    is_stream = spec.profile.has_ranges and not spec.splittable and spec.input.member is None
     return is_stream and weight(spec) > 2 * split_size
 
 

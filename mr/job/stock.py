@@ -14,11 +14,11 @@ from typing import IO, Any
 from mr.errors import BibmillError, UsageError
 from mr.inputs.files import CHUNK, Input
 from mr.job.splits import Report, Split, first_place, follows
+from mr.mappers.xml import XmlMapper
 from mr.pipeline.detect import InputSpec, Options, plan, read_head
-from mr.pipeline.mapper import Mapped, Mapper, open_reader
+from mr.pipeline.mapper import Mapped, Mapper
 from mr.pipeline.runner import SPLIT, Runner
 from mr.sources import PROFILES
-from mr.sources.source import Profile
 from mr.xmlscan.layout import Place, Run, local
 
 INPUT_FORMAT = "org.apache.hadoop.streaming.StreamInputFormat"
@@ -34,7 +34,7 @@ def stock_specs(inputs: Sequence[Input], options: Options) -> list[InputSpec]:
     known = any(profile.claims(head) for profile in PROFILES)
     specs = plan(inputs, replace(options, record=()) if known else options)
     for spec in specs:
-        if not spec.splittable:
+        if not spec.splittable or not spec.profile.xml_layout:
             kind = "is compressed" if not spec.input.seekable else "is not XML in an encoding like ASCII"
             raise BibmillError(f"{spec.input.name} {kind}, so Hadoop's reader would find no record. {_REMEDY}")
         # Hadoop's reader would drop the last record of a file that is cut off. Reading its end raises that.
@@ -67,15 +67,16 @@ class Stock:
 
     def map(self, split: Split, stdin: IO[bytes], mapper: Mapper, report: Report) -> Iterator[Mapped]:
         (spec,), end, chunks = split.specs, split.end or 0, self._chunks(stdin)
-        assert isinstance(spec.profile, Profile)
+        xml = mapper.of(spec)
+        assert isinstance(xml, XmlMapper)
         with spec.byte_source() as byte_source:
             place: Place | None = spec.start
             if split.start:
                 context = first_place(spec).context
-                offset = open_reader(spec, byte_source, split.start, split.start).guess(context, split.start, end)
+                offset = xml.reader(spec, byte_source, split.start, split.start).guess(context, split.start, end)
                 place = None if offset is None else Place(offset, context)
             while place and place.offset < end:
-                walk = open_reader(spec, byte_source, place.offset, min(place.offset + SPLIT, end)).walk(place)
+                walk = xml.reader(spec, byte_source, place.offset, min(place.offset + SPLIT, end)).walk(place)
                 mapped, records = Mapped(place, walk.end, outside=walk.outside), []
                 for record in walk.records:
                     context, data = record.run.context, bytes(record.run.data)
@@ -87,7 +88,7 @@ class Stock:
                     else:
                         chunk = self._chunk_of(data, chunks, f"{spec.input.name}, byte {record.offset}")
                         records.append((spec, record._replace(run=Run(context, chunk))))
-                mapper.records(records, mapped)
+                xml.records(records, mapped)
                 yield mapped
                 place = walk.end
         for _ in chunks:  # Hadoop fails a mapper that stops listening

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol, TypeAlias
 
 import pyarrow as pa
 
 from mr.model.tables import Table
+
+SourceKind: TypeAlias = Literal["catalogue", "export", "flattened", "mapped"]
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Origin:
     additive: bool  # it merges unasked, unlike a dump, which may be a new release
     digest: str | None = None  # of its bytes; None if it must never count as loaded, as for a harvest
     partial: bool = False  # it is read with `--limit`
+    kind: SourceKind = "catalogue"
 
 
 class Output(Protocol):

@@ -11,7 +11,7 @@ from mr.inputs.encoding import codec, declared_encoding, keeps_ascii, marked_enc
 from mr.inputs.files import ByteSource, Input
 from mr.model.output import Origin
 from mr.sources import PROFILES
-from mr.sources.source import Format, Head, Profile
+from mr.sources.source import Head, Source
 from mr.xmlscan.layout import Context, Layout, Place, local
 
 HEAD = 128 << 10
@@ -47,9 +47,9 @@ class InputSpec:
 
     input: Input
     number: int  # among the inputs of a load
-    profile: Profile | Format
-    encoding: str | None = None  # of the tape, where the user or a byte-order mark overrules any declaration
-    recode: str | None = None  # the file's encoding, where the tape is its translation into UTF-8
+    profile: Source
+    encoding: str | None = None  # of the byte source, where the user or a byte-order mark overrules any declaration
+    recode: str | None = None  # the file's encoding, where the byte source is its translation into UTF-8
     small: bool = False  # all of it was seen in its head
     mark: str = ""  # see `Options.mark`
 
@@ -59,17 +59,23 @@ class InputSpec:
     @property
     def splittable(self) -> bool:
         """Whether a range of it can be read without reading all that comes before."""
-        return isinstance(self.profile, Profile) and self.input.seekable and not self.recode
+        return self.profile.has_ranges and self.input.seekable and not self.recode
+
+    @property
+    def text_encoding(self) -> str | None:
+        """The file's own encoding, if the user or a byte-order mark gave it."""
+        return self.recode or self.encoding
 
     @property
     def start(self) -> Place:
         return Place(0, Context(self.encoding or "utf-8"))
 
     def origins(self, partial: bool = False) -> list[Origin]:
-        profile = self.profile
-        sources = (profile.source, *profile.more_sources) if isinstance(profile, Profile) else (profile.source,)
-        additive = isinstance(profile, Format) or profile.additive
-        return [Origin(self.input.name, source, additive, self.input.digest + self.mark, partial) for source in sources]
+        profile, digest = self.profile, self.input.digest + self.mark
+        return [
+            Origin(self.input.name, source, profile.additive, digest, partial, kind=profile.kind)
+            for source in (profile.source, *profile.more_sources)
+        ]
 
     def sample(self, size: int) -> tuple[str, bool]:
         """The text of the first bytes, and whether that is all."""
@@ -80,7 +86,7 @@ class InputSpec:
 def plan(
     inputs: Sequence[Input],
     options: Options,
-    known: Sequence[Profile | Format] = PROFILES,
+    known: Sequence[Source] = PROFILES,
     familiar: Collection[str] = (),
 ) -> list[InputSpec]:
     """How to read each input, by the options or else by its content. See `survey` for the `familiar` tags."""
@@ -94,7 +100,7 @@ def plan(
     for number, input in enumerate(inputs):
         head, encoding, recode = read_head(input, options.encoding)
         profile = chosen or next((p for p in known if not options.profile and p.claims(head)), None)
-        if not isinstance(profile, Format) and not head.root and not head.is_prolog:
+        if (not profile or profile.xml_layout) and not head.root and not head.is_prolog:
             kinds = "XML" if profile else "XML, nor an export or a page that bibmill knows"
             raise BibmillError(f"{input.name} is not {kinds}. It starts with {head.data[:30]!r}.")
         specs.append(InputSpec(input, number, profile or known[0], encoding, recode, len(head.data) < HEAD, mark))
@@ -113,7 +119,7 @@ def plan(
     return specs
 
 
-def _own_profile(options: Options) -> Profile | None:
+def _own_profile(options: Options) -> Source | None:
     if not options.mapping and not options.record:
         return None
     from mr.flatten.sources import flattened, mapped
@@ -125,10 +131,10 @@ def no_records(spec: InputSpec, tags: Collection[str] = ()) -> BibmillError:
     """The error for an input that has no record, or none with some tags."""
     from mr.flatten.detect_records import likely_records
 
-    assert isinstance(spec.profile, Profile)
-    if not tags and spec.profile.name not in ("flat", "mapping"):
+    layout = spec.profile.xml_layout
+    if not layout or (not tags and spec.profile.kind not in ("flattened", "mapped")):
         return BibmillError(f"{spec.input.name} has no {spec.profile.name} record.")
-    missing = " or ".join(f"<{tag}>" for tag in sorted(tags or spec.profile.layout.tags))
+    missing = " or ".join(f"<{tag}>" for tag in sorted(tags or layout.tags))
     likely = ", ".join(likely_records(spec.sample(16 * HEAD)[0]))
     return BibmillError(f"{spec.input.name} has no {missing} record." + f" Likely ones: {likely}." * bool(likely))
 

@@ -1,8 +1,7 @@
 """Runs the mapper over splits on this machine's cores, and yields what it makes in the order of the input.
 
-Threads suffice: libxml2, NumPy, Arrow and the decompressors work without the interpreter lock. Each split is mapped
-from a guessed start while those before it are still at work. Its result counts only if the split before it really
-ended there; if not, it is mapped again from the right place.
+It uses threads: libxml2, NumPy, Arrow and the decompressors work without the interpreter lock. A mapper that runs
+Python code for each record passes its splits on to `mr.mappers.processes`.
 """
 
 from collections import Counter, deque
@@ -11,15 +10,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 from mr.cores import cores
 from mr.errors import BibmillError
-from mr.inputs.files import ByteSource
+from mr.mappers.base import Mapped, Split, exact_split
+from mr.mappers.ranges import Cursor
 from mr.pipeline.detect import HEAD, InputSpec, no_records
-from mr.pipeline.mapper import Mapped, Mapper, open_reader
-from mr.sources.source import Format
-from mr.xmlscan.layout import Context, Place
+from mr.pipeline.mapper import Mapper
+from mr.xmlscan.layout import Place
 
 SPLIT = 8 << 20
 _GROUP = 4000  # small inputs in one batch, at most
@@ -36,161 +34,97 @@ class Totals:
 
 
 @dataclass
-class _Cursor:
-    """How far a tape has been read for certain."""
-
-    spec: InputSpec
-    byte_source: ByteSource
-    place: Place | None  # None until a range that starts with a guess has met a record
-    context: Context  # in which guessed records are taken to stand
-    passed: int = 0  # stored bytes
-
-
-# Work for any thread, and what makes its result final, in order. That gets None for work that failed.
-_Task = tuple[Callable[[], Mapped | None], Callable[[Any], Mapped | None]]
-
-
-@dataclass
 class Runner:
     mapper: Mapper = field(default_factory=Mapper)
     workers: int | None = None
     limit: int | None = None
     split_size: int = SPLIT
     totals: Totals = field(default_factory=Totals)
+    say: Callable[[str], None] = lambda notice: None
 
     def map_inputs(self, specs: Sequence[InputSpec]) -> Iterator[Mapped]:
         """All the records of some inputs, or the first `limit`."""
-        with ExitStack() as byte_sources:
-            for mapped in self._run(self._input_tasks(specs, byte_sources)):
+        passed_over: set[int] = set()
+        with ExitStack() as files:
+            for mapped in self._run(self._splits(specs, files)):
+                for number, notice in mapped.passed_over.items():
+                    passed_over.add(number)
+                    self.say(notice)
                 for spec in mapped.finished if self._room != 0 else ():
-                    if not self.totals.records[spec.number] and not isinstance(spec.profile, Format):
+                    if not self.totals.records[spec.number] and spec.number not in passed_over:
                         raise no_records(spec)
                 yield mapped
 
     def map_range(self, spec: InputSpec, start: int, end: int, first: Place, exact: bool) -> Iterator[Mapped]:
-        """The records whose `<` lies in a range of a splittable input.
+        """The records that begin in a range of a splittable input.
 
         With `exact`, reading starts at the place `first`. Without, it starts at a guess, in the context of `first`,
         and the caller must check that the first result begins where the range before this one ended.
         """
+        mapper = self.mapper.by_ranges(spec)
         with spec.byte_source() as byte_source:
-            cursor = _Cursor(spec, byte_source, first if exact else None, first.context, start)
+            cursor = Cursor(spec, byte_source, first if exact else None, first.context, start)
             paused = False
-            for mapped in self._run(self._split_tasks(cursor, start, end)):
+            for mapped in self._run(mapper.ranges(cursor, start, end, self.split_size)):
                 paused = mapped.paused
                 yield mapped
             if paused:  # the next range starts at a record
-                yield first_record(spec, byte_source, self.mapper, cursor.place)
+                yield mapper.first_record(spec, byte_source, cursor.place)
 
-    def _run(self, tasks: Iterable[_Task]) -> Iterator[Mapped]:
+    def _run(self, splits: Iterable[Split]) -> Iterator[Mapped]:
         workers = self.workers or cores()
-        running: deque[tuple[Future, Callable]] = deque()
-        tasks = iter(tasks)
+        running: deque[tuple[Future, Split]] = deque()
+        splits = iter(splits)
         _keep_freed_memory()
         with ExitStack() as stack:
             pool = ThreadPoolExecutor(workers, "mapper")
             stack.callback(pool.shutdown, cancel_futures=True)
             while self._room != 0:
-                while len(running) < workers + 2 and (task := next(tasks, None)):
-                    running.append((pool.submit(_attempt, task[0]), task[1]))
+                while len(running) < workers + 2 and (split := next(splits, None)):
+                    running.append((pool.submit(_attempt, split), split))
                 if not running:
                     return
-                future, settle = running.popleft()
-                if mapped := settle(future.result()):
+                future, split = running.popleft()
+                if mapped := split.settle(future.result(), self._room):
                     self.totals.records.update(mapped.records)
                     self.totals.outside.update(mapped.outside)
                     self.totals.rejected += mapped.rejected
+                    self.totals.stored_bytes += mapped.stored_bytes
                     yield mapped
 
     @property
     def _room(self) -> int | None:
         return None if self.limit is None else self.limit - self.totals.records.total()
 
-    def _fits(self, mapped: Mapped) -> bool:
-        return self._room is None or mapped.records.total() <= self._room
-
-    def _input_tasks(self, specs: Sequence[InputSpec], byte_sources: ExitStack) -> Iterator[_Task]:
+    def _splits(self, specs: Sequence[InputSpec], files: ExitStack) -> Iterator[Split]:
         group: list[InputSpec] = []
         size = 0
         for spec in specs:
-            whole = spec.small or isinstance(spec.profile, Format)
-            if group and (not whole or size > self.split_size or len(group) == _GROUP):
-                yield partial(self.mapper.whole, group), partial(self._settle_whole, group)
+            if group and (not spec.small or size > self.split_size or len(group) == _GROUP):
+                yield self._together(group)
                 group, size = [], 0
-            if whole:
+            if spec.small:
                 group.append(spec)
                 size += spec.input.size if spec.input.seekable else max(HEAD // 8, spec.input.size)
             else:
-                byte_source = byte_sources.enter_context(spec.byte_source())
-                head = first_record(spec, byte_source, self.mapper)
-                assert head.end
-                yield (lambda: None), partial(lambda head, _: head, head)
-                yield from self._split_tasks(
-                    _Cursor(spec, byte_source, head.end, head.end.context), head.end.offset, None
-                )
-                yield (lambda: None), partial(_finish, spec, byte_source)
+                yield from self.mapper.of(spec).splits(spec, self.split_size, files)
+                yield Split(lambda: None, partial(_finished, spec))
         if group:
-            yield partial(self.mapper.whole, group), partial(self._settle_whole, group)
+            yield self._together(group)
 
-    def _settle_whole(self, group: list[InputSpec], mapped: Mapped | None) -> Mapped:
-        self.totals.stored_bytes += sum(spec.input.size for spec in group)
-        return mapped if mapped and self._fits(mapped) else self.mapper.whole(group, self._room)
-
-    def _split_tasks(self, cursor: _Cursor, start: int, end: int | None) -> Iterator[_Task]:
-        while (end is None or start < end) and cursor.byte_source.reaches(start):
-            stop = start + self.split_size if end is None else min(start + self.split_size, end)
-            cursor.byte_source.reaches(stop + HEAD)  # a stream is inflated here, ahead of the workers
-            yield partial(self._guess, cursor, start, stop), partial(self._settle_split, cursor, stop)
-            start = stop
-
-    def _guess(self, cursor: _Cursor, start: int, end: int) -> Mapped | None:
-        if cursor.place and cursor.place.offset >= end:  # within a long record, which is already read
-            return None
-        reader = open_reader(cursor.spec, cursor.byte_source, start, end)
-        offset = reader.guess(cursor.context, start, end)
-        return None if offset is None else self.mapper.split(cursor.spec, reader, Place(offset, cursor.context))
-
-    def _settle_split(self, cursor: _Cursor, end: int, mapped: Mapped | None) -> Mapped | None:
-        if cursor.place is None:
-            start = end - self.split_size
-            mapped = mapped or self._guess(cursor, max(start, cursor.passed), end)  # again, to raise what it raised
-        elif cursor.place.offset >= end:
-            mapped = None
-        elif not (mapped and mapped.begin == cursor.place and self._fits(mapped)):
-            reader = open_reader(cursor.spec, cursor.byte_source, cursor.place.offset, end)
-            mapped = self.mapper.split(cursor.spec, reader, cursor.place, self._room)
-        if mapped and mapped.end:
-            cursor.place, cursor.context = mapped.end, mapped.end.context
-        passed = cursor.byte_source.progress(end)
-        self.totals.stored_bytes += passed - cursor.passed
-        cursor.passed = passed
-        cursor.byte_source.forget(end)
-        return mapped
+    def _together(self, specs: list[InputSpec]) -> Split:
+        return exact_split(partial(self.mapper.whole, specs), sum(spec.input.size for spec in specs))
 
 
-def _attempt(work: Callable[[], Mapped | None]) -> Mapped | None:
-    """A fault after a guess may be the guess's own. If it is real, it shows again when the work is settled."""
+def _attempt(split: Split) -> Mapped | None:
+    """An error after a guess may be the guess's own. If it is real, it shows again when the split is settled."""
     with suppress(BibmillError):
-        return work()
+        return split.attempt()
     return None
 
 
-def _finish(spec: InputSpec, byte_source: ByteSource, _: None) -> Mapped:
-    byte_source.close()
+def _finished(spec: InputSpec, *_: object) -> Mapped:
     return Mapped(finished=[spec])
-
-
-def first_record(spec: InputSpec, byte_source: ByteSource, mapper: Mapper, start: Place | None = None) -> Mapped:
-    """What comes before an input's first record, or the first after a place. Its `end` is that record's place."""
-    head = Mapped(start or spec.start, start or spec.start, paused=True)
-    while head.paused and (place := head.end):
-        byte_source.forget(place.offset)
-        more = mapper.split(spec, open_reader(spec, byte_source, place.offset, place.offset), place)
-        head.end, head.paused, head.rejected = more.end, more.paused, head.rejected + more.rejected
-        head.batches += more.batches
-        head.records += more.records
-        head.outside += more.outside
-    return head
 
 
 def _keep_freed_memory() -> None:

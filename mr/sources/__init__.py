@@ -1,12 +1,21 @@
 """The bibliographic sources, a file each. The first that claims an input reads it."""
 
+from collections.abc import Sequence
+
 from mr.sources import arxiv, dblp, jats, medline, oai, pubmed
 from mr.sources.exports import bibtex, endnote_xml, tagged
-from mr.sources.source import Format, Profile
+from mr.sources.source import Format, Head, Source
 
-PROFILES: tuple[Profile | Format, ...] = (
+PROFILES: tuple[Source, ...] = (
     *(module.PROFILE for module in (dblp, pubmed, arxiv, oai, jats, endnote_xml)),
     *tagged.FORMATS,
     medline.FORMAT,
     bibtex.FORMAT,
 )
+
+
+def text_format_of(text: str, besides: Sequence[Format]) -> Format | None:
+    """The format of the records that stand in another format's file."""
+    head, tried = Head(text.encode()), {format.name for format in besides}
+    formats = (source for source in PROFILES if isinstance(source, Format) and source.name not in tried)
+    return next((format for format in formats if format.claims(head)), None)

@@ -165,4 +165,4 @@ def _prose(elements: Elements, *leaving: str) -> Texts:
     return texts_of(elements, squeezed(texts))
 
 
-PROFILE = Profile("jats", "file", True, Layout(frozenset({"article"}), nests=False), claims, rows)
+PROFILE = Profile("jats", "file", True, Layout(frozenset({"article"}), nests=False), claims, rows, kind="export")

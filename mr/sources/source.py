@@ -1,16 +1,23 @@
-"""What a source must declare to be read: a `Profile` for XML, a `Format` for anything else."""
+"""What a source declares: how it is recognised, and the mapper that splits it and maps it to batches."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
+from typing import Any, ClassVar
 
 from mr.inputs.files import Input
+from mr.mappers.base import SourceMapper, Unreadable
+from mr.mappers.publications import Item, PassedOver, Piece, PublicationMapper, Stray
+from mr.mappers.xml import XmlMapper
 from mr.model.arrays import Index
 from mr.model.batch import Batch
-from mr.model.publication import Publication
+from mr.model.output import SourceKind
 from mr.xmlscan.elements import Elements
 from mr.xmlscan.layout import Layout
+
+__all__ = ["Format", "Head", "Item", "PassedOver", "Piece", "Profile", "Source", "Stray", "Unreadable"]
 
 
 @dataclass(frozen=True)
@@ -38,32 +45,71 @@ class Head:
         return found[1].decode("utf-8", "replace") if found else ""
 
 
+class Source(ABC):
+    """All that the pipeline knows of a source."""
+
+    name: str  # as --profile takes it
+    source: str  # as `publications.source` has it
+    kind: SourceKind
+    additive: bool  # see `Origin`
+    more_sources: tuple[str, ...] = ()  # where each kind of record is a source of its own
+    on_cluster: bool = True  # its code is in `mr`, which cluster nodes have
+    has_ranges: ClassVar[bool] = False  # its mapper is a `RangeMapper`
+    claims: Callable[[Head], bool]
+
+    @abstractmethod
+    def mapper(self, skip_bad: bool) -> SourceMapper: ...
+
+    @property
+    def xml_layout(self) -> Layout | None:
+        """Which elements are records, if it is XML."""
+        return None
+
+
 @dataclass(frozen=True)
-class Profile:
-    """A kind of XML."""
+class Profile(Source):
+    """A kind of XML, mapped a column at a time."""
 
     name: str
     source: str
-    additive: bool  # see `Origin`
+    additive: bool
     layout: Layout
     claims: Callable[[Head], bool]
     rows: Callable[[Elements, Index], Batch]  # from records and their orders; may raise UnfitRecords
-    more_sources: tuple[str, ...] = ()  # where each kind of record is a source of its own
+    more_sources: tuple[str, ...] = ()
+    _: KW_ONLY
+    kind: SourceKind = "catalogue"
+    has_ranges: ClassVar[bool] = True
+
+    def mapper(self, skip_bad: bool) -> XmlMapper:
+        return XmlMapper(skip_bad, self.layout, self.rows)
+
+    @property
+    def xml_layout(self) -> Layout:
+        return self.layout
+
+
+def _uncut(input: Input, encoding: str | None) -> Iterable[Piece]:
+    return [Piece(0, input)]
 
 
 @dataclass(frozen=True)
-class Format:
-    """A kind of file that is read whole, a work at a time. It is additive."""
+class Format(Source):
+    """Tagged text, a table or a page, mapped a `Publication` at a time.
+
+    `pieces` cuts an input in one pass, and should be quick. `read` parses a piece's content, on any core. Both also get
+    the encoding that the user or a byte-order mark gave. Without `pieces`, the content is the `Input` itself.
+    """
 
     name: str
     source: str
     claims: Callable[[Head], bool]
-    # From an input and the encoding that the user gave. A bad record comes as an `Unreadable` in its place.
-    works: Callable[[Input, str | None], Iterable["Publication | Unreadable"]]
+    read: Callable[[Any, str | None], Iterable[Item]]
+    _: KW_ONLY
+    pieces: Callable[[Input, str | None], Iterable[Piece]] = _uncut
+    kind: SourceKind = "export"
+    additive: bool = True
+    on_cluster: bool = True
 
-
-@dataclass(frozen=True)
-class Unreadable:
-    offset: int  # in bytes
-    reason: str
-    text: str
+    def mapper(self, skip_bad: bool) -> PublicationMapper:
+        return PublicationMapper(skip_bad, self)

@@ -62,4 +62,4 @@ def rows(records: Elements, orders: Index) -> Batch:
     return to_batch([work for work in works if work], orders)
 
 
-PROFILE = Profile("endnote-xml", "file", True, Layout(frozenset({"record"}), nests=False), claims, rows)
+PROFILE = Profile("endnote-xml", "file", True, Layout(frozenset({"record"}), nests=False), claims, rows, kind="export")

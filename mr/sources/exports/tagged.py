@@ -32,7 +32,9 @@ class Dialect:
 
     @property
     def format(self) -> Format:
-        return Format(self.name, self.source, self.claims, self.works)
+        return Format(
+            self.name, self.source, self.claims, self.works, kind="export" if self.source == "file" else "catalogue"
+        )
 
     def claims(self, head: Head) -> bool:
         return has_line(head, self.opening)

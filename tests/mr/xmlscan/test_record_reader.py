@@ -13,7 +13,7 @@ import pytest
 from mr.errors import BibmillError
 from mr.pipeline.discover import find_inputs
 from mr.pipeline.mapper import Mapper
-from mr.pipeline.runner import Runner, first_record
+from mr.pipeline.runner import Runner
 from mr.xmlscan import record_reader as reader
 from tests.pipeline import run, specs_of, tables
 
@@ -85,7 +85,7 @@ def test_ranges_that_start_with_a_guess_chain_and_have_each_record_once(tmp_path
     path.write_text(dump(*map(article, range(600))))
     (spec,) = specs_of(path)
     with spec.byte_source() as byte_source:
-        place = first = first_record(spec, byte_source, Mapper()).end
+        place = first = Mapper().by_ranges(spec).first_record(spec, byte_source).end
     count = 0
     for start in range(0, path.stat().st_size, 9001):
         for mapped in Runner(split_size=4000).map_range(spec, start, start + 9001, first, exact=start == 0):

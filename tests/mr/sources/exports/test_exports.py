@@ -439,7 +439,7 @@ def test_a_damaged_export_gives_works_bad_records_or_an_error(format, edits):
     for at, cut, new in edits:
         text = text[:at] + new + text[at + cut :]
     try:
-        read = list(format.works(Input("x", "x", content=text.encode()), None))
+        read = list(format.read(Input("x", "x", content=text.encode()), None))
     except BibmillError as error:
         assert "has no" in str(error)
     else:

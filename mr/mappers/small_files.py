@@ -1,12 +1,17 @@
 """Walking many small files, where what stands before the first record would cost more than the records."""
 
+from __future__ import annotations
+
 import sys
 from collections import Counter
+from typing import TYPE_CHECKING
 
 from mr.inputs.files import InMemory
-from mr.pipeline.detect import InputSpec
 from mr.xmlscan.layout import Layout, Run
 from mr.xmlscan.record_reader import Reader, Record, Walk
+
+if TYPE_CHECKING:
+    from mr.pipeline.detect import InputSpec
 
 
 class Walker:

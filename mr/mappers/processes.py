@@ -1,0 +1,43 @@
+"""Runs Python code on several cores, which the mapper's threads cannot do."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from mr.cores import cores
+from mr.errors import BibmillError
+
+Result = TypeVar("Result")
+_INTERPRETER = threading.Lock()
+
+
+def on_a_free_core(function: Callable[..., Result], *arguments: Any) -> Result:
+    """Call a function here, or in a worker process if another thread is doing so. So a small load starts none."""
+    if _INTERPRETER.acquire(blocking=False):
+        try:
+            return function(*arguments)
+        finally:
+            _INTERPRETER.release()
+    import loky
+
+    pool = loky.get_reusable_executor(max(cores() - 1, 1), initializer=_end_with, initargs=(os.getpid(),))
+    try:
+        return pool.submit(function, *arguments).result()
+    except loky.BrokenProcessPool as error:  # an attempt that fails is repeated when its split is settled
+        raise BibmillError("A worker process was killed, perhaps for lack of memory. Try --workers 1.") from error
+
+
+def _end_with(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and does not outlive a parent that is killed."""
+    import signal
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.getppid() == parent:  # on Windows a virtual environment's launcher stands between them
+        threading.Thread(target=watch, daemon=True).start()

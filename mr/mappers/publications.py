@@ -1,0 +1,125 @@
+"""The mapper of sources that give a `Publication` at a time: tagged text, tables and pages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from mr.errors import BibmillError
+from mr.inputs.files import Input
+from mr.mappers.base import Mapped, SourceMapper, Split, Unreadable, exact_split
+from mr.mappers.processes import on_a_free_core
+from mr.model.batch import first_order
+from mr.model.publication import Publication, to_batch
+
+if TYPE_CHECKING:
+    from mr.pipeline.detect import InputSpec
+    from mr.sources.source import Format
+
+_BATCH = 5000  # publications: as Python objects they take many times the room of their rows
+_PIECE_BITS = 22  # of a record's order, for its number within its piece
+
+
+@dataclass(frozen=True)
+class Stray:
+    """A whole stretch of text that is in no record. It is read if it is an export of another format, else reported."""
+
+    offset: int  # in bytes
+    text: str
+
+
+@dataclass(frozen=True)
+class PassedOver:
+    """A file of a folder or an archive that turned out to hold no record."""
+
+    reason: str
+
+
+class Piece(NamedTuple):
+    """Some whole records of an input, with all that is needed to read them in another process."""
+
+    offset: int  # in bytes, roughly: only for the progress bar
+    content: Any
+
+
+Item: TypeAlias = Publication | Unreadable | Stray | PassedOver
+
+
+@dataclass(frozen=True)
+class PublicationMapper(SourceMapper):
+    format: Format
+
+    def splits(self, spec: InputSpec, size: int, files: ExitStack) -> Iterator[Split]:
+        passed = 0
+        for number, (offset, content) in enumerate(self.format.pieces(spec.input, spec.text_encoding)):
+            step = min(max(offset, passed), spec.input.size) - passed
+            yield exact_split(partial(on_a_free_core, self._map, [(spec, number, content)]), step)
+            passed += step
+        yield exact_split(lambda _: Mapped(), spec.input.size - passed)
+
+    def whole(self, specs: Sequence[InputSpec], most: int | None) -> Mapped:
+        return on_a_free_core(self._whole, specs, most)
+
+    def _whole(self, specs: Sequence[InputSpec], most: int | None) -> Mapped:
+        pieces = (
+            (spec, number, piece.content)
+            for spec in specs
+            for number, piece in enumerate(self.format.pieces(spec.input, spec.text_encoding))
+        )
+        return self._map(pieces, most)
+
+    def _map(self, pieces: Iterable[tuple[InputSpec, int, Any]], most: int | None) -> Mapped:
+        mapped, count = Mapped(), 0
+        publications: dict[int, Publication] = {}  # by their order
+
+        def flush() -> None:
+            mapped.add(to_batch(list(publications.values()), np.fromiter(publications, np.int64)))
+            publications.clear()
+
+        for spec, piece_number, content in pieces:
+            first = first_order(spec.number, piece_number << _PIECE_BITS)
+            items = _with_other_formats(self.format.read(content, spec.text_encoding), spec, [self.format])
+            for order, item in enumerate(items, first):
+                if count == most:
+                    break
+                if isinstance(item, Stray):
+                    mapped.outside[f"lines of {spec.input.name}"] += sum(
+                        map(bool, map(str.strip, item.text.split("\n")))
+                    )
+                elif isinstance(item, PassedOver):
+                    mapped.passed_over[spec.number] = f"Passed over {spec.input.name}: {item.reason}."
+                else:
+                    mapped.records[spec.number] += 1
+                    count += 1
+                    if isinstance(item, Unreadable):
+                        self.reject(spec, item, mapped)
+                    else:
+                        publications[order] = item
+                if len(publications) == _BATCH:
+                    flush()
+        flush()
+        mapped.outside = +mapped.outside
+        return mapped
+
+
+def _with_other_formats(items: Iterable[Item], spec: InputSpec, formats: list[Format]) -> Iterator[Item]:
+    """In files joined end to end, as by `cat`, one format's stray text may be another's records."""
+    from mr.sources import text_format_of
+
+    for item in items:
+        if not isinstance(item, Stray) or not (other := text_format_of(item.text, formats)):
+            yield item
+            continue
+        if other.source != formats[0].source:
+            kinds = f"{formats[0].name} and, from byte {item.offset}, {other.name} records"
+            raise BibmillError(f"{spec.input.name} has {kinds}. Save each format in a file of its own.")
+        part = Input(spec.input.address, spec.input.name, content=item.text.encode())
+        for piece in other.pieces(part, "utf-8"):
+            for inner in _with_other_formats(other.read(piece.content, "utf-8"), spec, [*formats, other]):
+                is_placed = isinstance(inner, Unreadable | Stray)
+                yield replace(inner, offset=item.offset + inner.offset) if is_placed else inner  # type: ignore
