@@ -16,7 +16,7 @@ import loaders
 from bibmill import streaming
 from bibmill.loading import resume
 from mr.errors import UsageError
-from mr.pipeline.mapper import Mapper
+from mr.mappers.xml import XmlMapper
 from tests.pipeline import tables
 
 SAMPLE = Path(__file__).parents[3] / "examples" / "dblp-sample.xml"
@@ -107,8 +107,8 @@ def test_a_stopped_load_goes_on_after_the_finished_files(duckdb_db, tmp_path, mo
     with pytest.raises(bibmill.BibmillError, match="2.xml"):
         bibmill.load(files, duckdb_db)
 
-    parsed, split = set(), Mapper.split
-    monkeypatch.setattr(Mapper, "split", lambda *args: parsed.add(args[1].number) or split(*args))
+    parsed, split = set(), XmlMapper.from_place
+    monkeypatch.setattr(XmlMapper, "from_place", lambda *args: parsed.add(args[1].number) or split(*args))
     write(tmp_path, "2.xml", dump(*keys[2]))
     write(tmp_path, "1.xml", dump(*keys[1], title="changed"))
     assert bibmill.load(files, duckdb_db, progress=(notices := Notices())).records == 10_000
