@@ -3,16 +3,16 @@
 from mr.model.derived import WORK_FIELDS
 from mr.model.tables import PUBLICATIONS
 
-# The one definition of who is credited with what. `{columns}` and `{where}` may speak of the publication `p` and the
+# The one definition of who is credited with what. `{columns}` and `{where}` may speak of the work `p` and the
 # authorship `a`. It neither groups nor sorts, so a server folds it into the outer query and uses its indexes.
 _CREDITS = """
 SELECT a.publication_id, a.position, COALESCE(c.author, alias.author, a.name) AS author {columns}
-FROM {publications} p
+FROM {works} p
 JOIN {authorships} a ON a.publication_id = p.id
 LEFT JOIN {bibmill_credits} c ON c.publication_id = a.publication_id AND c.position = a.position
 LEFT JOIN {bibmill_aliases} alias ON alias.name = CASE WHEN p.source = 'dblp' THEN a.name END
 {joins}
-WHERE a.role = 'author' AND p.duplicate_of IS NULL AND {where}
+WHERE a.role = 'author' AND {where}
 """
 CHOSEN_CREDITS_SQL = _CREDITS.replace("{joins}", "")
 
@@ -27,6 +27,7 @@ LEFT JOIN (
 """
 CREDITS_SQL = (
     _CREDITS.replace("{columns}", ", COALESCE(c.person_id, listed.person_id) AS person_id")
+    .replace("{works}", "(SELECT id, source FROM {publications} WHERE duplicate_of IS NULL)")
     .replace("{joins}", _LISTED)
     .replace("{where}", "1 = 1")
 )

@@ -39,7 +39,7 @@ _FIELDS = Paper._fields[:-3]
 _SETTINGS: dict[str, Any] = {"memory_limit": "400MB", "threads": 2, "preserve_insertion_order": False}
 _BORROWED = ("subtype", "volume", "number", "pages", "doi", "url", "abstract")
 
-_PAPERS = f"SELECT {', '.join(_FIELDS)} FROM {{publications}} p WHERE {{where}}"
+_PAPERS = f"SELECT {', '.join(_FIELDS)} FROM {{works}} p WHERE {{where}}"
 _DUPLICATES = f"""
 SELECT duplicate_of AS id, source, {", ".join(_BORROWED)} FROM {{publications}}
 WHERE duplicate_of IS NOT NULL AND duplicate_of IN {{ids}}
@@ -57,7 +57,7 @@ WHERE k.keyword IS NOT NULL AND COALESCE(d.duplicate_of, d.id) IN {ids}
 def papers(selection: Selection) -> Iterator[Paper]:
     """In the order of their ids, case aside. Names are as written. A work takes what it lacks from its duplicates."""
     reader, where = selection.reader, selection.where
-    ids = reader.sql("(SELECT id FROM {publications} p WHERE {where})", where=where)
+    ids = reader.sql("(SELECT id FROM {works} p WHERE {where})", where=where)
     with ExitStack() as cleanup, writing(gettempdir()):
 
         def in_order(query: str, *then: str) -> Iterator[tuple]:

@@ -35,7 +35,7 @@ def tables(selection: Selection, counts: dict[str, int]) -> Iterator[tuple[str, 
 def _selected(selection: Selection) -> dict[str, Sql]:
     """The works' rows from all their sources, and everyone who lists one of their names, so `credits` still holds."""
     sql = selection.reader.sql
-    works = sql("SELECT id FROM {publications} p WHERE {where}", where=selection.where)
+    works = sql("SELECT id FROM {works} p WHERE {where}", where=selection.where)
     if selection.has_duplicates:
         works = sql("SELECT id FROM {publications} WHERE COALESCE(duplicate_of, id) IN ({works})", works=works)
     names = sql("SELECT name FROM {authorships} WHERE publication_id IN ({works})", works=works)

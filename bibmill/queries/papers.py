@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from bibmill.queries import marks
 from bibmill.queries.authors import Author
 from bibmill.queries.credits import credits, written_by
-from bibmill.queries.reader import ALL, Reader, Sql, columns_of
+from bibmill.queries.reader import Reader, Sql, columns_of
 
 _DETAILS = ("year", "title", "venue", "type")
 SCHEMA = pa.schema(
@@ -39,17 +38,7 @@ def table(reader: Reader, authors: Sequence[Author]) -> pa.Table:
 def papers(reader: Reader, authors: Sequence[Author]) -> list[Paper]:
     """One for each credit of each author, the newest first."""
     names = [name for author in authors for name in author.names]
-    if marks.exist(reader):
-        likely = _papers(reader, authors, credits(reader, ALL, _DETAILS, **marks.likely_rows(reader, names)))
-        if _are_whole(likely, authors):
-            return likely
     return _papers(reader, authors, credits(reader, written_by(reader, names), _DETAILS))
-
-
-def _are_whole(papers: list[Paper], authors: Sequence[Author]) -> bool:
-    """Whether they add up to `author_year`. A paper that lacks a co-author has too large a share."""
-    shares = sum(int(1e9 / len(paper.authors) + 0.5) for paper in papers)
-    return (len(papers), shares) == (sum(a.papers for a in authors), sum(a.billionths for a in authors))
 
 
 def _papers(reader: Reader, authors: Sequence[Author], credits: Sql) -> list[Paper]:

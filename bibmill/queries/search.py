@@ -15,9 +15,7 @@ SCHEMA = pa.schema(
 )
 
 # Both databases put NULL last when they sort downwards.
-_HITS = (
-    "SELECT id, year, title, venue, type FROM {publications} p WHERE {where} AND {words} ORDER BY year DESC, id {limit}"
-)
+_HITS = "SELECT id, year, title, venue, type FROM {works} p WHERE {where} AND {words} ORDER BY year DESC, id {limit}"
 _SAMPLED = "SELECT COUNT(*) FROM (SELECT title FROM {publications} LIMIT 2000) p WHERE {it}"
 COMMON = 20  # of those titles
 _AUTHORS = "SELECT publication_id, role, name FROM {authorships} WHERE publication_id IN {ids} ORDER BY position"

@@ -48,8 +48,8 @@ class Selection:
             self._by_authors(values) if name == "author" else self._by_values(name, values)
             for name, values in others.items()
         ]
-        # The condition on a row `p` of `publications`.
-        self.where = joined("AND", [Sql("p.duplicate_of IS NULL"), self._years, *self._conditions])
+        # The condition on a row `p` of `works`.
+        self.where = joined("AND", [self._years, *self._conditions])
 
     @property
     def by_years_alone(self) -> bool:
@@ -94,11 +94,11 @@ class Selection:
         return self.count / self._count(self._years)
 
     def _count(self, where: Sql) -> int:
-        return self.reader.column("SELECT COUNT(*) FROM {publications} p WHERE {where}", where=where)[0]
+        return self.reader.column("SELECT COUNT(*) FROM {works} p WHERE {where}", where=where)[0]
 
     def require_some(self) -> None:
         self.reader.require_publications()
-        if not self.reader.rows("SELECT 1 FROM {publications} p WHERE {where} LIMIT 1", where=self.where):
+        if not self.reader.rows("SELECT 1 FROM {works} p WHERE {where} LIMIT 1", where=self.where):
             meant = "; ".join(f"{name} {', '.join(values)}" for name, values in self.labels.items())
             raise BibmillError(f"No publication meets the filters ({meant}). Widen or drop one of them.")
 

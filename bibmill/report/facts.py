@@ -15,16 +15,14 @@ LISTED = 15
 _FIELDS = {"title": "Title", "year": "Year", "venue": "Venue", "pages": "Pages", "doi": "DOI", "url": "Link"}
 _FIELDS["abstract"] = "Abstract"
 
-_PER_YEAR = (
-    "SELECT year, type, source, COUNT(*), {filled} FROM {publications} p WHERE {where} GROUP BY year, type, source"
-)
+_PER_YEAR = "SELECT year, type, source, COUNT(*), {filled} FROM {works} p WHERE {where} GROUP BY year, type, source"
 _VENUES = """
-SELECT venue, COUNT(*) AS papers FROM {publications} p WHERE {where} AND venue IS NOT NULL
+SELECT venue, COUNT(*) AS papers FROM {works} p WHERE {where} AND venue IS NOT NULL
 GROUP BY venue ORDER BY papers DESC, venue
 """
 # The rows of `credits`, without the cost of naming their authors.
 _POSITIONS = """
-SELECT p.year, a.position, COUNT(*) FROM {authorships} a JOIN {publications} p ON p.id = a.publication_id
+SELECT p.year, a.position, COUNT(*) FROM {authorships} a JOIN {works} p ON p.id = a.publication_id
 WHERE {where} AND a.role = 'author' GROUP BY p.year, a.position
 """
 

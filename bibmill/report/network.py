@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-import networkx as nx
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
+from bibmill.report.communities import communities
 from bibmill.report.drawing import OTHER, PALETTE, PHONE, label, sized
 from bibmill.report.facts import Facts
 
@@ -46,13 +46,10 @@ def network(facts: Facts, figure: Figure, width: int) -> None:
 
 def _communities(names: list[str], links: Counter[tuple[str, str]]) -> dict[str, str]:
     """Each author's colour, in an order that keeps those who write together side by side."""
-    graph = nx.empty_graph(len(names))
-    graph.add_weighted_edges_from(sorted((names.index(a), names.index(b), n) for (a, b), n in links.items()))
-    groups = sorted(nx.community.louvain_communities(graph, seed=1), key=lambda group: (-len(group), min(group)))
     return {
-        names[rank]: PALETTE[number] if number < len(PALETTE) and len(group) > 1 else OTHER
-        for number, group in enumerate(groups)
-        for rank in sorted(group)
+        name: PALETTE[number] if number < len(PALETTE) and len(group) > 1 else OTHER
+        for number, group in enumerate(communities(names, links))
+        for name in group
     }
 
 

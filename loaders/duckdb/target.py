@@ -10,7 +10,6 @@ import duckdb
 import filelock
 
 from loaders import target
-from loaders.duckdb import marks
 from loaders.duckdb.connection import EXISTING_SQL, Access, Busy, attach, session, signature
 from loaders.duckdb.dialect import DIALECT
 from loaders.duckdb.tables import DuckDBTables
@@ -103,8 +102,6 @@ class DuckDBTarget(Target):
                 engine.execute(f"DROP VIEW IF EXISTS {self.name(view)}")
             for name in (*names, *drop):
                 engine.execute(f"DROP TABLE IF EXISTS {self.name(name)}")
-            if PUBLICATIONS.name in (*names, *drop):
-                marks.drop(engine, self)
             engine.execute("CHECKPOINT")  # frees the old tables' blocks for the new ones
             # One checkpoint at the end, which leaves each thread's last, short row group as it is.
             engine.execute("SET checkpoint_threshold = '1TB'; SET max_vacuum_tasks = 0")
@@ -124,7 +121,6 @@ class DuckDBTarget(Target):
             if PUBLICATIONS.name in names:
                 for view, sql in self.views().items():
                     engine.execute(f"CREATE VIEW {self.name(view)} AS {sql}")
-                marks.renew(engine, self)
 
     @contextmanager
     def transaction(self) -> Iterator[Tables]:
@@ -139,8 +135,6 @@ class DuckDBTarget(Target):
             if not tables.are_hollow():  # compacting would take longer than a small merge itself, and gain little
                 engine.execute("SET max_vacuum_tasks = 0")
             engine.commit()
-            with suppress(duckdb.OperationalError, duckdb.FatalException):  # the load is stored, with marks or without
-                marks.renew(engine, self)
 
     def explained(self) -> AbstractContextManager[None]:
         return writing(self)

@@ -34,6 +34,7 @@ _OWNED = [table for table in (*RECORD_TABLES, VERSIONS) if table != PERSON_NAMES
 _CREDITS = CHOSEN_CREDITS_SQL.format(
     columns=", p.year",
     where="TRUE",
+    works="(FROM publications WHERE duplicate_of IS NULL)",
     **{table.name: table.name for table in (PUBLICATIONS, AUTHORSHIPS, ALIASES, CREDITS)},
 )
 _SHARES = SHARES_SQL.format(credits=f"({_CREDITS})")
