@@ -1,0 +1,13 @@
+"""Which authorships are one person.
+
+`mentions` describes each authorship, `cluster` groups the mentions of one partition of names, and `identify` joins
+clusters across partitions and gives each person an id and a label.
+"""
+
+from mr.match.persons.clustering import cluster
+from mr.match.persons.identities import identify
+from mr.match.persons.mentioning import mentions
+from mr.match.persons.names import name_links
+from mr.match.persons.schema import CLUSTERS, IDENTITY, MEMBER, MENTION
+
+__all__ = ["CLUSTERS", "IDENTITY", "MEMBER", "MENTION", "cluster", "identify", "mentions", "name_links"]

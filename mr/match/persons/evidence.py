@@ -1,0 +1,111 @@
+"""What a record says about each of its authors, as tokens: 28 bits of a hash, and the token's kind in the low three."""
+
+from enum import IntEnum
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mr.match.persons.names import Names
+from mr.match.persons.text import distinct, first_bytes, hashes, mixed, unaccented, words_of
+from mr.model.arrays import Index, arrow, counted_within, ranges, starts_group
+
+
+class Evidence(IntEnum):
+    RARE_COAUTHOR = 0  # by family name and initial
+    COAUTHOR = 1
+    COMMON_COAUTHOR = 2
+    FULL_COAUTHOR = 3  # with the given name, where the family name is common
+    SUBJECT = 4  # a word of the title or of the venue
+    PLACE = 5  # a word of the affiliation
+    AFFILIATION = 6
+    VENUE = 7
+
+
+MAX_TEAM = 50  # the authors of a longer list hardly know each other
+_MOST = {"coauthors": 14, "title": 14, "venue": 5, "affiliation": 12}  # tokens of each for one mention
+_COMMON, _UNCOMMON = 60, 50  # levels of family names
+_STEM = 6  # bytes of a word that count
+_STOP_WORDS = """
+    about after among an analysis and approach are as at based between by can case during effect effects for from has
+    how in into is it its method new non not of on or over study than that the their through to toward two under use
+    using via what when with without
+    academy center centre college department dept division faculty inst institute lab laboratory national research
+    school science sciences sci state technology univ university electronic address com edu
+    annual conference international journal proceedings symposium transactions workshop
+    de del der des di du et fur la le und
+"""
+_STOP_STEMS = np.array(
+    sorted({int.from_bytes(word.encode()[:_STEM], "little") for word in _STOP_WORDS.split()}), np.uint64
+)
+
+
+class Tokens:
+    """A set of tokens for each of some owners."""
+
+    def __init__(self, owners: Index, tokens: np.ndarray, count: int, most: int = 1) -> None:
+        """Of more than `most` the lowest stay, so that two similar sets keep the same ones."""
+        rows = np.sort(owners.astype(np.int64) << 32 | tokens)
+        rows = rows[starts_group(rows)]
+        rows = rows[counted_within(rows >> 32) <= most]
+        self.values = rows.astype(np.int32)
+        self.counts = np.bincount(rows >> 32, minlength=count)
+        self.starts = self.counts.cumsum() - self.counts
+
+
+def token(hashed: np.ndarray, kind: Evidence | np.ndarray) -> np.ndarray:
+    return (hashed & 0x7FFFFFF8 | kind).astype(np.int32)
+
+
+def evidence(names: Names, record: Index, title: pa.Array, venue: pa.Array, affiliation: pa.Array) -> pa.Array:
+    """A list of tokens for each authorship. `title` and `venue` have a row per record."""
+    venues, venue_rows = distinct(venue)
+    places, place_rows = distinct(affiliation)
+    venues, places, titles = (pc.utf8_lower(unaccented(texts)) for texts in (venues, places, title))
+    sets = [
+        (_coauthors(names, record, len(title)), record),
+        (_words(titles, Evidence.SUBJECT, _MOST["title"]), record),
+        (_words(venues, Evidence.SUBJECT, _MOST["venue"]), venue_rows[record]),
+        (_whole(venues, Evidence.VENUE), venue_rows[record]),
+        (_words(places, Evidence.PLACE, _MOST["affiliation"]), place_rows),
+        (_whole(places, Evidence.AFFILIATION), place_rows),
+    ]
+    # One gather from all sets end to end: a row per authorship, a column per set.
+    bases = np.cumsum([0] + [len(tokens.values) for tokens, _ in sets])
+    starts = np.column_stack([base + tokens.starts[rows] for base, (tokens, rows) in zip(bases, sets, strict=False)])
+    counts = np.column_stack([tokens.counts[rows] for tokens, rows in sets])
+    values = np.concatenate([tokens.values for tokens, _ in sets])[ranges(starts.ravel(), counts.ravel())]
+    return pa.ListArray.from_arrays(arrow(np.append(0, counts.sum(axis=1).cumsum()).astype(np.int32)), arrow(values))
+
+
+def coauthor_tokens(key: np.ndarray, level: np.ndarray, first: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How an author appears in the evidence of the others: by initial, and in full."""
+    kinds = (level >= _UNCOMMON).astype(np.int8) + (level >= _COMMON)
+    return token(key, kinds), token(mixed(key, first), Evidence.FULL_COAUTHOR)
+
+
+def _coauthors(names: Names, record: Index, count: int) -> Tokens:
+    """The authors of each record. `cluster` takes a mention's own name out."""
+    short, full = coauthor_tokens(names.key, names.family_level, names.parts["first"])
+    counted = names.is_person & (np.bincount(record)[record] <= MAX_TEAM)
+    in_full = counted & (names.family_level >= _UNCOMMON) & (names.parts["first"] != 0)
+    owners = np.concatenate((record[counted], record[in_full]))
+    return Tokens(owners, np.concatenate((short[counted], full[in_full])), count, _MOST["coauthors"])
+
+
+def _whole(texts: pa.Array, kind: Evidence) -> Tokens:
+    hashed = hashes(texts)
+    return Tokens(np.flatnonzero(hashed), token(hashed[hashed != 0], kind), len(texts))
+
+
+def _words(texts: pa.Array, kind: Evidence, most: int) -> Tokens:
+    """The start of each word. In Chinese, Japanese and Korean, every two characters."""
+    words = words_of(texts)
+    lengths = words.ends - words.starts
+    lead = words.data[words.starts]
+    counts = np.where((lead >= 0xE3) & (lead <= 0xED), np.maximum(lengths // 3 - 1, 1), lengths > 1)
+    each = np.repeat(np.arange(len(counts)), counts)
+    skipped = 3 * (counted_within(each) - 1)
+    stems = first_bytes(words.data, words.starts[each] + skipped, np.minimum(lengths[each] - skipped, _STEM))
+    telling = _STOP_STEMS.take(_STOP_STEMS.searchsorted(stems), mode="clip") != stems
+    return Tokens(words.owners[each[telling]], token(mixed(stems[telling]), kind), len(texts), most)

@@ -1,0 +1,150 @@
+"""The stored rows of clusters: their spellings, and the links by which `identify` finds what belongs together."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mr.match.persons.evidence import Evidence
+from mr.match.persons.groups import runs
+from mr.match.persons.names import name_links
+from mr.match.persons.schema import CLUSTERS, MEMBER
+from mr.match.persons.similarity import Pairs
+from mr.match.persons.text import column, hashes, mixed
+from mr.model.arrays import Index, arrow, counted_within, filled, flags, starts_group
+
+# In the order of their strength.
+REASONS = (
+    None,
+    "decision",
+    "author id",
+    "orcid",
+    "same work",
+    "co-authors",
+    "affiliation, venue or subject",
+    "rare name",
+)
+_TEAM = 4  # co-authors, of 16 bits each
+
+
+class Clustered(NamedTuple):
+    """Mentions in groups. The arrays have a value per mention."""
+
+    mentions: pa.Table
+    group: Index
+    record: np.ndarray  # hashes
+    authorship: np.ndarray
+    name: np.ndarray
+    reason: np.ndarray
+    rare: np.ndarray
+    coauthors: tuple[Index, np.ndarray]  # mentions and tokens
+    nearest: Pairs  # of groups that stayed apart
+    anchors: pa.Table  # of decisions
+
+
+def cluster_rows(found: Clustered) -> tuple[pa.Table, pa.Table]:
+    mentions, group = found.mentions, found.group
+    dblp = flags(mentions["dblp"].combine_chunks())
+    own = np.flatnonzero(~dblp)
+    # A cluster is named by its lowest authorship. One of dblp's mentions alone has no name, and no rows.
+    ids = np.zeros(len(group), np.int64)
+    ids[group[own[::-1]]] = found.authorship[own[::-1]]
+    members = mentions.select(MEMBER.names[:-1]).append_column("cluster", arrow(ids[group])).filter(arrow(~dblp))
+    names, keys, team = column(mentions, "name"), mentions["name_key"].to_numpy(), _teams(found)
+
+    def rows(kind: str, chosen: Index, link: np.ndarray, counts: Index | int = 1, **more: object) -> pa.Table:
+        columns = {
+            "cluster": ids[group[chosen]],
+            "name_key": keys[chosen],
+            "link": link,
+            "kind": kind,
+            "spelling": names.take(arrow(chosen)),
+            "authorships": counts,
+            "rare": found.rare[chosen],
+            "team": team[group[chosen]],
+        } | more
+        made = [filled(columns.get(field.name), field.type, len(chosen)) for field in CLUSTERS.schema]
+        return pa.table(made, schema=CLUSTERS.schema).filter(arrow(ids[group[chosen]] != 0))
+
+    def each(chosen: Index, value: np.ndarray) -> tuple[Index, Index]:
+        """A mention for each group and value, the one with the strongest reason, and how many there are."""
+        key = mixed(group[chosen], value[chosen])
+        order = (key & ~7 | (found.reason[chosen] - 1) & 7).argsort(kind="stable")
+        starts, counts = runs(key[order] >> 3)
+        return chosen[order[starts]], counts
+
+    chosen, counts = each(own, found.name)
+    nearest, score = (values[group[chosen]] for values in _nearest(found.nearest, ids))
+    tables = [
+        rows(
+            "name",
+            chosen,
+            name_links(names.take(arrow(chosen))),
+            counts,
+            reason=pa.array(REASONS).take(arrow(found.reason[chosen])),
+            nearest=arrow(nearest, nearest != 0),
+            score=arrow(score, nearest != 0),
+        )
+    ]
+    chosen = chosen[mentions["other_family"].to_numpy()[chosen] != 0]
+    for variants in _variants(names.take(arrow(chosen))):
+        tables.append(rows("variant", chosen, name_links(variants)))
+    chosen, counts = each(np.flatnonzero(dblp), found.name)
+    tables.append(rows("dblp", chosen, name_links(names.take(arrow(chosen))), counts))
+    for identifiers in (
+        pc.binary_join_element_wise("orcid:", column(mentions, "orcid"), ""),
+        column(mentions, "author_id"),
+    ):
+        hashed = hashes(identifiers)
+        chosen, counts = each(np.flatnonzero(hashed), hashed)
+        tables.append(rows("id", chosen, hashed[chosen], counts, identifier=identifiers.take(arrow(chosen))))
+
+    work = mentions["work"].to_numpy()
+    place, in_work = mixed(work, mentions["position"].to_numpy()), np.flatnonzero(work)
+    _, slot = np.unique(mixed(group[in_work], work[in_work]), return_inverse=True)
+    records, covered = np.zeros(len(in_work), np.int64), np.zeros(len(work), np.int64)
+    np.add.at(records, slot, found.record[in_work])
+    covered[in_work] = records[slot]
+    chosen, counts = each(in_work, place)
+    tables.append(rows("place", chosen, place[chosen], counts, team=covered[chosen]))
+
+    same, link = flags(found.anchors["same"].combine_chunks()), found.anchors["link"].to_numpy()
+    for kind, wanted in (("join", same), ("split", ~same)):
+        ends = np.concatenate([found.anchors[end].to_numpy()[wanted] for end in "ab"])
+        tables.append(rows(kind, ends[ends >= 0], np.tile(link[wanted], 2)[ends >= 0]))
+    return members, pa.concat_tables(tables)
+
+
+def _variants(names: pa.Array) -> list[pa.Array]:
+    """`Ana García López` may also be `Ana García` or `A. García`."""
+    return [
+        pc.replace_substring_regex(names, r"[ -][^ -]+$", ""),
+        pc.replace_substring_regex(names, r"^(.).*[ .]([^ -]+)[ -][^ -]+$", r"\1 \2"),
+    ]
+
+
+def _teams(found: Clustered) -> np.ndarray:
+    """For each group, its most frequent co-authors whose names are not common."""
+    owners, tokens = found.coauthors
+    telling = tokens & 7 < Evidence.COMMON_COAUTHOR
+    rows = np.sort(found.group[owners[telling]] << 16 | tokens[telling] >> 3 & 0xFFFF)
+    starts, counts = runs(rows)
+    rows = np.sort(rows[starts] >> 16 << 32 | (0xFFFF - counts.clip(max=0xFFFF)) << 16 | rows[starts] & 0xFFFF)
+    rank = counted_within(rows >> 32) - 1
+    rows, rank = rows[rank < _TEAM], rank[rank < _TEAM]
+    team = np.zeros((len(found.group), _TEAM), "<u2")
+    team[rows >> 32, rank] = rows & 0xFFFF
+    return team.view("<i8").ravel()
+
+
+def _nearest(pairs: Pairs, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each group, the cluster that came closest to joining it, and how close."""
+    pairs = pairs.where((pairs.needed > 0) & (ids[pairs.a] != 0) & (ids[pairs.b] != 0))
+    share = np.minimum(pairs.found / pairs.needed, 1).round(2)
+    one, other, share = np.append(pairs.a, pairs.b), np.append(pairs.b, pairs.a), np.tile(share, 2)
+    order = np.sort(one << 38 | (100 - (share * 100).round().astype(np.int64)) << 31 | other)
+    order = order[starts_group(order >> 38)]
+    nearest, score = np.zeros(len(ids), np.int64), np.zeros(len(ids))
+    nearest[order >> 38], score[order >> 38] = ids[order & 0x7FFFFFFF], (100 - (order >> 31 & 127)) / 100
+    return nearest, score

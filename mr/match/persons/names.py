@@ -1,0 +1,235 @@
+"""What a name says about its bearer, for many names at once.
+
+A name's partition is the last word of its family name and its first initial. All else that it says is in its parts,
+and two names are compatible if no part that both have differs:
+
+    name                    key       stem  first     syllable  middle_initial  middle  other_family
+    Ann Marie Vell          vell a    ann   ann                 m               marie
+    AM VELL                 vell a                              m
+    Chris van Tarn-Vell     vell c    chr                                               tarn
+    Xiao-Ming Wang          wang x    xia   xiaoming  m
+    X. M. Wang              wang x                    m         m
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mr.clean.names import ORGANISATION
+from mr.match.persons.frequency import UNLISTED, family_levels, without_umlauts
+from mr.match.persons.text import Words, distinct, hashes, matching, mixed, padded, unaccented, words_of
+from mr.model.arrays import Index, arrow, flags, offsets_of, spans
+
+_PARTICLES = "al bin da das de degli del della den der des di do dos du e el i la las le los ten ter van vom von y zu"
+_SUFFIXES = {"jr": 1, "jnr": 1, "sr": 2, "snr": 2, "ii": 3, "2nd": 3, "iii": 4, "3rd": 4, "iv": 5, "4th": 5}
+# Short forms that keep the initial, and how the full name starts.
+_SHORT_FORMS = {
+    **{name: name[:3] for name in ("alex", "andy", "ben", "cathy", "chris", "dan", "danny", "dave", "deb", "don")},
+    **{name: name[:3] for name in ("doug", "fred", "geoff", "greg", "jeff", "jen", "jenny", "jon", "josh", "kate")},
+    **{name: name[:3] for name in ("kathy", "ken", "matt", "max", "nick", "pat", "pete", "phil", "ray", "rich")},
+    **{name: name[:3] for name in ("rick", "rob", "ron", "russ", "sam", "stan", "steve", "tim", "vince", "will")},
+    **{"jim": "jam", "joe": "jos", "larry": "law", "mike": "mic", "sue": "sus", "tom": "tho", "ed": "edw"},
+}
+# A syllable of Chinese or Korean, in any usual romanisation.
+_START, _END = "(?:[zcs]h|ts|hs|[bcdfghjklmnpqrstwxyz])", "[yw]?[aeiouv]{1,3}(?:ng|[nhkmlr])?"
+_ONE_SYLLABLE, _TWO_SYLLABLES = f"^{_START}?{_END}$", f"^{_START}?{_END}(?P<second>{_START}){_END}$"
+_UNSPACED = r"^[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
+# How common a given name is, on the scale of `frequency.py`: ten times the logarithm of its share.
+_GIVEN, _SYLLABLE, _SYLLABLES = -25, -20, -30
+_HAN_LEVELS = {2: 61, 3: 50}  # as `Wei Wang` and `Xiaoming Wang` have, less an initial
+
+
+class Names(NamedTuple):
+    key: np.ndarray
+    family_level: np.ndarray
+    given_level: np.ndarray
+    parts: dict[str, np.ndarray]  # by `NAME_PARTS`
+    is_person: np.ndarray
+
+
+def name_links(names: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """One number for all spellings that differ only in case, accents, spaces, punctuation or a namesake's number."""
+    names = names.cast(pa.string())
+    return hashes(letters(names.combine_chunks() if isinstance(names, pa.ChunkedArray) else names))
+
+
+def letters(names: pa.Array) -> pa.Array:
+    words = words_of(pc.utf8_lower(unaccented(unnumbered(names))))
+    offsets = words.owners.searchsorted(np.arange(len(names) + 1)).astype(np.int32)
+    lists = pa.ListArray.from_arrays(arrow(offsets), spans(words.data, words.starts, words.ends))
+    return without_umlauts(pc.binary_join(lists, ""))
+
+
+def unnumbered(names: pa.Array) -> pa.Array:
+    """Without the number that dblp or a label gives to a namesake."""
+    names = names.fill_null("")
+    last = padded(names)[offsets_of(names)[1:] - 1]
+    numbered = arrow((last <= ord("9")) & (last != ord(".")))
+    bare = pc.replace_substring_regex(names.filter(numbered), r"( 0\d{3}| \(\d+\))+$", "")
+    return pc.replace_with_mask(names, numbered, bare)
+
+
+def read_names(name: pa.Array, family: pa.Array, given: pa.Array) -> Names:
+    """`family` and `given` are NULL where the source does not state them."""
+    # Hyphens hold a stated family name together, since its words could be taken for middle names.
+    several = pc.and_(pc.match_substring(family, " "), given.is_valid()).fill_null(False)
+    whole = pc.replace_substring(family.filter(several), " ", "-")
+    texts, rows = distinct(
+        pc.replace_with_mask(name, several, pc.binary_join_element_wise(given.filter(several), whole, " "))
+    )
+    found = _Reader(texts).names()
+    names = Names(
+        *(values[rows] for values in found[:3]),
+        {part: values[rows] for part, values in found.parts.items()},
+        found.is_person[rows],
+    )
+    # An organisation is its whole name. So is a person of one word, or in a script without spaces.
+    is_organisation = flags(given.is_null())
+    is_organisation &= flags(pc.match_substring(family, " ")) | matching(
+        name, ORGANISATION.pattern, is_organisation & flags(family.is_null())
+    )
+    whole_rows = np.flatnonzero(is_organisation | ~names.is_person)
+    bare = pc.replace_substring_regex(name.take(arrow(whole_rows)), "^(?i:the) ", "")
+    names.key[whole_rows] = name_links(bare)
+    is_unspaced = flags(pc.match_substring_regex(bare, _UNSPACED)) & ~is_organisation[whole_rows]
+    length = pc.utf8_length(pc.replace_substring(bare, " ", "")).fill_null(0).to_numpy()
+    names.family_level[whole_rows] = np.select(
+        [is_unspaced & (length == count) for count in _HAN_LEVELS] + [is_unspaced & (length == 4)],
+        [*_HAN_LEVELS.values(), UNLISTED],
+        0,
+    )
+    for values in names.parts.values():
+        values[whole_rows] = 0
+    names.is_person[whole_rows] = is_unspaced
+    return names
+
+
+class _Vocabulary:
+    """The distinct words of some names. The last one is empty, and stands for a word that a name lacks."""
+
+    def __init__(self, written: pa.Array) -> None:
+        written = pa.concat_arrays([written, pa.array([""])])
+        self.lower = pc.utf8_lower(written)
+        self.plain = without_umlauts(self.lower)
+        self.length = pc.utf8_length(written).to_numpy()
+        self.capitals = flags(pc.utf8_is_upper(written))
+        self.hash = hashes(self.plain)
+        self.initial = hashes(pc.utf8_slice_codeunits(self.lower, 0, 1))
+        self.level, self.asian = family_levels(self.plain)
+        self.particle = flags(pc.is_in(self.lower, pa.array(_PARTICLES.split())))
+        self.suffix = np.array([*_SUFFIXES.values(), 0])[self._among(_SUFFIXES)]
+        self.short_form = np.append(hashes(pa.array(_SHORT_FORMS.values())), 0)[self._among(_SHORT_FORMS)]
+        self.syllable = matching(self.lower, _ONE_SYLLABLE, (self.length > 1) & (self.length < 7))
+        self.vowel = matching(self.lower, "[aeiouy]|[^a-z]", self.capitals & (self.length < 5))
+
+    def _among(self, words: dict) -> Index:
+        return pc.index_in(self.lower, pa.array(list(words))).fill_null(len(words)).to_numpy()
+
+    def second_syllable(self, words: Index) -> np.ndarray:
+        """The initial of the second syllable of each word that has exactly two; else 0."""
+        asked, places = np.unique(words, return_inverse=True)
+        found = pc.struct_field(pc.extract_regex(self.lower.take(arrow(asked)), _TWO_SYLLABLES), "second")
+        return hashes(pc.utf8_slice_codeunits(found, 0, 1))[places]
+
+
+class _Reader:
+    """Finds the words that matter in each name. Each is an array with a place in the vocabulary for every name."""
+
+    def __init__(self, texts: pa.Array) -> None:
+        texts = unaccented(unnumbered(texts))
+        self.count = len(texts)
+        self.all_capitals = flags(pc.utf8_is_upper(texts))
+        self.unspaced = matching(texts, _UNSPACED, ~flags(pc.string_is_ascii(texts)))
+        words = words_of(pc.replace_substring(texts, "'", ""))
+        written, codes = distinct(spans(words.data, words.starts, words.ends))
+        self.known = _Vocabulary(written)
+        self._find_words(words, np.append(codes, len(written)))
+
+    def _find_words(self, words: Words, codes: Index) -> None:
+        known, none = self.known, len(codes) - 1
+        bounds = words.owners.searchsorted(np.arange(self.count + 1))
+        first, last = bounds[:-1], bounds[1:] - 1
+        self.suffix = known.suffix[codes[last]] * (last - first > 1)
+        last = last - (self.suffix > 0)
+        self.is_person = (last > first) & ~self.unspaced
+        first, last = (np.where(self.is_person, places, none) for places in (first, last))
+
+        # `Ramesh R` and `Zhang Xiaoming` have the family name first.
+        turned = (last - first == 1) & (known.length[codes[first]] > 1)
+        chinese = turned & known.asian[codes[first]] & known.syllable[codes[first]] & (known.level[codes[first]] > 57)
+        chinese &= known.level[codes[last]] == UNLISTED
+        chinese[chinese] = known.second_syllable(codes[last[chinese]]) != 0
+        is_letter = (known.length[codes[last]] == 1) & known.capitals[codes[last]]
+        turned = chinese | turned & is_letter
+        self.family, self.first = codes[np.where(turned, first, last)], codes[np.where(turned, last, first)]
+        self.dotted = np.append(words.data[words.ends] == ord("."), False)[np.where(turned, last, first)]
+
+        # The words between the first and the last are given names, until a hyphen ties them to the last.
+        places = np.arange(none)
+        untied = np.append(words.data[words.starts - 1] != ord("-"), True)
+        family_start = np.maximum.accumulate(np.where(untied, np.arange(none + 1), 0))[last]
+        between = (places > first[words.owners]) & (places < last[words.owners])
+        in_family = places >= family_start[words.owners]
+        is_particle = known.particle[codes[:-1]] & (in_family | (known.length[codes[:-1]] > 1))
+        is_particle &= in_family | ~(known.asian & known.syllable)[self.family][words.owners]
+        self.second, self.other_family = (np.full(self.count, codes[none]) for _ in range(2))
+        for found, wanted in ((self.second, ~in_family), (self.other_family, in_family)):
+            chosen = np.flatnonzero(between & wanted & ~is_particle)[::-1]
+            found[words.owners[chosen]] = codes[chosen]
+
+    def names(self) -> Names:
+        known, first, second = self.known, self.first, self.second
+        east_asian = (known.asian & known.syllable)[self.family]
+        length, has_second = known.length[first], known.length[second] > 0
+
+        # `AM Vell` and `AM VELL` have two initials, but `ANN VELL` and `YU WANG` have given names.
+        is_word = (self.all_capitals & (length > 2) & known.vowel[first]) | (
+            east_asian & known.syllable[first] & (self.all_capitals | (length > 2))
+        )
+        run = known.capitals[first] & (length > 1) & (length < 4) & ~is_word
+        full = (length > 1) & ~run & ~(self.dotted & (length < 4))
+        middle_initial = known.initial[second]
+        middle_initial[run] = hashes(pc.utf8_slice_codeunits(known.lower.take(arrow(first[run])), 1, 2))
+        is_middle = (known.length[second] > 2) & ~(known.capitals[second] & ~self.all_capitals) & ~run
+
+        # `Xiao Ming`, `Xiao-Ming` and `Xiaoming` are one given name, whose initials are `X. M.`
+        syllabic = east_asian & full & known.syllable[first]
+        apart = syllabic & known.syllable[second]
+        syllable = np.where(east_asian & (apart | ~full), middle_initial, 0)
+        together = east_asian & full & ~syllabic
+        syllable[together] = known.second_syllable(first[together])
+        syllable[syllabic & ~has_second] = 1  # there is none
+        given, stem = self._given(first)
+        glued = pc.binary_join_element_wise(*(known.lower.take(arrow(words[apart])) for words in (first, second)), "")
+        given[apart], stem[apart] = _given_and_stem(without_umlauts(glued))
+        short_form = known.short_form[first] * ~(syllabic | apart)
+
+        parts = {
+            "stem": np.where(short_form != 0, short_form, stem) * full,
+            "first": given * (full & (short_form == 0)),
+            "syllable": syllable,
+            "middle_initial": middle_initial * ~apart,
+            "middle": known.hash[second] * (is_middle & ~apart),
+            "other_family": known.hash[self.other_family],
+            "suffix": self.suffix,
+        }
+        given_level = np.select([syllabic & ~apart, full & (syllable != 0)], [_SYLLABLE, _SYLLABLES], _GIVEN)
+        return Names(
+            mixed(known.hash[self.family], known.initial[first]),
+            known.level[self.family],
+            given_level.astype(np.int8),
+            {part: ((values & 0x3FFFFFFF) + (values != 0)).astype(np.int32) for part, values in parts.items()},
+            self.is_person,
+        )
+
+    def _given(self, words: Index) -> tuple[np.ndarray, np.ndarray]:
+        given, stem = _given_and_stem(self.known.plain)
+        return given[words], stem[words]
+
+
+def _given_and_stem(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Hashes of the whole word, in which `Sergey` is `Sergei`, and of its start."""
+    words = pc.replace_substring(words, "y", "i")
+    return hashes(words), hashes(pc.utf8_slice_codeunits(words, 0, 3))
