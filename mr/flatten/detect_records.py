@@ -1,12 +1,13 @@
 """Finds, from the start of some files, which elements are their records.
 
-From the root it follows the largest child down to the first list. The items of that list are the records if what
-lies around them looks like a header. If it might be data, the whole document is the record, which loses nothing.
+From the root it steps into the largest child for as long as the element around that is only a wrapper, and stops at
+a list. An element that has fields of its own is a record, however long a list it holds. The rules look at names and
+at kinds of children, and count items only as a last resort, so that one record, one file and a folder give one choice.
 """
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
@@ -16,33 +17,58 @@ from lxml import etree
 from mr.xmlscan.layout import Layout, local
 
 Element: TypeAlias = etree._Element
+Sample: TypeAlias = Callable[[int], tuple[str, bool]]  # a file's first so many bytes, and whether that is all of it
 
-_GLANCE, _LOOK = 512 << 10, 8 << 20  # bytes. A document longer than the second is never taken for one record
-# Envelopes that can hold a single record, or more header than records.
-_ENVELOPES = {"OAI-PMH": "*/{*}record", "rss": "*/{*}item", "feed": "{*}entry", "mediawiki": "{*}page"}
-_HEADER = re.compile(r"(?i)head(er)?$|^meta$|info$")
-_MAX_HEADERS, _MAX_HEADER_PARTS = 3, 16  # kinds of element beside a short list, and in those
-_LONG_LIST, _BULK = 20, 0.9  # so many items with such a share of a document are its records, whatever the header
-_DUMP = 1000  # and so many, even where each file has a header of its own
+_SHORT_SAMPLE, _LONG_SAMPLE = 512 << 10, 8 << 20  # bytes
+_LONG_RECORD = 64 << 20  # bytes. A longer document is never taken for one record
+# Formats whose envelope has fields of its own: by the root's name, the path of the records.
+_ENVELOPES = {
+    "OAI-PMH": "*/{*}record",
+    "rss": "*/{*}item",
+    "feed": "{*}entry",
+    "mediawiki": "{*}page",
+    "mysqldump": "*/*/{*}row",
+}
+# The next four match the last word of a name.
+_COLLECTION = re.compile(
+    "all|archive|batch|catalog(ue)?|channel|collection|data(base|set)?|db|dump|envelope|export|extract|feed|index"
+    "|inventory|list|message|output|reply|response|results?|root|set|table"
+)
+_HEADER = re.compile(
+    "head(er)?|hdr|meta(data)?|info|trailer|footer|copyright|licen[cs]e|disclaimer|generat(ed|or)|exported|timestamp"
+    "|version|status|count|total|found|offset|start|page|part|token"
+)
+_IDENTIFIER = re.compile("id|identifier|[gu]uid|key|n|no|nr|num|number")
+_RECORD = re.compile("entry|invoice|item|order|record|row")
+_BODY = re.compile("body|content|div|p|sec|section|text")  # parts of a text, which are no records without its head
+_FEW_FIELDS, _MANY_FIELDS = 3, 8  # kinds of child beside a list
+_RICH = 4  # kinds of part that make a list's items more than the lines of their parent
+_LONG_LIST, _DUMP, _BULK = 20, 1000, 0.9  # items in a document, and their share of it
 _PROLOGS = re.compile(r"<\?xml\s[^<>]*+>|<!DOCTYPE[^\[<>]*+(?:\[.*?(?:\]\s*>|\Z)|>)|\ufeff", re.DOTALL)
 
 
-def detect_records(files: Sequence[Callable[[int], tuple[str, bool]]], familiar: Collection[str] = ()) -> Layout:
-    """The layout of files that have one root tag. Each gives its first so many bytes, and if that is all of it.
+def detect_records(files: Sequence[Sample], familiar: Collection[str] = ()) -> Layout:
+    """The layout of files that have one root tag.
 
     A `familiar` name, one that the database has as a record, wins wherever the choice is open.
     """
-    roots, is_cut = _sample(files, _GLANCE)
+    roots, is_cut = _sample(files, _SHORT_SAMPLE)
     for root in roots:
-        if (path := _ENVELOPES.get(_name(root))) and root.find(path) is not None:
-            return Layout(frozenset([path.rpartition("}")[2]]))
+        if _name(root) not in familiar and (path := _ENVELOPES.get(_name(root))) and root.find(path) is not None:
+            return Layout(frozenset([path.rpartition("}")[2]]), inherits=_name(root) == "mysqldump")
     levels = list(_levels(roots))
     if is_cut and not (levels and levels[0].is_plain):  # the list may be part of a long record, or one of several
-        roots, is_cut = _sample(files[:2], _LOOK)
+        roots, is_cut = _sample(files[:2], _LONG_SAMPLE)
         levels = list(_levels(roots))
     names = frozenset(map(_name, roots))
-    if len(names) == 1 and not names & {*familiar} and (level := _of_records(levels, is_cut, familiar)):
-        return level.layout
+    if len(names) == 1 and not names & {*familiar}:
+        level = next((level for level in levels if level.main in familiar), None)
+        if level is None:
+            level = _of_records(levels)
+            if is_cut and _is_too_long(level, levels, files):
+                level = levels[-1]
+        if level:
+            return level.layout(familiar)
     has_content = any(len(root) or _attributes(root) or _has_text(root) for root in roots)
     return Layout(names if has_content else frozenset(), parent="")
 
@@ -65,28 +91,50 @@ class _Level:
     parents: list[Element]
     kinds: dict[str, list[Element]]  # the children by name
     passed: list[Element]  # the elements that stand beside the parents, and beside their ancestors
+    is_root: bool
+
+    @cached_property
+    def name(self) -> str:
+        return _name(self.parents[0])
 
     @cached_property
     def main(self) -> str:
+        """The kind of child that the parent is named after, else the largest that is no header."""
         if len(self.kinds) == 1:
             return next(iter(self.kinds))
-        return max(self.kinds, key=lambda n: (self._repeats(n) or not _HEADER.search(n), _weight(self.kinds[n])))
+
+        def rank(name: str) -> tuple:
+            return _is_plural(self.name, name), self._repeats(name) or not _is(_HEADER, name), _weight(self.kinds[name])
+
+        return max(self.kinds, key=rank)
 
     @property
     def items(self) -> list[Element]:
         return self.kinds[self.main]
 
     @cached_property
-    def strangers(self) -> list[str]:
-        """The children that come once and are unlike the main ones."""
-        others = (name for name in self.kinds if name != self.main and not self._repeats(name))
-        return [name for name in others if not _resemble(self.kinds[name], self.items)]
+    def beside(self) -> list[str]:
+        """The kinds of child that are neither like the main one, nor other records, nor lists of those."""
+        return [
+            name
+            for name, some in self.kinds.items()
+            if name != self.main
+            and not _resemble(some, self.items)
+            and not (self._repeats(name) and not any(map(_has_text, some)))
+            and not (self.is_generic and all(map(_item_name, some)))
+        ]
 
     @cached_property
-    def beside(self) -> list[Element]:
-        """All that is no part of a list."""
-        strangers = (element for name in self.strangers for element in self.kinds[name])
-        return [*(element for element in self.passed if not _item_name(element)), *strangers]
+    def fields(self) -> list[str]:
+        """The names of what the parents say of themselves. A root's attributes are mostly about the file."""
+        attributes = {local(name.rpartition("}")[2]) for parent in self.parents for name in _attributes(parent)}
+        own = [name for name in attributes if not self.is_root or _is(_IDENTIFIER, name)]
+        return [name for name in (*own, *self.beside) if not _is(_HEADER, name)]
+
+    @property
+    def is_generic(self) -> bool:
+        """Whether the parent's name says that it holds things, as `catalog` or `ProductFeed` do."""
+        return _is(_COLLECTION, self.name) or bool(re.search("[^siu]s$", self.name))
 
     @property
     def is_list(self) -> bool:
@@ -98,35 +146,57 @@ class _Level:
     @property
     def is_named_list(self) -> bool:
         """As in `<labels><label>`."""
-        return _is_plural(_name(self.parents[0]), self.main)
+        return _is_plural(self.name, self.main)
 
     @property
     def is_plain(self) -> bool:
-        """Whether these are the root's children and the records, whatever may follow."""
-        return self.is_list and (self.is_named_list or not (self.beside or _attributes(self.parents[0])))
+        """Whether the items are the records, whatever may follow in the file."""
+        return self.is_list and (self.is_named_list or not (self.beside or self.fields))
 
     @property
-    def layout(self) -> Layout:
+    def is_wrapper(self) -> bool:
+        """Whether the parent has no more to say than a header, so that it is not a record itself."""
+        if _is(_RECORD, self.name):
+            return False
+        if not self.is_generic or any(map(_has_text, self.items)) or not any(map(_has_parts, self.items)):
+            has_other_lists = len(self.kinds) > len(self.beside) + 1
+            return not self.fields and len(self.beside) <= _FEW_FIELDS and (self.is_list or not has_other_lists)
+        if self.is_root and self.is_list:
+            return len(self.fields) <= _MANY_FIELDS
+        own = self.beside if self.is_root else self.fields
+        is_smaller = self.is_list or len(self.fields) < max(len(_parts(self.items)), 1)
+        return len(self.fields) <= _FEW_FIELDS and is_smaller and not any(_is(_IDENTIFIER, name) for name in own)
+
+    @property
+    def holds_records(self) -> bool:
+        """Whether the items of this list are records, and not the lines or the fields of their parent."""
+        count = len(self.items) / len(self.parents)
+        if any(map(_has_text, self.items)):
+            is_prose = any(len(item) and _has_text(item) for item in self.items)
+            is_named = not self.is_generic and all(item.attrib for item in self.items)
+            return not (self.fields or is_prose or is_named) and self.is_wrapper
+        if self.is_wrapper:
+            return True
+        others = [element for name in self.beside for element in self.kinds[name]]
+        is_bulk = _weight(others) <= (1 - _BULK) * _weight(self.items)
+        if len(self.beside) > _MANY_FIELDS:
+            return False
+        if is_bulk and count >= _DUMP:
+            return True
+        if _is(_RECORD, self.name):
+            return False
+        if any(_is(_IDENTIFIER, name) for name in self.fields):
+            return self.is_root and len(self.fields) == 1 and len(_parts(self.items)) >= _RICH and not others
+        has_only_a_title = self.is_root and len(self.fields) < _FEW_FIELDS and len(self.kinds) == len(self.beside) + 1
+        return has_only_a_title or (is_bulk and count >= _LONG_LIST)
+
+    def layout(self, familiar: Collection[str]) -> Layout:
         """Any child but a sure header is a record, since it may be the first of its kind. So are other lists' items."""
-        before = [name for name in list(self.kinds)[: list(self.kinds).index(self.main)] if name in self.strangers]
-        headers = {name for name in before if _HEADER.search(name) or not any(map(_has_parts, self.kinds[name]))}
+        headers = {n for n in self.beside if _is(_HEADER, n) or any(_has_text(e) or not len(e) for e in self.kinds[n])}
+        headers -= {*familiar}
         passed = Counter(_name(element) for element in self.passed if len(element))
         others = {*filter(None, map(_item_name, self.passed)), *(n for n in passed if passed[n] > len(self.parents))}
-        tags = {*self.kinds, *others} - headers
-        return Layout(frozenset(tags), _name(self.parents[0]), frozenset(headers))
-
-    @property
-    def varies(self) -> bool:
-        """Whether several documents differ in what lies outside the items, which is then their own data."""
-        seen = Counter[object]((e.tag, *_attributes(e)) for p in self.parents for e in _lineage(p))
-        seen.update(etree.tostring(element, with_tail=False) for element in self.beside)
-        return any(count < len(self.parents) for count in seen.values())
-
-    @property
-    def fields(self) -> int:
-        """How many single values lie around the items in one document. The root's attributes do not count."""
-        wrappers = _lineage(self.parents[0])[:-1]
-        return len({e.tag for e in self.beside if not len(e)}) + sum(len(_attributes(e)) for e in wrappers)
+        return Layout(frozenset({*self.kinds, *others} - headers), self.name, frozenset(headers))
 
     def _repeats(self, name: str) -> bool:
         return len(self.kinds[name]) > len({element.getparent() for element in self.kinds[name]})
@@ -136,7 +206,7 @@ def _levels(roots: list[Element]) -> Iterator[_Level]:
     """From the roots' children down to the first list, prose or text."""
     parents, passed = roots, list[Element]()
     while any(map(len, parents)) and not any(len(parent) and _has_text(parent) for parent in parents):
-        level = _Level(parents, {}, passed)
+        level = _Level(parents, {}, passed, parents is roots)
         for child in (child for parent in parents for child in parent):
             level.kinds.setdefault(_name(child), []).append(child)
         yield level
@@ -146,45 +216,30 @@ def _levels(roots: list[Element]) -> Iterator[_Level]:
         passed = [*passed, *(e for name, elements in level.kinds.items() if name != level.main for e in elements)]
 
 
-def _of_records(levels: list[_Level], is_cut: bool, familiar: Collection[str]) -> _Level | None:
+def _of_records(levels: list[_Level]) -> _Level | None:
+    """The level whose items are the records; None if the roots are."""
+    found = None
     for level in levels:
-        if level.main in familiar:
+        if level.is_named_list and len(level.fields) <= (_MANY_FIELDS if level.is_root else _FEW_FIELDS):
             return level
-    if not levels:
-        return None
-    top, last = levels[0], levels[-1]
-    if top.is_named_list and (top.is_list or not is_cut):
-        return top
-    if last.is_list and (is_cut or _has_only_a_header(last)):
-        return last
-    # A file with one record, in wrappers that hold nothing else.
-    bare = (level for level in levels if not (level.passed or level.beside or level.fields or level.varies))
-    return next((level for level in reversed([*bare]) if not level.is_list and _has_parts(level.items[0])), None)
+        if not (level.holds_records if level.is_list else level.is_wrapper and any(map(_has_parts, level.items))):
+            break
+        if not level.is_list and any(map(_has_text, level.items)):
+            break
+        found = level
+    return None if found and _BODY.fullmatch(found.main) and (found.passed or found.beside) else found
 
 
-def _has_only_a_header(level: _Level) -> bool:
-    items, documents = level.items, len(level.parents)
-    are_values = any(_has_text(item) and (len(item) or documents > 1 or not item.attrib) for item in items)
-    is_bulk = not are_values and _weight(level.beside) <= (1 - _BULK) * _weight(items)
-    if is_bulk and len(items) >= _DUMP * documents:
-        return True
-    if level.varies or (are_values and documents > 1):
+def _is_too_long(chosen: _Level | None, levels: list[_Level], files: Sequence[Sample]) -> bool:
+    """Whether a record that outlasts the sample must give way to the items of the list in it."""
+    if not levels or not levels[-1].is_list or chosen is levels[-1]:
         return False
-    if not level.beside and not level.fields:
-        return True
-    if are_values:  # such as paragraphs under a title
-        return False
-    if is_bulk and len(items) >= _LONG_LIST * documents:
-        return True
-    return (
-        len({element.tag for element in level.beside}) <= _MAX_HEADERS
-        and len({part.tag for element in level.beside for part in element.iter()}) <= _MAX_HEADER_PARTS
-        and len(items) > documents * level.fields * len(_lineage(level.parents[0]))  # deep down, fields are a record's
-    )
+    has_many_fields = levels[levels.index(chosen) + 1 if chosen else 0].beside[_FEW_FIELDS:]
+    return not (has_many_fields and all(file(_LONG_RECORD)[1] for file in files[:2]))
 
 
-def _sample(files: Sequence[Callable[[int], tuple[str, bool]]], size: int) -> tuple[list[Element], bool]:
-    """The root elements at the start of some files, and whether one of them goes on."""
+def _sample(files: Sequence[Sample], size: int) -> tuple[list[Element], bool]:
+    """The root elements at the start of some files, and whether one of them is cut off."""
     roots, is_cut = [], False
     for text, is_all in (file(size) for file in files):
         found = _documents(text)
@@ -201,6 +256,11 @@ def _documents(text: str) -> list[Element]:
     return [] if top is None else list(top)
 
 
+def _is(words: re.Pattern[str], name: str) -> bool:
+    """Whether a name's last word is one of some: `ProductFeed`, `product-feed` and `feed` all end in `feed`."""
+    return any(words.fullmatch(word.lower()) for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)[-1:])
+
+
 def _item_name(element: Element) -> str | None:
     """The name of an element's children, if it is nothing but a list of them."""
     names = set(map(_name, element))
@@ -214,18 +274,17 @@ def _is_plural(name: str, of: str) -> bool:
     return name in (f"{of}s", f"{of}es", f"{of[:-1]}ies", f"{of}set", f"{of}list")
 
 
+def _parts(elements: Sequence[Element]) -> set[str]:
+    return {str(part) for element in elements[:20] for part in (*element.attrib, *map(_name, element))}
+
+
 def _resemble(some: list[Element], others: list[Element]) -> bool:
-    mine, theirs = ({str(p) for e in group[:20] for p in (*e.attrib, *map(_name, e))} for group in (some, others))
-    return 2 * len(mine & theirs) >= max(len(mine), 3)
+    mine = _parts(some)
+    return 2 * len(mine & _parts(others)) >= max(len(mine), 3)
 
 
-def _lineage(element: Element) -> list[Element]:
-    """An element and its ancestors, up to its document's root."""
-    return [element, *element.iterancestors()][:-1]
-
-
-def _attributes(element: Element) -> list[tuple]:
-    return [(name, value) for name, value in element.items() if "XMLSchema-instance" not in str(name)]
+def _attributes(element: Element) -> list[str]:
+    return [name for name in map(str, element.attrib) if "XMLSchema-instance" not in name]
 
 
 def _has_parts(element: Element) -> bool:
@@ -236,7 +295,7 @@ def _has_text(element: Element) -> bool:
     return any(text and text.strip() for text in (element.text, *(child.tail for child in element)))
 
 
-def _weight(elements: Sequence[Element]) -> int:
+def _weight(elements: Iterable[Element]) -> int:
     return sum(len(etree.tostring(element)) for element in elements)
 
 

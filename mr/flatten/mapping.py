@@ -4,6 +4,7 @@ import difflib
 import re
 import tomllib
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from mr.flatten.conversion import TYPES, is_format
 from mr.flatten.names import MAX_NAME, Names, joined
 from mr.flatten.schema import links
 from mr.model.tables import Column, Kind, Table
-from mr.xmlscan.paths import parse_path
+from mr.xmlscan.paths import PARENT, parse_path
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,17 @@ class Rule:
     table: Table
     paths: tuple[str, ...]
     fields: tuple[Field, ...]
+    depth: int  # of its elements below the record, at least
+
+    @property
+    def inherits(self) -> bool:
+        """Whether a column reads an attribute of the element around the record."""
+        return any(min(_depths(path, self.depth)) < 0 for field in self.fields for path in field.paths)
+
+
+def _depths(path: str, start: int) -> list[int]:
+    """The depth below the record at the start of a path and after each of its steps."""
+    return list(accumulate((-1 if step == PARENT else 1 for step in parse_path(path).steps), initial=start))
 
 
 class _Section:
@@ -117,6 +129,9 @@ def _rule(name: str, section: _Section, earlier: dict[str, Rule], nulls: tuple[s
     paths = section.paths() if parent else tuple(tag.rpartition(":")[2] for tag in tags)
     if parent and (len(paths) > 1 or parse_path(paths[0]).attribute):
         raise section.mistake("its path should be one path to elements; a step may be `this|that`")
+    depths = _depths(paths[0], earlier[parent].depth) if parent else [0]
+    if min(depths) < 0:
+        raise section.mistake(f"'{paths[0]}' leads out of the record")
     taken = {tag for rule in earlier.values() if not rule.table.parent for tag in rule.paths}
     if tags and not all(re.fullmatch(r"[^\s/<>@\[]+", tag) and tag not in taken for tag in paths):
         raise section.mistake('record is an element\'s name that no other table has; for a second, use path = "."')
@@ -133,6 +148,10 @@ def _rule(name: str, section: _Section, earlier: dict[str, Rule], nulls: tuple[s
         )
         inner.claim(column, names)
         kind, field = _field(column, inner, nulls)
+        for path in field.paths:
+            *inside, last = _depths(path, depths[-1])
+            if min(inside, default=0) < 0 or (last < 0 and not parse_path(path).attribute):
+                raise inner.mistake(f"'{path}' leads out of the record, where only ../@name can be read")
         columns.append(Column(column, kind, path=column))
         fields.append(field)
     source = earlier[parent].table.source if parent else f"mapping:{name}"
@@ -140,7 +159,7 @@ def _rule(name: str, section: _Section, earlier: dict[str, Rule], nulls: tuple[s
     indexes = ("_id", "_parent_id") if parent else ("_id", *indexed)
     above = earlier[parent].table.path if parent else ""
     table = Table(name, "", (*links(bool(parent)), *columns), indexes, f"mapping:{name}", above, source, key=key)
-    return Rule(table, paths, tuple(fields))
+    return Rule(table, paths, tuple(fields), depths[-1])
 
 
 def _field(name: str, section: _Section, nulls: tuple[str, ...]) -> tuple[Kind, Field]:

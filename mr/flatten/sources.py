@@ -18,7 +18,7 @@ def flattened(layout: Layout) -> Profile:
 def mapped(file: Path) -> Profile:
     rules = read_mapping(file)
     roots = [rule for rule in rules if not rule.table.parent]
-    layout = Layout(frozenset(tag for rule in roots for tag in rule.paths))
+    layout = Layout(frozenset(tag for rule in roots for tag in rule.paths), inherits=any(r.inherits for r in rules))
     sources = [rule.table.source for rule in roots]
     return _profile("mapping", sources, all(rule.table.key for rule in roots), layout, Picker(rules))
 

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mr.clean.values import squeezed
-from mr.model.arrays import Index, arrow, coded, flags, picked, ranges, spread, starts_group
+from mr.model.arrays import Index, arrow, coded, counted_within, flags, picked, ranges, spread, starts_group
 from mr.xmlscan.layout import local
 from mr.xmlscan.nodes import Nodes
-from mr.xmlscan.paths import Step, parse_path
+from mr.xmlscan.paths import LAST, PARENT, Step, Test, parse_path
 
 
 class Elements:
@@ -23,8 +23,8 @@ class Elements:
         authors.value("LastName")                       # a text or NULL for each author
 
     A path has steps between slashes. A step is a local name, `a|b` or `*`, perhaps with tests (`[@lang]`,
-    `[@tag='245']`, `[@type!='old']`); `.` is the element itself, `//` goes to any depth, and a last step `@name` is
-    an attribute. Texts have their white space squeezed, and an empty one is NULL.
+    `[@tag='245']`, `[type!='old']`, `[2]`, `[last()]`); `.` is the element itself, `..` its parent, `//` goes to any
+    depth, and a last step `@name` is an attribute. Texts have their white space squeezed, and an empty one is NULL.
     """
 
     def __init__(self, nodes: Nodes, index: Index | None = None, owners: Index | None = None) -> None:
@@ -42,11 +42,7 @@ class Elements:
 
     def find(self, path: str) -> "Elements":
         """The elements at a path from each of these."""
-        found, owners = self, None
-        for step in parse_path(path).steps:
-            found = found._step(step)
-            owners = found.owners = found.owners if owners is None else owners.take(found.owners)
-        return found if owners is not None else Elements(self.nodes, self.index)
+        return self._along(parse_path(path).steps)
 
     def firsts(self) -> "Elements":
         """The first of each owner."""
@@ -142,6 +138,24 @@ class Elements:
         )
         return spread(objects, having, len(self))
 
+    def _along(self, steps: tuple[Step, ...]) -> "Elements":
+        found, owners = self, None
+        for number, step in enumerate(steps):
+            found = found._from_parents(steps[number + 1 :]) if step == PARENT else found._step(step)
+            owners = found.owners = found.owners if owners is None else owners.take(found.owners)
+            if step == PARENT:
+                break
+        return found if owners is not None else Elements(self.nodes, self.index)
+
+    def _from_parents(self, steps: tuple[Step, ...]) -> "Elements":
+        """Searches once from each parent: a search from each of many siblings would take quadratic time."""
+        parents, parent_of = np.unique(self.nodes.parent.take(self.index), return_inverse=True)
+        found = Elements(self.nodes, parents)._along(steps)
+        bounds = found.owners.searchsorted(np.arange(len(parents) + 1))
+        counts = np.diff(bounds).take(parent_of)
+        index = found.index.take(ranges(bounds.take(parent_of), counts))
+        return Elements(self.nodes, index, np.repeat(np.arange(len(self)), counts))
+
     def _step(self, step: Step) -> "Elements":
         nodes = self.nodes
         if step.deep:
@@ -151,10 +165,21 @@ class Elements:
             found = self._children
         found = found[found.named(*step.names)] if step.names else Elements(nodes, found.index, found.owners)
         for test in step.tests:
-            texts = found.attribute(test.attribute)
-            passes = flags(texts.is_valid() if test.value is None else pc.equal(texts, test.value))
-            found = found[passes != test.negated]
+            found = found[found._pass(test)]
         return found
+
+    def _pass(self, test: Test | int) -> np.ndarray:
+        if isinstance(test, int):
+            return np.roll(starts_group(self.owners), -1) if test == LAST else counted_within(self.owners) == test
+        steps, attribute = parse_path(test.path)
+        if not attribute and test.value is None:
+            return self.has(test.path)
+        found = self.find(test.path) if steps else self
+        texts = found.attribute(attribute) if attribute else found.text()
+        passes = flags(texts.is_valid() if test.value is None else pc.equal(texts, test.value))
+        if steps:
+            passes = np.bincount(found.owners[passes], minlength=len(self)) > 0
+        return passes != test.negated
 
     @cached_property
     def _names(self) -> Index:

@@ -1,7 +1,8 @@
-"""What a document's entities stand for: those of its DOCTYPE, of a DTD beside it, and HTML's named ones."""
+"""What a document's entities stand for: those of its DOCTYPE, of a DTD beside it, and HTML's and ISO Greek ones."""
 
 import html.entities
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -101,7 +102,11 @@ def meanings(doctype: Doctype, names: Collection[str]) -> Meanings:
     """What some entities stand for. Those that are new are expanded together, since a DTD takes long to parse."""
     known = _known(doctype)
     if new := [name for name in names if name not in known and _NAME.fullmatch(name)]:
-        known |= _declared(doctype, new) if doctype.text else {name: _html(name) or _undefined(name) for name in new}
+        known |= (
+            _declared(doctype, new)
+            if doctype.text
+            else {name: _built_in().get(name) or _undefined(name) for name in new}
+        )
     return {name: known[name] for name in names if name in known}
 
 
@@ -111,10 +116,10 @@ def _known(doctype: Doctype) -> Meanings:
 
 
 def _declared(doctype: Doctype, names: list[str]) -> Meanings:
-    """An entity's first declaration counts, so HTML's come after the document's, and last a mark for each name."""
+    """An entity's first declaration counts, so the built-in ones follow the document's, and last come the marks."""
     marks = "".join(declaration(name, f"<?bibmill-undefined {name}?>") for name in names)
     try:
-        contents, missed = _probe(doctype, _html_declarations() + marks, names, set())
+        contents, missed = _probe(doctype, _built_in_declarations() + marks, names, set())
         if missed:
             raise _undefined(missed[0])
     except Malformed as fault:
@@ -138,14 +143,31 @@ def declaration(name: str, xml: str) -> str:
     return f'<!ENTITY {name} "' + re.sub(r'[&%"\n]', lambda special: f"&#{ord(special[0])};", xml) + '">'
 
 
-def _html(name: str) -> str:
-    return html.escape(html.entities.html5.get(name + ";", ""), quote=False)
+@cache
+def _built_in() -> dict[str, str]:
+    """HTML's named entities and the ISO Greek ones that HTML lacks, as XML."""
+    named = {name[:-1]: text for name, text in html.entities.html5.items() if name.endswith(";")}
+    return {name: html.escape(text, quote=False) for name, text in (_iso_greek() | named).items()}
+
+
+def _iso_greek() -> dict[str, str]:
+    """The sets isogrk1 and isogrk2 of ISO 8879: a letter's code, its accent, and `gr`, as in `&agr;` and `&EEacgr;`."""
+    codes = "a b g d e z ee th i k l m n x o p r sf s t u ph kh ps oh"
+    accents = {"": "", "ac": "\u0301", "di": "\u0308", "dia": "\u0308\u0301"}
+    entities = {}
+    for code, small in zip(codes.split(), "αβγδεζηθικλμνξοπρςστυφχψω", strict=True):
+        for name, letter in ((code, small), (code.upper(), small.upper())):
+            for accent, marks in accents.items():
+                if len(composed := unicodedata.normalize("NFC", letter + marks)) == 1:
+                    entities[f"{name}{accent}gr"] = composed
+    del entities["SFgr"]  # a final sigma has no capital
+    return entities
 
 
 @cache
-def _html_declarations() -> str:
-    names = {name.rstrip(";") for name in html.entities.html5} - {"lt", "gt", "amp", "quot", "apos"}
-    return "".join(declaration(name, _html(name)) for name in names)
+def _built_in_declarations() -> str:
+    predefined = ("lt", "gt", "amp", "quot", "apos")
+    return "".join(declaration(name, xml) for name, xml in _built_in().items() if name not in predefined)
 
 
 def _probe(doctype: Doctype, more: str, names: Sequence[str], asked: set[str]) -> tuple[list[str], list[str]]:

@@ -7,7 +7,7 @@ from mr.errors import BibmillError
 from mr.inputs.encoding import declared_encoding
 from mr.inputs.files import Input
 from mr.xmlscan.entities import MAX_DEPTH, TOO_DEEP, Doctype, Malformed
-from mr.xmlscan.layout import Ancestor, Context, Run
+from mr.xmlscan.layout import Ancestor, Context, Layout, Run
 from mr.xmlscan.normalise import tree
 
 BROKEN_TAG = "a tag is broken"
@@ -39,8 +39,8 @@ def name_in(written: bytes, context: Context) -> str:
 class Envelope:
     """Follows the context from token to token, and counts the outermost elements that hold no record."""
 
-    def __init__(self, input: Input, encoding: str | None) -> None:
-        self._input, self._encoding = input, encoding
+    def __init__(self, input: Input, layout: Layout, encoding: str | None) -> None:
+        self._input, self._layout, self._encoding = input, layout, encoding
         self.outside = Counter[str]()
         self._strangers: list[Counter[str]] = []  # for each open element that has shown no record, what it has held
 
@@ -60,7 +60,9 @@ class Envelope:
             tag = name_in(token["open"], context)
             self._strangers.append(Counter(f"{tag}/@{name}" for name in names if not _PLUMBING.match(name)))
             namespaces = name_in(b"".join(_NAMESPACE.findall(token["attributes"])), context)
-            return Context(context.encoding, context.doctype, (*context.ancestors, Ancestor(tag, namespaces)))
+            others = name_in(_NAMESPACE.sub(b"", token["attributes"]), context) if self._layout.inherits else ""
+            ancestor = Ancestor(tag, namespaces, re.sub(r"\r?\n", " ", others))
+            return Context(context.encoding, context.doctype, (*context.ancestors, ancestor))
         if token["close"]:
             name = name_in(token["close"], context)
             if not context.ancestors or context.ancestors[-1].name != name:

@@ -22,6 +22,7 @@ class Layout:
     headers: frozenset[str] = frozenset()  # ... except these
     marker: str | None = None  # any element with this attribute is a record too
     nests: bool = True  # a record can hold many elements that are named like records
+    inherits: bool = False  # a record's context has its parent's attributes, so that `../@name` can read them
 
     def is_record(self, name: str, parent: str, attributes: bytes = b"") -> bool:
         return (
@@ -34,6 +35,7 @@ class Layout:
 class Ancestor(NamedTuple):
     name: str
     namespaces: str  # its xmlns and xml:space attributes, as written
+    attributes: str = ""  # its others, on one line; only if the layout `inherits`
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,10 @@ class Context:
     @cached_property
     def parent(self) -> str:
         return local(self.ancestors[-1].name) if self.ancestors else ""
+
+    @property
+    def parent_attributes(self) -> str:
+        return self.ancestors[-1].attributes if self.ancestors else ""
 
     @cached_property
     def namespaces(self) -> str:

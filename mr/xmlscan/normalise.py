@@ -47,7 +47,7 @@ def wrapped(runs: Sequence[Run]) -> bytes:
         if run.guessed or (run.context is not context and run.context != context):
             parts.append(b"</bibmill.run>" * (context is not None))
             context = run.context
-            parts.append(f"<bibmill.run{context.namespaces}>".encode())
+            parts.append(f"<bibmill.run{context.namespaces}{context.parent_attributes}>".encode())
         parts.append(_utf8(run))
     xml = b"".join([*parts, b"</bibmill.run>", _CLOSE])
     return xml.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in xml else xml
@@ -85,7 +85,7 @@ def expanded(xml: bytes, doctype: Doctype) -> Expanded:
     specials = np.array([ord(text) if text in _SPECIAL else 0 for text in texts], np.uint8)
     masked = pa.array([_MASK if special else text for text, special in zip(texts, specials, strict=True)])
     if np.diff(offsets_of(masked))[codes].sum() > MAX_EXPANSION * len(data):
-        raise NotPlain  # libxml2 gives the verdict
+        raise NotPlain  # libxml2 decides
     order = np.arange(len(pieces))
     order[1::2] = len(pieces) + codes
     joined = picked(pa.concat_arrays([pieces, masked]), order)

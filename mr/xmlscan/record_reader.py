@@ -108,7 +108,7 @@ class Reader:
         A caller that will stop at a broken stretch turns `past_faults` off, and gets that stretch last.
         """
         at, context = place.offset - self.start, place.context
-        walk, envelope = Walk(place), Envelope(self.byte_source.input, self._forced_encoding)
+        walk, envelope = Walk(place), Envelope(self.byte_source.input, self.layout, self._forced_encoding)
         gap = at, context  # where the bytes that are in no record began
         while True:
             token = self._token(at)
@@ -168,7 +168,7 @@ class Reader:
         return end if end and end <= self._clear else None
 
     def _recover(self, at: int, context: Context, reason: str) -> int:
-        """Where to go on after a fault at `at`: at the next record, else at the parent's end tag or the file's end."""
+        """Where to resume after a fault at `at`: at the next record, else at the parent's end tag or the file's end."""
         offset = self.guess(context, self.start + at + 1, self.start + at + MAX_RECORD)
         if offset is not None:
             return offset - self.start

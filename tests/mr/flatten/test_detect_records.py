@@ -29,7 +29,7 @@ LAYOUTS = {
     "one record and a header": (f"<items>{LONG_HEADER}{items(1)}</items>", "item", "header"),
     "a header longer than the records": (f"<export>{LONG_HEADER}{items(2)}</export>", "item", "header"),
     "a title": (f"<catalog><title>t</title>{items(3)}</catalog>", "item", "title"),
-    "a trailer": (f"<export>{items(3)}<total>3</total></export>", "item total", ""),
+    "a trailer": (f"<export>{items(3)}<total>3</total></export>", "item", "total"),
     "a reply": (f"<reply><status>ok</status><data><hits>{items(9)}</hits></data></reply>", "item", "status"),
     "many fields over a long list": (f"<all>{fields(a=1, b=2, c=3, d=4)}{items(60)}</all>", "item", "a b c d"),
     "a rare kind first": (f"<all><magazine><issue>1</issue></magazine>{items(4)}</all>", "item magazine", ""),
@@ -64,8 +64,8 @@ def test_the_records_are_found(layout):
 
 @pytest.fixture
 def short_samples(monkeypatch):
-    monkeypatch.setattr(detect_records, "_GLANCE", 1000)
-    monkeypatch.setattr(detect_records, "_LOOK", 20_000)
+    monkeypatch.setattr(detect_records, "_SHORT_SAMPLE", 1000)
+    monkeypatch.setattr(detect_records, "_LONG_SAMPLE", 20_000)
 
 
 @pytest.mark.parametrize(
@@ -86,10 +86,10 @@ def test_files_longer_than_the_sample(short_samples, source, tags):
 def test_a_stored_record_wins_where_the_choice_is_open():
     def tags(familiar):
         return detect_records.detect_records(
-            [lambda size: (f"<order><id>1</id>{items(3)}</order>", True)], familiar
+            [lambda size: (f"<shop><name>x</name>{items(3)}</shop>", True)], familiar
         ).tags
 
-    assert (tags([]), tags(["order"])) == ({"item"}, {"order"})
+    assert (tags([]), tags(["shop"])) == ({"item"}, {"shop"})
 
 
 def test_a_tag_that_matches_nothing_lists_the_likely_ones():
@@ -120,3 +120,55 @@ def test_an_empty_list_is_an_error(xml):
 def test_real_files(shared_data, file, tags):
     [spec] = specs_of(shared_data / file, profile="flat")
     assert spec.profile.layout.tags - {"sequence-cwu"} == {tags}
+
+
+def tags_of(*documents):
+    return detect_records.detect_records([lambda size, text=text: (text, True) for text in documents]).tags
+
+
+def record(tag, number, lines):
+    return f"<{tag}>{fields(code=number, a=1, b=2, c=3, d=4)}<refs>{items(lines, 'ref')}</refs></{tag}>"
+
+
+@pytest.mark.parametrize(
+    ("envelope", "tag"),
+    [
+        ("<data><patents>{}</patents></data>", "patent"),
+        ("<proteins-db>{}<copyright>all ours</copyright></proteins-db>", "protein"),
+        ("<bank version='{n}'>{}<copyright>all ours</copyright></bank>", "protein"),
+        ("<feed id='{n}'><generated>{n}</generated><shop>s{n}</shop>{}</feed>", "product"),
+        ("<ONIXMessage><Header><Sent>{n}</Sent></Header>{}</ONIXMessage>", "Product"),
+        ("<reply><head><batch>{n}</batch></head><body>{}</body></reply>", "query"),
+        ("<response><result found='{n}' name='x'>{}</result></response>", "doc"),
+    ],
+)
+def test_one_record_one_file_and_many_files_give_one_choice(envelope, tag):
+    def document(count, lines, number=0):
+        return envelope.format("".join(record(tag, n, lines) for n in range(count)), n=number)
+
+    for lines in (0, 1, 1200):
+        assert tags_of(document(1, lines)) == tags_of(document(3, lines)) == {tag}
+        assert tags_of(*(document(count, lines, count) for count in (1, 2, 3))) == {tag}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        fields(**{f"field{n}": n for n in range(12)}) + items(1500),
+        f"<id>1</id>{items(30)}",
+        f"<name>x</name><address>{fields(street='s', town='t')}</address>",
+        "<head><title>t</title></head><body><div><p>a</p><p>b</p></div></body>",
+        '<field name="a">1</field><field name="b">2</field>',
+    ],
+    ids=["many fields", "an id", "a nested field", "a text", "named fields"],
+)
+def test_a_document_with_fields_of_its_own_is_one_record(body):
+    assert tags_of(f"<study>{body}</study>") == tags_of(*[f"<study>{body}</study>"] * 3) == {"study"}
+
+
+@pytest.mark.parametrize(
+    ("folder", "tag"), [("epo-ops", "exchange-document"), ("uniprot", "entry"), ("clinicaltrials", "clinical_study")]
+)
+def test_each_real_file_gives_the_choice_of_its_folder(shared_data, folder, tag):
+    texts = [file.read_text("utf-8") for file in sorted((shared_data / "xml" / folder).iterdir())]
+    assert {tags_of(text) for text in texts} == {tags_of(*texts)} == {frozenset([tag])}

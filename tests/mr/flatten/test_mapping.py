@@ -38,6 +38,38 @@ note = {}
     assert totals.outside == {"r/datafield/@tag": 1, "r/datafield/subfield": 1, "r/datafield/subfield/@code": 2}
 
 
+def test_a_path_tests_a_child_takes_the_nth_and_reads_from_a_parent(mapped):
+    toml = """
+isbn = "id[type='15']/value"
+other = "id[type!=15][note]/value"
+second = "id[2]/value"
+last = "id[last()]/value"
+own = "id/value[.='b']"
+[tables.c]
+parent = "t"
+path = "id"
+columns = { value = {}, title = "../title", k = "../@k", first = "../id[1]/value" }
+"""
+    ids = [f"<id><type>{type}</type><value>{value}</value></id>" for type, value in ((3, "a"), (15, "b"), (2, "c"))]
+    body = f"<r k='1'><title>T</title>{''.join(ids).replace('c</value>', 'c</value><note/>')}</r><r>{ids[1]}</r>"
+    rows, _ = mapped(COLUMNS + toml, body)
+    assert [[row[name] for name in ("isbn", "other", "second", "last", "own")] for row in rows["t"]] == [
+        ["b", "c", "b", "c", "b"],
+        ["b", None, None, "b", "b"],
+    ]
+    assert [[row[name] for name in ("value", "title", "k", "first")] for row in rows["c"]] == [
+        *([value, "T", "1", "a"] for value in "abc"),
+        ["b", None, None, "b"],
+    ]
+
+
+@pytest.mark.parametrize("split_size", [40, 10_000])
+def test_a_record_reads_the_attributes_of_the_element_around_it(mapped, split_size):
+    body = "".join(f"<volume id='v&amp;{n}'>{'<r><a>x</a></r>' * 3}</volume>" for n in range(2))
+    rows, _ = mapped(COLUMNS + 'volume = "../@id"', body, split_size=split_size)
+    assert [row["volume"] for row in rows["t"]] == ["v&0"] * 3 + ["v&1"] * 3
+
+
 def test_a_name_as_written_wins_over_one_with_a_prefix(mapped):
     rows, _ = mapped(COLUMNS + 'a = "title"\nb = "dc:title"', "<r><dc:title>1</dc:title><title>2</title></r>")
     assert rows["t"] == [{"_id": 1, "a": "2", "b": "1"}]
@@ -119,7 +151,8 @@ columns.o = "."
         (COLUMNS + "a = 1", "tables.t.columns.a: it should be a table, not 1"),
         (COLUMNS + 'a = { typ = "date" }', "columns.a: 'typ' is unknown. Use type"),
         (COLUMNS + 'a = { type = "int" }', "columns.a: the type should be one of text, integer"),
-        (COLUMNS + 'a = "b[1]"', r"columns.a: cannot read the path from 'b\[1\]'"),
+        (COLUMNS + 'a = "b[0]"', r"columns.a: cannot read the path from 'b\[0\]'"),
+        (COLUMNS + 'a = "../title"', "columns.a: '../title' leads out of the record"),
         (COLUMNS + 'a = { format = "%Y" }', "a format needs type"),
         (COLUMNS + 'a = { type = "date", format = "YYYYMMDD" }', "is not a format"),
         (COLUMNS + 'a = { type = "date", format = "%Y%m%m" }', "is not a format"),

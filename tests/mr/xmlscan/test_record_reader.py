@@ -185,6 +185,11 @@ def test_entities_come_from_the_doctype_then_a_dtd_beside_the_file_then_html(tmp
     assert titles(tmp_path / "in.xml") == ["Oü Bé mine ö"]
 
 
+@pytest.mark.parametrize("head", ["", '<!DOCTYPE dblp [<!ENTITY own "x">]>'])
+def test_the_iso_greek_entities_need_no_dtd(head):
+    assert titles(dump(article(1, "&agr;&OHgr;&sfgr;&EEacgr;&udiagr;"), head=head)) == ["αΩςΉΰ"]
+
+
 @pytest.mark.parametrize("name", ["secret.txt", "secret.ent"])
 @pytest.mark.parametrize("way", ['<!ENTITY e SYSTEM "{}">', '<!ENTITY f SYSTEM "{}"><!ENTITY e "&f;">'])
 def test_an_entity_that_names_a_file_is_an_error(tmp_path, name, way):
