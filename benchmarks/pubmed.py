@@ -36,7 +36,7 @@ SAME = {
         "SELECT 'pmid:' || pmid, regexp_replace(keyword, '^D[0-9]+:', ''), scheme FROM theirs.keywords",
     ),
     "citations": (
-        "SELECT record_id, value FROM ours.extras WHERE name = 'cite'",
+        "SELECT publication_id, cited_id FROM ours.citations WHERE cited_id IS NOT NULL",
         "SELECT 'pmid:' || citing, 'pmid:' || pmid FROM theirs.cites WHERE pmid != ''",
     ),
 }

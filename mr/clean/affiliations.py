@@ -4,6 +4,7 @@ An affiliation is cut at its commas. The rules run once for each distinct part, 
 which name the country and are few, pass through Python.
 """
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ _KINDS = (
     r"\bcent(?:er|re|ro)|\bctr\b|\blab(?:s?\b|orat)|\bsch(?:ool)?\b|\bresearch\b|\bservice\b|\bsurvey\b",
 )
 _UNIT = (
-    r"^(?:from )?(?:the )?(?:d[eé]p(?:ar)?t|dipart|div(?:ision)?\b|fac(?:ul|ol|\b)|section|unit\b|program|chair)"
+    r"^(?:from )?(?:the )?(?:d[eé]p(?:ar)?t|dipart|div(?:ision)?\b|fac(?:ul|ol|\b)|section|unit\b|program|chair\b)"
     r"|abteilung|professor|student|director"
 )
 _STREET = (
@@ -61,6 +62,19 @@ def read_affiliations(texts: pa.Array) -> Affiliations:
     return Affiliations(np.repeat(owners, counts), found.institutions.take(rows), found.countries.take(rows))
 
 
+def distinct_rows(owners: Index, *columns: pa.Array) -> Index:
+    """The places of the rows that have a value and repeat no earlier row of their owner."""
+    rows = np.flatnonzero(np.logical_or.reduce([flags(column.is_valid()) for column in columns]))
+    keys = [owners, *(column.dictionary_encode().indices.fill_null(-1).to_numpy() for column in columns)]
+    rows = rows.take(np.lexsort([key.take(rows) for key in keys]))
+    return np.sort(rows[np.logical_or.reduce([starts_group(key.take(rows)) for key in keys])])
+
+
+def is_affiliation(text: str) -> bool:
+    """Whether a text has a word of an institution or a department. In `Center, David` that word is a family name."""
+    return bool(re.search("|".join((*_KINDS, _UNIT)), re.sub(r"^\w+,(?=[^,]*$)", "", text.lower())))
+
+
 def _read_distinct(texts: pa.Array) -> Affiliations:
     has_email = pc.match_substring(texts, "@")
     texts = pc.replace_with_mask(texts, has_email, pc.replace_substring_regex(texts.filter(has_email), _EMAIL, ";"))
@@ -71,10 +85,7 @@ def _read_distinct(texts: pa.Array) -> Affiliations:
     institutions = _institutions(parts, places)
 
     owners = lists.value_parent_indices().to_numpy()
-    rows = np.flatnonzero(flags(institutions.is_valid()) | flags(countries.is_valid()))
-    keys = [owners, *(each.dictionary_encode().indices.fill_null(-1).to_numpy() for each in (institutions, countries))]
-    rows = rows.take(np.lexsort([key.take(rows) for key in keys]))
-    rows = np.sort(rows[np.logical_or.reduce([starts_group(key.take(rows)) for key in keys])])
+    rows = distinct_rows(owners, institutions, countries)
     return Affiliations(owners.take(rows), institutions.take(arrow(rows)), countries.take(arrow(rows)))
 
 

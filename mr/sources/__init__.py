@@ -8,6 +8,7 @@ from mr.sources.source import Format, Head, Source
 
 PROFILES: tuple[Source, ...] = (
     *(module.PROFILE for module in (dblp, pubmed, arxiv, oai, jats, endnote_xml)),
+    pubmed.OLD_PROFILE,
     *tagged.FORMATS,
     medline.FORMAT,
     bibtex.FORMAT,

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from mr.clean.dois import dois
 from mr.clean.fields import full_names, glued, matched
+from mr.clean.names import ORGANISATION
 from mr.clean.tex import from_tex
 from mr.clean.values import each_distinct, read_dates
 from mr.model.arrays import Index, arrow, flags
@@ -75,7 +76,14 @@ def _authorships(fields: Fields) -> None:
         lines = each_distinct(pc.if_else(arrow(is_line), people.text(), None), _names_in, pa.string())
         named = texts_of(people, pc.coalesce(names, lines)).split("\n")
         fields.take_extras(texts_of(people[is_line]), "authors")  # only there are the affiliations
-    fields.take_authorships(named, affiliation=named.elements.joined("affiliation", "; "))
+    people = named.elements
+    groups = pc.if_else(pc.match_substring_regex(named.texts, ORGANISATION.pattern), named.texts, None)
+    fields.take_authorships(
+        named,
+        family=pc.coalesce(groups, people.value("keyname")),
+        given=pc.if_else(groups.is_null(), people.value("forenames"), None),
+        affiliation=people.joined("affiliation", "; "),
+    )
 
 
 def _names_in(line: str) -> str:

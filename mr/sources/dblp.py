@@ -10,7 +10,7 @@ from mr.clean.dois import known_dois
 from mr.clean.values import read_dates, read_years
 from mr.model.arrays import Index, arrow, bytes_of, counted_within, flags, offsets_of, spans, spread, starts_group
 from mr.model.batch import Batch, Rows
-from mr.model.tables import EXTRAS, PERSON_NAMES, PERSONS
+from mr.model.tables import CITATIONS, EXTRAS, MAX_ID_LENGTH, PERSON_NAMES, PERSONS
 from mr.sources.source import Head, Profile
 from mr.xmlscan.elements import Elements
 from mr.xmlscan.layout import Layout
@@ -105,6 +105,8 @@ def rows(records: Elements, orders: Index) -> Batch:
     names = spread(names.filter(arrow(primary)), persons.searchsorted(listed.owners[primary]), len(persons))
     rows.add(PERSONS, persons, name=names, subtype=subtypes.take(arrow(persons)))
 
+    _add_citations(rows, fields)
+
     left = np.flatnonzero(fields.left)
     extras = fields.all[left]
     rows.add(
@@ -116,6 +118,18 @@ def rows(records: Elements, orders: Index) -> Batch:
         attributes=extras.attribute_objects(),
     )
     return rows.batch
+
+
+def _add_citations(rows: Rows, fields: _Fields) -> None:
+    """A `cite` holds a key, or `...` for a publication that dblp lacks. Few records have any."""
+    places = np.flatnonzero(fields.all.named("cite"))
+    if len(places):
+        keys = fields.all[places].text()
+        fits = ~fields.of_person.take(places) & ~flags(pc.greater(pc.utf8_length(keys), MAX_ID_LENGTH))
+        cited, keys = fields.all[places[fits]], keys.filter(arrow(fits))
+        fields.left[places[fits]] = False
+        keys = pc.if_else(pc.equal(keys, "..."), None, keys)
+        rows.add(CITATIONS, cited.owners, cited_id=keys, text=cited.attribute("label"))
 
 
 def _links(fields: _Fields) -> tuple[pa.Array, pa.Array]:

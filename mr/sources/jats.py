@@ -1,4 +1,4 @@
-"""The front matter of JATS and NLM articles, as publishers and PubMed Central give them."""
+"""The front matter and references of JATS and NLM articles, as publishers and PubMed Central give them."""
 
 import re
 
@@ -11,10 +11,9 @@ from mr.clean.fields import dates, full_names, glued, listed, matched, orcids
 from mr.clean.values import each_distinct, squeezed
 from mr.model.arrays import Index, arrow, flags, ranges, spread, starts_group
 from mr.model.batch import Batch, Rows, UnfitRecords
-from mr.model.publication import Author, Publication, content_id
 from mr.sources.exports.references import NAMELESS
 from mr.sources.source import Head, Profile
-from mr.sources.xml_fields import Fields, Texts, texts_of
+from mr.sources.xml_fields import Fields, Texts, texts_of, with_content_ids
 from mr.xmlscan.elements import Elements, joined
 from mr.xmlscan.layout import Layout
 
@@ -23,10 +22,19 @@ _SUBTYPES = {
     "review-article": "survey",
     "systematic-review": "survey",
     "retraction": "retraction",
+    "correction": "erratum",
     "preprint": "informal",
+    "abstract": "abstract",
+    "editorial": "editorial",
+    "letter": "letter",
+    "article-commentary": "comment",
+    "reply": "comment",
 }
 _BLOCKS = "p|sec|title|list-item|break|td|th|addr-line|institution|country|city|state|postal-code|email"
 _INLINE = ("italic", "bold", "sup", "sub", "sc", "underline", "monospace", "inline-formula", "named-content", "xref")
+_UNPUNCTUATED = "element-citation|nlm-citation|citation"
+_PARTS = ("given-names", "surname", "suffix")
+_NUMBER = r"^(?:PMC)?(?P<it>\d{1,20})$"
 _START = re.compile(rb"<article[\s>](?:(?!</article>).){0,5000}?<front[\s>].{0,500}?<(?:journal|article)-meta", re.S)
 
 
@@ -38,13 +46,18 @@ def rows(records: Elements, orders: Index) -> Batch:
     fields = Fields(records)
     parts = fields.find("*")
     fields.take(parts[~parts.named("front")])
-    first_authors = _authorships(fields)
+    people = _authorships(fields)
+    _citations(fields)
+    _identifiers(fields)
     fields.take_keywords(fields.texts(f"{_META}/kwd-group//kwd"), "author")
     for found in (fields.find(f"{_META}/pub-date"), fields.find(f"{_META}/history/date")):
         fields.take_extras(texts_of(found, dates(found, "year", "month", "day")), "date")
     publications = _publications(fields)
-    rows = Rows(_ids(fields, publications, first_authors), orders, "file")
-    return fields.batch(rows, publications, groups=("name",), inline=_INLINE)
+    nameless = flags(pc.coalesce(publications["title"], publications["doi"]).is_null()) & ~fields.having(people)
+    if nameless.any():
+        raise UnfitRecords(dict.fromkeys(np.flatnonzero(nameless).tolist(), NAMELESS))
+    rows = Rows(pa.repeat("", len(records)), orders, "file")
+    return with_content_ids(fields.batch(rows, publications, groups=("name",), inline=_INLINE))
 
 
 def _publications(fields: Fields) -> dict:
@@ -83,66 +96,121 @@ def _abstracts(fields: Fields) -> pa.Array:
     return fields.first(found.where(chosen))
 
 
-def _ids(fields: Fields, publications: dict, first_authors: pa.Array) -> pa.Array:
-    """The DOI, else the number in PubMed Central, else the hash that an export of the article would get."""
-    pmc = fields.column(*(f"{_META}/article-id[@pub-id-type='{kind}']" for kind in ("pmc", "pmcid")), take=False)
-    ids = pc.coalesce(glued("doi:", publications["doi"]), glued("pmc:", matched(pmc, r"(?P<it>\d+)")))
-    if not ids.null_count:
-        return ids
-    described = pa.table({name: publications[name] for name in ("title", "year", "venue", "pages")}).to_pylist()
-    works = [
-        Publication("file", id, authors=[Author(name)] if name else [], **columns)
-        for id, name, columns in zip(ids.to_pylist(), first_authors.to_pylist(), described, strict=True)
-    ]
-    if nameless := [number for number, work in enumerate(works) if not (work.id or work.title or work.authors)]:
-        raise UnfitRecords(dict.fromkeys(nameless, NAMELESS))
-    return pa.array([work.id or content_id(work) for work in works])
+def _identifiers(fields: Fields) -> None:
+    """Under the names that they have in every export, by which duplicates are found."""
+    for kind, name, prefix in (("pmid", "pmid", ""), ("pmc", "pmcid", "PMC"), ("pmcid", "pmcid", "PMC")):
+        found = fields.texts(f"{_META}/article-id[@pub-id-type='{kind}']")
+        fields.take_extras(texts_of(found.elements, glued(prefix, matched(found.texts, _NUMBER))), name)
 
 
-def _names(people: Elements) -> Texts:
-    groups = _prose(people.find("collab|string-name").firsts(), "contrib-group|xref|email|address|aff")
-    places = ("name", "name-alternatives/name", "string-name")
-    parts = (people.value(*(f"{at}/{part}" for at in places)) for part in ("given-names", "surname", "suffix"))
-    return texts_of(people, pc.coalesce(full_names(*parts), spread(groups.texts, groups.elements.owners, len(people))))
+def _citations(fields: Fields) -> None:
+    references = fields.find("back//ref")
+    found = _prose(references, "label", f"//{_UNPUNCTUATED}/pub-id", parted=references.find("//*"))
+    linked = references.value("//pub-id[@pub-id-type='doi']", "//ext-link[@ext-link-type='doi']/@href")
+    fields.set_citations(
+        references,
+        cited_id=glued("pmid:", matched(references.value("//pub-id[@pub-id-type='pmid']"), _NUMBER)),
+        doi=dois(linked),
+        text=spread(found.texts, references.index.searchsorted(found.elements.index), len(references)),
+    )
 
 
-def _authorships(fields: Fields) -> pa.Array:
-    """Gives each record's first author. Reviewers and their like are left for `extras`."""
+def _names(people: Elements) -> tuple[pa.Array, pa.Array, pa.Array]:
+    """Each one's name, family name and given names. Of alternatives the first with stated parts counts."""
+
+    def whole(*paths: str) -> pa.Array:
+        found = (_prose(people.find(path).firsts(), "contrib-group|xref|email|address|aff") for path in paths)
+        return pc.coalesce(*(spread(each.texts, each.elements.owners, len(people)) for each in found))
+
+    names = people.find("name|string-name|name-alternatives").firsts()
+    stated = names.find("//surname").firsts()
+    parents = Elements(people.nodes, people.nodes.parent.take(stated.index))
+    owners = names.owners.take(stated.owners)
+    given, family, suffix = (spread(*_present(parents.value(part), owners), len(people)) for part in _PARTS)
+    groups = whole("collab", "collab-alternatives/collab", "collab-wrap//collab-name")
+    written = whole("string-name", "name-alternatives/string-name", "name", "name-alternatives/name")
+    return pc.coalesce(full_names(given, family, suffix), groups, written), pc.coalesce(family, groups), given
+
+
+def _present(texts: pa.Array, owners: Index) -> tuple[pa.Array, Index]:
+    return texts.drop_null(), owners[flags(texts.is_valid())]
+
+
+def _authorships(fields: Fields) -> Elements:
+    """Gives the authors and editors. Reviewers and their like are left for `extras`."""
     people = fields.find(f"{_META}/contrib-group/contrib")
-    roles = people.attribute("contrib-type").fill_null("author")
-    named = _names(people[flags(pc.is_in(roles, pa.array(["author", "editor"])))])
-    people = named.elements
-    is_editor = flags(pc.equal(people.attribute("contrib-type"), "editor"))
-    orcid = orcids(people.value("contrib-id[@contrib-id-type='orcid']"))
-    fields.take_authorships(named, is_editor, orcid=orcid, affiliation=_affiliations(fields, people))
+    roles = pc.ascii_lower(people.attribute("contrib-type")).fill_null("author")
+    names, family, given = _names(people)
+    wanted = pc.and_(pc.is_in(roles, pa.array(["author", "editor"])), names.is_valid())
+    people = people[flags(wanted)]
+    fields.take_authorships(
+        Texts(people, names.filter(wanted)),
+        flags(pc.equal(roles.filter(wanted), "editor")),
+        family=family.filter(wanted),
+        given=given.filter(wanted),
+        orcid=orcids(people.value("contrib-id[@contrib-id-type='orcid']")),
+        affiliation=_affiliations(fields, people),
+    )
     others = _prose(people.find("email|role|degrees|address|bio|on-behalf-of|author-comment|uri|ext-link"))
     fields.take_extras(others, glued("contrib/", others.elements.tags()))
-    fields.take_extras(_names(people.find("collab//contrib")), "collab/contrib")
-    return fields.first(named.where(~is_editor))
+    members = people.find("//contrib")
+    fields.take_extras(texts_of(members, _names(members)[0]), "collab/contrib")
+    return people
 
 
 def _affiliations(fields: Fields, people: Elements) -> pa.Array:
     """Those in a person's element, else those it points to, else the article's only one, if nobody points to that."""
-    leaving = ("label", "//institution-id")
-    own = _prose(people.find("aff"), *leaving)
-    places = _prose(fields.find(f"{_META}//aff"), *leaving)
+    nodes, leaving = people.nodes, ("label", "//institution-id")
+    found = fields.find(f"{_META}//aff")
+    parents = Elements(nodes, nodes.parent.take(found.index))
+    is_alternative = parents.named("aff-alternatives")
+    found = found[~is_alternative | starts_group(parents.index)]  # the others are translations
+    places, texts = _prose(found, *leaving)
+    holders = Elements(nodes, nodes.parent.take(places.index))
+    holders = Elements(nodes, np.where(holders.named("aff-alternatives"), holders.index, places.index))
+
+    # Pairs of a person and a place: first by nesting, then by `xref`, then by default.
+    inside = pc.index_in(arrow(nodes.parent.take(holders.index)), arrow(people.index).cast(pa.int32()))
+    own = (inside.drop_null().to_numpy(), np.flatnonzero(flags(inside.is_valid())))
     pointers = people.find("xref[@ref-type='aff']")
     links = texts_of(pointers, pointers.attribute("rid")).split(" ")
-    keys = glued(arrow(places.elements.owners).cast(pa.string()), places.elements.attribute("id"), by=" ")
+    keys = glued(
+        arrow(places.owners).cast(pa.string()), pc.coalesce(places.attribute("id"), holders.attribute("id")), by=" "
+    )
     wanted = glued(arrow(people.owners.take(links.elements.owners)).cast(pa.string()), links.texts, by=" ")
-    found = pc.index_in(wanted, keys)
-    linked = texts_of(links.elements, places.texts.take(found))
-    is_alone = np.bincount(places.elements.owners, minlength=len(fields.records)).take(places.elements.owners) == 1
-    is_linked = np.isin(np.arange(len(keys)), found.drop_null().to_numpy())
-    is_free = ~is_linked & ~np.isin(places.elements.index, own.elements.index)
-    fields.take(places.elements[is_linked])
-    fields.take_extras(places.where(is_free), "aff")
-    lists = (joined(each.elements.owners, each.texts, len(people), "; ") for each in (own, linked))
-    return pc.coalesce(*lists, fields.first(places.where(is_alone & is_free)).take(arrow(people.owners)))
+    pointed = pc.index_in(wanted, keys)
+    linked = (links.elements.owners[flags(pointed.is_valid())], pointed.drop_null().to_numpy())
+    is_free = ~np.isin(np.arange(len(places)), np.concatenate((own[1], linked[1])))
+    only = np.flatnonzero(is_free & (np.bincount(places.owners).take(places.owners) == 1))
+    sharing = np.flatnonzero(np.isin(people.owners, places.owners.take(only)))
+    shared = (sharing, only.take(places.owners.take(only).searchsorted(people.owners.take(sharing))))
+    persons, rows = own
+    for more_persons, more_rows in (linked, shared):
+        new = ~np.isin(more_persons, persons)
+        persons, rows = np.append(persons, more_persons[new]), np.append(rows, more_rows[new])
+    order = persons.argsort(kind="stable")
+    persons, rows = persons.take(order), rows.take(order)
+
+    fields.take(places[~is_free])
+    fields.take_extras(Texts(places, texts).where(is_free), "aff")
+    nobodys = np.setdiff1d(np.flatnonzero(is_free), rows)
+    every = np.append(rows, nobodys)
+    fields.set_affiliations(
+        places.owners.take(every),
+        np.append(persons, np.full(len(nobodys), -1)),
+        _prose(places, *leaving, between=", ").texts.take(arrow(every)),
+        places.value(
+            "//institution-id[@institution-id-type='ror']", "//institution-id[@institution-id-type='ROR']"
+        ).take(arrow(every)),
+    )
+    return joined(persons, texts.take(arrow(rows)), len(people), "; ")
 
 
-def _prose(elements: Elements, *leaving: str) -> Texts:
-    """Their texts without what is at some paths, with a space between paragraphs and a colon after a heading."""
+def _prose(elements: Elements, *leaving: str, between: str = " ", parted: Elements | None = None) -> Texts:
+    """Their texts without what is at some paths, with `between` between paragraphs and a colon after a heading.
+
+    Two of the `parted` elements that touch get a space between them, unless they are inline markup.
+    """
     nodes = elements.nodes
     first = nodes.first_tag.take(elements.index)
     counts = nodes.last_tag.take(elements.index) - first
@@ -155,12 +223,21 @@ def _prose(elements: Elements, *leaving: str) -> Texts:
     blocks, headings = elements.find(f"//{_BLOCKS}").index, elements.find("//sec/title").index
     is_edge = np.isin(tags, nodes.first_tag.take(blocks)) | np.isin(tags, nodes.last_tag.take(blocks))
     # Control characters, which XML cannot hold, mark the places until it is known what stands around them.
-    marks = pa.array(["", "\x01", "\x02"]).take(
-        arrow(np.where(np.isin(tags, nodes.last_tag.take(headings)), 2, is_edge))
-    )
+    kinds = np.where(np.isin(tags, nodes.last_tag.take(headings)), 2, is_edge)
+    if parted is not None:
+        index = parted[~parted.named(*_INLINE)].index
+        kinds[np.isin(tags, nodes.first_tag.take(index)) | np.isin(tags, nodes.last_tag.take(index))] = 3
+    marks = pa.array(["", "\x01", "\x02", "\x03"]).take(arrow(kinds))
     pieces = glued(marks, nodes.pieces.take(arrow(2 * tags + 1))).filter(arrow(~hidden))
     texts = spread(pieces, np.repeat(np.arange(len(elements)), counts)[~hidden], len(elements))
-    for pattern, replacement in ((r"[:.]?\s*\x02", ": "), (r"\x01+([,;.)])", r"\1"), (r"\x01", " ")):
+    for pattern, replacement in (
+        (r"\x03{2,}([\pL\pN])", r" \1"),
+        (r"\x03", ""),
+        (r"[:.]?\s*\x02", ": "),
+        (r"\x01+([,;.)])", r"\1"),
+        (r"^\s*\x01+|([,;]\s*)\x01+|\x01+\s*$", r"\1 "),
+        (r"\x01[\x01\s]*", between),
+    ):
         texts = pc.replace_substring_regex(texts, pattern, replacement)
     return texts_of(elements, squeezed(texts))
 

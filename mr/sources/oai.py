@@ -6,15 +6,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mr.clean.affiliations import is_affiliation
 from mr.clean.dois import dois
 from mr.clean.fields import glued, matched
-from mr.clean.names import given_first, person_name
+from mr.clean.markup import strip_markup
+from mr.clean.names import Name, has_initials_last, read_initials_last, read_name
 from mr.clean.publication_types import kind_of
-from mr.clean.values import each_distinct, read_dates
+from mr.clean.values import each_distinct, read_dates, squeezed
 from mr.model.arrays import Index
 from mr.model.batch import Batch, Rows, UnfitRecords
 from mr.sources.source import Head, Profile
-from mr.sources.xml_fields import Fields
+from mr.sources.xml_fields import Fields, Texts
 from mr.xmlscan.elements import Elements
 from mr.xmlscan.layout import Layout
 
@@ -25,6 +27,8 @@ _METADATA = re.compile(_TAG + rb"metadata(?:\s[^>]*)?>(?:\s|<!--.*?-->|<\?.*?\?>
 # `dc:source` as Open Journal Systems writes it: `First Monday; Vol. 25 No. 3 (2020); 1-10`.
 _VENUE = r"^(?P<it>[^;]*?)(?:;|,? (?:[Vv]ol(?:ume)?\b|v\. ?\d)|, \d|,? \(\d{4}\)|$)"
 _NO_VENUE = r"(?i)^(?:\w+://|(?:e-?|p-?)?is[sb]n\b|doi:|urn:|reponame:|instname:|[\dX -]+$|10\.\d{4})"
+_CREATOR = pa.struct([(name, pa.string()) for name in ("name", "family", "given", "affiliation")])
+_ONE_WORD = re.compile(r"[A-Z][\w&/-]+(?: ?[-/(] ?[A-Z]+\)?)?")  # `UFMG`, `Embrapa`, `USP - SP`
 _NUMBERS = {
     "volume": r"(?i)[;, ] ?(?:vol(?:ume)?\.?|v\.) ?(?P<it>\d+)",
     "number": r"(?i)[;, ] ?(?:no\.?|n\.|issue|number) ?(?P<it>\d[\d/-]*)",
@@ -72,24 +76,45 @@ def rows(records: Elements, orders: Index) -> Batch:
     publications = dict(
         type=each_distinct(kinds, lambda words: kind_of(words).type, pa.string()),
         subtype=each_distinct(kinds, lambda words: kind_of(words).subtype, pa.string()),
-        title=fields.column(f"{_DC}/title"),
+        title=fields.column(f"{_DC}/title", read=_unmarked),
         # The days of deposit, release and revision are dates too, in any order, and those are later.
         year=pc.coalesce(fields.earliest_year(f"{_DC}/issued"), fields.earliest_year(f"{_DC}/date|created")),
         venue=pc.coalesce(matched(cited, _VENUE), fields.column(f"{_DC}/publisher", take=False)),
         doi=fields.column(f"{_DC}/identifier", read=dois, take=False),
         url=fields.column(f"{_DC}/identifier", read=lambda texts: matched(texts, r"^(?P<it>https?://\S+)$")),
-        abstract=fields.column(f"{_DC}/abstract", f"{_DC}/description"),
+        abstract=fields.column(f"{_DC}/abstract", f"{_DC}/description", read=_unmarked),
         modified=read_dates(fields.column("header/datestamp")),
         **{name: matched(cited, pattern) for name, pattern in _NUMBERS.items()},
     )
-    creators = fields.texts(f"{_DC}/creator").split("[;；]")
-    fields.take_authorships(creators.read(lambda names: each_distinct(names, _name, pa.string())))
+    creators = fields.texts(f"{_DC}/creator")
+    lists = each_distinct(creators.texts, _creators, pa.list_(_CREATOR))
+    columns = dict(zip(_CREATOR.names, lists.flatten().flatten(), strict=True))
+    people = creators.elements[lists.value_parent_indices().to_numpy()]
+    fields.take_authorships(Texts(people, columns.pop("name")), **columns)
+    references = fields.texts(f"{_DC}/references")
+    fields.take(references.elements)
+    fields.set_citations(references.elements, doi=dois(references.texts), text=references.texts)
     fields.take_keywords(fields.texts(f"{_DC}/subject").split("[;；]"), "subject")
     return fields.batch(rows, publications)
 
 
-def _name(text: str) -> str | None:
-    return given_first(person_name(text)) or None
+def _creators(text: str) -> list[tuple[str | None, ...]]:
+    """Semicolons part several names, but Open Journal Systems also writes `Vell, Ann; Lagoon University`."""
+    people: list[tuple[Name, list[str]]] = []
+    for part in filter(None, map(str.strip, re.split("[;；]", text))):
+        follows_person = bool(people) and (people[-1][0].given or not people[-1][0].family)
+        if follows_person and (is_affiliation(part) or (people[-1][0].given and _ONE_WORD.fullmatch(part))):
+            people[-1][1].append(part)
+        elif (name := read_initials_last(part) if has_initials_last(part) else read_name(part)).text:
+            people.append((name, []))
+    return [(*name, "; ".join(places) or None) for name, places in people]
+
+
+def _unmarked(texts: pa.Array) -> pa.Array:
+    """Repositories pass on the HTML of their editors' forms, escaped."""
+    marked = pc.match_substring_regex(texts, "[<&]")
+    plain = pa.array(map(strip_markup, texts.filter(marked).to_pylist()), pa.string())
+    return squeezed(pc.replace_with_mask(texts, marked, plain))
 
 
 def _citations(sources: pa.Array) -> pa.Array:

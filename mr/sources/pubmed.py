@@ -1,4 +1,7 @@
-"""PubMed: baseline and update files, and the replies of efetch."""
+"""PubMed: baseline and update files, the replies of efetch, and the MEDLINE files from before 2017."""
+
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +13,7 @@ from mr.clean.values import each_distinct, read_dates, read_years
 from mr.model.arrays import Index, arrow, flags, spread, starts_group
 from mr.model.batch import Batch, Rows, UnfitRecords
 from mr.sources.source import Head, Profile
-from mr.sources.xml_fields import Fields, Texts, texts_of
+from mr.sources.xml_fields import Fields, Read, Texts, texts_of
 from mr.xmlscan.elements import Elements, joined
 from mr.xmlscan.layout import Layout
 
@@ -20,6 +23,7 @@ _RECORDS = ("PubmedArticle", "PubmedBookArticle")
 _CITATION, _DATA = "MedlineCitation|BookDocument", "PubmedData|PubmedBookData"
 _ARTICLE, _CHAPTER, _BOOK = "MedlineCitation/Article", "BookDocument", "BookDocument/Book"
 _ISSUE = f"{_ARTICLE}/Journal/JournalIssue"
+_LINKS = "MedlineCitation/CommentsCorrectionsList/CommentsCorrections"
 _EITHER = (_ARTICLE, _CHAPTER)
 _GROUPS = ("Grant", "Chemical", "PubDate", "OtherAbstract", "MedlineJournalInfo", "Reference", "ReferenceList")
 _INLINE = ("b", "i", "u", "sub", "sup", "math", "DispFormula")
@@ -27,8 +31,13 @@ _INLINE = ("b", "i", "u", "sub", "sup", "math", "DispFormula")
 SUBTYPES = {
     "retracted": ("Retracted Publication", "RetractionIn"),
     "retraction": ("Retraction of Publication", "Retraction Notice", "RetractionOf"),
+    "erratum": ("Published Erratum", "ErratumFor"),
     "informal": ("Preprint",),
+    "abstract": ("Meeting Abstract", "Meeting Abstracts"),
     "survey": ("Review", "Systematic Review", "Scoping Review"),
+    "editorial": ("Editorial",),
+    "letter": ("Letter",),
+    "comment": ("Comment",),
 }
 
 
@@ -36,9 +45,14 @@ def claims(head: Head) -> bool:
     return head.root in ("PubmedArticleSet", "PubmedBookArticleSet", *_RECORDS)
 
 
-def rows(records: Elements, orders: Index) -> Batch:
+def claims_old(head: Head) -> bool:
+    return head.root in ("MedlineCitationSet", "MedlineCitation")
+
+
+def rows(records: Elements, orders: Index, own_name: str | None = None) -> Batch:
     is_deletion = records.named("DeleteCitation")
-    pmids = records.find(f"{_CITATION}/PMID").firsts()
+    pmids = records.find("PMID" if own_name else f"{_CITATION}/PMID").firsts()
+    pmids = pmids[~is_deletion.take(pmids.owners)]
     index, owners = pmids.index, pmids.owners
     if is_deletion.any():
         dropped = records.find("PMID")
@@ -51,11 +65,12 @@ def rows(records: Elements, orders: Index) -> Batch:
     versions = each_distinct(pmids.attribute("Version"), _version, pa.int32()).fill_null(1)
     rows = Rows(glued("pmid:", numbers), orders.take(owners), "pubmed", versions, deleted)
 
-    fields = Fields(records[~is_deletion])
+    fields = Fields(records[~is_deletion], own_name)
     fields.take(pmids, fields.find(f"{_DATA}/ArticleIdList/ArticleId[@IdType='pubmed']"))
     _authorships(fields)
     _keywords(fields)
     _extras(fields)
+    _citations(fields)
     return fields.batch(rows, _publications(fields, numbers.filter(arrow(~deleted))), _GROUPS, _INLINE)
 
 
@@ -66,7 +81,7 @@ def _version(text: str) -> int | None:
 def _check(records: Elements, owners: Index, numbers: pa.Array, is_deletion: np.ndarray) -> None:
     unfit = ~is_deletion
     unfit[owners] = False
-    unfit[owners[~flags(pc.match_substring_regex(numbers, r"^\d{1,20}$"))]] = True
+    unfit[owners[flags(_numbers(numbers).is_null())]] = True
     if unfit.any():
         raise UnfitRecords(dict.fromkeys(np.flatnonzero(unfit).tolist(), NO_PMID))
 
@@ -113,7 +128,7 @@ def _publications(fields: Fields, pmids: pa.Array) -> dict:
 
 
 def _subtypes(fields: Fields) -> pa.Array:
-    links = fields.find("MedlineCitation/CommentsCorrectionsList/CommentsCorrections")
+    links = fields.find(_LINKS)
     signs = (
         fields.texts(f"{_ARTICLE}/PublicationTypeList/PublicationType"),
         fields.texts(f"{_CHAPTER}/PublicationType"),
@@ -162,20 +177,42 @@ def _authorships(fields: Fields) -> None:
     people = named.elements
     fields.take_extras(named.where(flags(pc.equal(people.attribute("EqualContrib"), "Y"))), "Author")
 
-    identifiers = texts_of(people.find("Identifier"))
+    identifiers = texts_of(people.find("Identifier|NameID"))
     is_orcid = flags(pc.equal(identifiers.elements.attribute("Source"), "ORCID"))
     texts = orcids(identifiers.texts)
     is_orcid = is_orcid & flags(texts.is_valid())
     found = Texts(identifiers.elements, texts).where(is_orcid)
     found = found.where(starts_group(found.elements.owners))
     fields.take_extras(identifiers.where(~is_orcid), "Author/Identifier")
-    fields.take_extras(texts_of(people.find("AffiliationInfo/Identifier")), "AffiliationInfo/Identifier")
+    family = people.value("LastName")
     fields.take_authorships(
         named,
         _are_editors(people) if len(fields.find(_CHAPTER)) else None,
+        family=pc.coalesce(family, named.texts),
+        given=pc.if_else(family.is_valid(), people.value("ForeName", "Initials"), None),
         orcid=spread(found.texts, found.elements.owners, len(people)),
-        affiliation=people.joined("AffiliationInfo/Affiliation", "; "),
+        affiliation=_affiliations(fields, people),
     )
+
+
+def _affiliations(fields: Fields, people: Elements) -> pa.Array:
+    """Each person's, joined. Until 2014 an `Affiliation` stood in the author, and before that in the article."""
+    places = people.find("AffiliationInfo|Affiliation")
+    fields.take_extras(texts_of(places.find("Identifier")), "AffiliationInfo/Identifier")
+    texts, rors = places.value("Affiliation"), places.value("Identifier[@Source='ROR']")
+    if (is_bare := places.named("Affiliation")).any():
+        texts = pc.if_else(arrow(is_bare), places.text(), texts)
+    owners = places.owners
+    if len(old := fields.find(f"{_ARTICLE}/Affiliation")):  # it is the first author's
+        old = old[fields.having(people).take(old.owners)]
+        fields.take(old)
+        owners = np.concatenate((owners, people.owners.searchsorted(old.owners)))
+        texts, rors = pa.concat_arrays([texts, old.text()]), pa.concat_arrays([rors, pa.nulls(len(old), pa.string())])
+    rows = np.flatnonzero(flags(texts.is_valid()))
+    rows = rows.take(owners.take(rows).argsort(kind="stable"))
+    owners, texts, rors = owners.take(rows), texts.take(arrow(rows)), rors.take(arrow(rows))
+    fields.set_affiliations(people.owners.take(owners), owners, texts, rors)
+    return joined(owners, texts, len(people), "; ")
 
 
 def _are_editors(people: Elements) -> np.ndarray:
@@ -217,18 +254,46 @@ def _extras(fields: Fields) -> None:
             fields.take_extras(texts_of(people.find("//Affiliation")), f"{name}/Affiliation")
             fields.take_extras(texts_of(people.find("//Identifier")), f"{name}/Identifier")
 
-    links = fields.find("MedlineCitation/CommentsCorrectionsList/CommentsCorrections")
+    links = fields.find(f"{_LINKS}[@RefType!='Cites']")
     parts = texts_of(links.find("*"))
     kinds = links.attribute("RefType").fill_null("CommentsCorrections").take(arrow(parts.elements.owners))
     fields.take(links)
     fields.take_extras(parts, glued(kinds, parts.elements.tags(), by="/"))
 
-    for at in (_DATA, _CHAPTER):
-        if len(fields.find(f"{at}/ReferenceList")):
-            cited = fields.texts(f"{at}/ReferenceList//ArticleId")
-            is_pmid = flags(pc.equal(cited.elements.attribute("IdType"), "pubmed"))
-            fields.take_extras(cited.where(is_pmid).read(lambda numbers: glued("pmid:", numbers)), "cite")
-            fields.take_extras(cited.where(~is_pmid), "Reference/ArticleId")
+
+def _citations(fields: Fields) -> None:
+    """Until 2018 the references were links of the kind `Cites`."""
+    paths = (f"{_DATA}/ReferenceList//Reference", f"{_CHAPTER}/ReferenceList//Reference", f"{_LINKS}[@RefType='Cites']")
+    references = fields.merged(*map(fields.find, paths))
+    if not len(references):
+        return
+    fields.take(references)
+    ids = texts_of(references.find("ArticleIdList/ArticleId"))
+    kinds, left = ids.elements.attribute("IdType"), np.ones(len(ids.texts), bool)
+
+    def first(kind: str, read: Read) -> pa.Array:
+        places = np.flatnonzero(flags(pc.equal(kinds, kind)))
+        texts = read(ids.texts.take(arrow(places)))
+        places, texts = places[flags(texts.is_valid())], texts.drop_null()
+        starts = starts_group(ids.elements.owners.take(places))
+        left[places[starts]] = False
+        return spread(texts.filter(arrow(starts)), ids.elements.owners.take(places[starts]), len(references))
+
+    pmids = pc.coalesce(first("pubmed", _numbers), _numbers(references.value("PMID")))
+    columns = {"cited_id": glued("pmid:", pmids), "doi": first("doi", dois)}
+    fields.set_citations(references, text=references.value("Citation|RefSource"), **columns)
+    fields.take_extras(ids.where(left), "Reference/ArticleId")
+
+
+def _numbers(texts: pa.Array) -> pa.Array:
+    return pc.if_else(pc.and_(pc.ascii_is_decimal(texts), pc.less(pc.binary_length(texts), 21)), texts, None)
 
 
 PROFILE = Profile("pubmed", "pubmed", True, Layout(frozenset((*_RECORDS, "DeleteCitation")), nests=False), claims, rows)
+OLD_PROFILE = replace(
+    PROFILE,
+    name="medline-xml",
+    layout=Layout(frozenset(("MedlineCitation", "DeleteCitation")), nests=False),
+    claims=claims_old,
+    rows=partial(rows, own_name="MedlineCitation"),
+)

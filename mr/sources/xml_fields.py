@@ -1,5 +1,6 @@
 """What the nested XML sources share: a profile takes the fields it has a place for, and the rest become `extras`."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -7,12 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mr.clean.fields import years
+from mr.clean.affiliations import distinct_rows, read_affiliations
+from mr.clean.fields import matched, years
 from mr.clean.values import read_years, squeezed
 from mr.model.arrays import Index, arrow, filled, flags, ranges, spread, starts_group
-from mr.model.batch import Batch, Rows
-from mr.model.tables import EXTRAS, KEYWORDS, RECORDS
-from mr.xmlscan.elements import Elements
+from mr.model.batch import ORDER, Batch, Rows
+from mr.model.tables import AFFILIATIONS, AUTHORSHIPS, CITATIONS, EXTRAS, KEYWORDS, RECORDS
+from mr.xmlscan.elements import Elements, joined
 from mr.xmlscan.layout import local
 
 Read = Callable[[pa.Array], pa.Array]  # from texts to texts, NULL for one that is not of the wanted kind
@@ -46,19 +48,34 @@ def texts_of(elements: Elements, texts: pa.Array | None = None) -> Texts:
     return Texts(elements, elements.text() if texts is None else texts).read(lambda texts: texts)
 
 
-class Fields:
-    """The fields of the records that are not deletions. Paths start at a record, and owners count these records."""
+class _Affiliations(NamedTuple):
+    records: Index
+    people: Index  # places among the authorships; -1 where the source does not say whose it is
+    texts: pa.Array
+    rors: pa.Array
 
-    def __init__(self, records: Elements) -> None:
+
+class Fields:
+    """The fields of the records that are not deletions. Paths start at a record, and owners count these records.
+
+    A path may start with `own_name`, which then stands for the record itself.
+    """
+
+    def __init__(self, records: Elements, own_name: str | None = None) -> None:
+        self._own_name = own_name
         self.nodes = records.nodes
         self.records = Elements(self.nodes, records.index)
         self._found = {"": self.records}
         self._taken = [np.empty(0, np.int64)]
         self._keywords: list[_Named] = []
         self._extras: list[_Named] = []
+        self._affiliations: _Affiliations | None = None
+        self._citations: tuple[Index, dict[str, pa.Array]] | None = None
 
     def find(self, path: str) -> Elements:
         """As `Elements.find`, but the steps that paths share are made once."""
+        if "/" not in path and self._own_name in path.split("|"):
+            return self.records
         if path not in self._found:
             start, _, step = path.rpartition("/")
             parents = self.find(start.removesuffix("/"))
@@ -121,6 +138,13 @@ class Fields:
         is_editor = np.zeros(len(people.elements), bool) if is_editor is None else is_editor
         self._authorships = (people.elements.owners, is_editor, {"name": people.texts, **columns})
 
+    def set_affiliations(self, records: Index, people: Index, texts: pa.Array, rors: pa.Array) -> None:
+        """Single affiliations with their ROR ids, to be read in the place of the authorships' joined ones."""
+        self._affiliations = _Affiliations(records, people, texts, matched(rors, r"(?P<it>0[0-9a-z]{8})/?$"))
+
+    def set_citations(self, references: Elements, **columns: pa.Array) -> None:
+        self._citations = (references.owners, columns)
+
     def batch(
         self, rows: Rows, publications: dict[str, Any], groups: Sequence[str] = (), inline: Sequence[str] = ()
     ) -> Batch:
@@ -133,6 +157,9 @@ class Fields:
         rows.add_publications(places, **publications)
         owners, is_editor, columns = self._authorships
         rows.add_authorships(places.take(owners), is_editor, **columns)
+        self._add_affiliations(rows, places)
+        if self._citations:
+            rows.add(CITATIONS, places.take(self._citations[0]), **self._citations[1])
         elements, keywords, schemes = self._in_order(self._keywords)
         rows.add(KEYWORDS, places.take(elements.owners), keyword=keywords, scheme=schemes)
 
@@ -146,6 +173,31 @@ class Fields:
         position = (elements.index - self.records.index.take(elements.owners)).astype(np.int32)
         rows.add(EXTRAS, places.take(elements.owners), position=position, **columns)
         return rows.batch
+
+    def _add_affiliations(self, rows: Rows, places: Index) -> None:
+        owners, is_editor, _ = self._authorships
+        authorships = rows.batch[AUTHORSHIPS.name]
+        records, people, texts, rors = self._affiliations or _Affiliations(
+            owners, np.arange(len(owners)), authorships["affiliation"], pa.nulls(len(owners), pa.string())
+        )
+        positions = np.append(np.where(is_editor, -1, authorships["position"].to_numpy()), 0).take(people)
+        found = read_affiliations(pc.if_else(arrow(positions < 0), None, texts))
+        is_single = np.bincount(found.owners).take(found.owners) == 1  # else the id could be of any of the text's
+        columns = {
+            "institution": found.institutions,
+            "country": found.countries,
+            "ror": rors.take(arrow(found.owners, valid=is_single)),
+        }
+        records, positions = records.take(found.owners), positions.take(found.owners)
+        keys = records.astype(np.int64) << 32 | positions
+        kept = distinct_rows(keys, *columns.values())
+        kept = kept.take(keys.take(kept).argsort(kind="stable"))
+        rows.add(
+            AFFILIATIONS,
+            places.take(records.take(kept)),
+            position=arrow(positions.take(kept), valid=positions.take(kept) > 0),
+            **{name: column.take(arrow(kept)) for name, column in columns.items()},
+        )
 
     def _left(self, inline: Sequence[str]) -> Texts:
         """The fields not taken, and without a text the elements around them that have attributes."""
@@ -189,3 +241,20 @@ class Fields:
         distinct = ((names[pair // count], names[pair % count]) for pair in pairs.dictionary.to_pylist())
         written = [f"{parent}/{name}" if parent in groups else name for parent, name in distinct]
         return pa.array(written, pa.string()).take(pairs.indices)
+
+
+def with_content_ids(batch: Batch) -> Batch:
+    """A batch in which each record's id is a hash of all its rows."""
+    orders = batch[RECORDS.name][ORDER].to_numpy()
+    owners = {name: orders.searchsorted(rows[ORDER].to_numpy()) for name, rows in batch.items()}
+    tables = []
+    for name, rows in sorted(batch.items()):
+        columns = (rows[column].cast(pa.string()) for column in rows.schema.names[1:] if not column.startswith("_"))
+        lines = pc.binary_join_element_wise(*columns, "\0", null_handling="replace")
+        tables.append(joined(owners[name], lines, len(orders), "\1"))
+    texts = pc.binary_join_element_wise(*tables, "\2", null_handling="replace").cast(pa.binary())
+    ids = pa.array(["hash:" + hashlib.sha256(text).hexdigest()[:24] for text in texts.to_pylist()], pa.string())
+    return {
+        name: rows.set_column(0, rows.field(0), filled(ids.take(arrow(owners[name])), rows.field(0).type, len(rows)))
+        for name, rows in batch.items()
+    }

@@ -39,10 +39,10 @@ def test_a_publication():
             **{"id": "conf/vldb/M20", "source": "dblp", "type": "inproceedings", "subtype": "informal"},
             **{"title": "H2O & more", "year": 2020, "venue": "VLDB", "venue_key": "conf/vldb", "volume": "007"},
             **{"number": None, "pages": "1-9", "doi": "10.1/ab<é", "url": "https://example.org/x", "abstract": None},
-            **{"modified": datetime.date(2021, 2, 3), "duplicate_of": None},
+            **{"modified": datetime.date(2021, 2, 3), "duplicate_of": None, "cited_by": None},
         }
     ]
-    assert [row[1:] for row in values(rows["authorships"])] == [
+    assert [row[1:6] for row in values(rows["authorships"])] == [
         ("editor", 1, "E One", None, None),
         ("author", 1, "Jürgen Müller 0001", "0000-0001", None),
         ("author", 2, "B", None, None),
@@ -58,6 +58,24 @@ def test_a_publication():
         (16, "ee", "https://doi.org/10.1/AB%3C%C3%89", None),
         (17, "ee", "https://doi.org/10.1/later", None),
         (18, "url", "db/x.html", None),
+    ]
+
+
+def test_cites_are_citations_and_no_extras():
+    rows = dblp(
+        "<book key='a'><cite label='Codd70'>journals/cacm/Codd70</cite><note>n</note><cite>...</cite></book>",
+        f"<book key='b'><cite>{'x' * 501}</cite><cite>a</cite></book>",
+        "<www key='homepages/1'><cite>a</cite></www>",
+    )
+    assert values(rows["citations"]) == [
+        ("a", 1, "journals/cacm/Codd70", None, "Codd70"),
+        ("a", 2, None, None, None),
+        ("b", 1, "a", None, None),
+    ]
+    assert [row[:3] for row in values(rows["extras"])] == [
+        ("a", 2, "note"),
+        ("b", 1, "cite"),
+        ("homepages/1", 1, "cite"),
     ]
 
 
@@ -123,6 +141,7 @@ def test_every_field_of_a_real_file_is_in_some_table(shared_data, name):
     stored = Counter((row["record_id"], row["value"] or "") for row in rows["extras"])
     stored.update((row["publication_id"], row["name"]) for row in rows["authorships"])
     stored.update((row["person_id"], row["name"]) for row in rows["person_names"])
+    stored.update((row["publication_id"], row["cited_id"] or "...") for row in rows.get("citations", ()))
     columns = ("title", "year", "venue", "volume", "number", "pages")
     stored.update((row["id"], str(row[c])) for row in rows["publications"] for c in columns if row[c] is not None)
     assert stored == written

@@ -82,3 +82,19 @@ def test_the_columns_are_those_of_pubmeds_xml(mapped, text):
 def test_a_record_needs_its_number(mapped):
     with pytest.raises(BibmillError, match="line 33: its PMID is missing or not a number"):
         mapped(NBIB.replace("102", "x"))
+
+
+def test_it_is_a_poorer_form_with_stated_names(mapped):
+    rows = mapped(NBIB)
+    assert rows("records", "abridged") == [True, True]
+    assert rows("authorships", "family given")[:2] == [("Müller", "Jan A"), ("Tides, Sand and Sea Group", None)]
+    assert rows("affiliations", "position institution") == [(1, "Shore Institute"), (1, "Sand College")]
+
+
+def test_old_files_have_short_names_after_the_affiliation(mapped):
+    rows = mapped("PMID- 1\nTI  - Silt.\nAD  - Reef College, Peru.\nAU  - Vell AB\nAU  - van Tarn C Jr\nED  - Adam E\n")
+    assert rows("authorships", "role name family given affiliation") == [
+        ("author", "AB Vell", "Vell", "AB", "Reef College, Peru."),
+        ("author", "C van Tarn Jr", "van Tarn", "C", None),
+        ("editor", "E Adam", "Adam", "E", None),
+    ]

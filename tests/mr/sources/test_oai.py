@@ -69,6 +69,23 @@ def test_dublin_core(mapped):
     assert rows("extras", "name value", "oai:7") == [("date", "n.d.")]
 
 
+def test_an_affiliation_after_a_creator_is_no_author(mapped):
+    creators = "Vell, Ann; Universidade da Lagoa; Reef College, Peru|Bo Tarn; Pier Institute|Roe, Ida; UFMG; Center, Al"
+    rows = mapped(
+        reply(record("1", dc(title="CO&lt;sub&gt;2&lt;/sub&gt;", creator=f"{creators}|Reef College; Tide Lab")))
+    )
+    assert rows("authorships", "name family given affiliation") == [
+        ("Ann Vell", "Vell", "Ann", "Universidade da Lagoa; Reef College, Peru"),
+        ("Bo Tarn", None, None, "Pier Institute"),
+        ("Ida Roe", "Roe", "Ida", "UFMG"),
+        ("Al Center", "Center", "Al", None),
+        ("Reef College", "Reef College", None, None),
+        ("Tide Lab", None, None, None),
+    ]
+    assert rows("affiliations", "position institution country")[1] == (1, "Reef College", "PE")
+    assert rows.paper()["title"] == "CO2"
+
+
 @pytest.mark.parametrize(
     ("prefix", "id", "stored"),
     [
@@ -126,6 +143,11 @@ def test_the_three_forms_of_arxiv_agree(mapped, text, place):
     }
     people = [("J. Müller", None), ("Tom Bell Jr", place), ("Tide Collaboration", None)]
     assert rows("authorships", "name affiliation") == people
+    assert rows("authorships", "family given")[::2] == [
+        ("Müller", "J.") if "keyname" in text else (None, None),
+        ("Tide Collaboration", None),
+    ]
+    assert rows("affiliations", "position institution") == [(2, place)] * bool(place)
     assert rows("keywords", "keyword scheme") == [("hep-th", "arxiv"), ("math.AG", "arxiv")]
 
 

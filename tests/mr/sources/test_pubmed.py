@@ -70,11 +70,77 @@ def test_an_article(mapped, samples):
         ("Investigator", "Ida Roe", None),
         ("PubMedPubDate", "1998-03-04", '{"PubStatus": "received"}'),
         ("ArticleId", "PMC9", '{"IdType": "pmc"}'),
-        ("Reference/Citation", "Earlier work.", None),
-        ("Reference/ArticleId", "10.1000/other", '{"IdType": "doi"}'),
-        ("cite", "pmid:7", '{"IdType": "pubmed"}'),
-        ("Reference/Citation", "Still earlier.", None),
     ]
+    assert rows("citations", "position cited_id doi text") == [
+        (1, "pmid:7", "10.1000/other", "Earlier work."),
+        (2, None, None, "Still earlier."),
+    ]
+    assert rows("authorships", "family given", "pmid:101") == [
+        ("Okafor", "Ngozi A"),
+        ("Lindqvist", "S"),
+        ("The Mytilus Study Group", None),
+        ("王", "小明"),
+    ]
+
+
+def with_article(content):
+    return file(article(1).replace("</Article>", f"{content}</Article>"))
+
+
+def test_affiliations_are_each_authors_once(mapped):
+    def person(*places):
+        infos = "".join(
+            f"<AffiliationInfo><Affiliation>{text}</Affiliation>{id}</AffiliationInfo>" for text, id in places
+        )
+        return f"<Author><LastName>Vell</LastName>{infos}</Author>"
+
+    ror = '<Identifier Source="ROR">https://ror.org/00abcde12</Identifier>'
+    people = [
+        person(("Dept A, Reef University, Cork, Ireland.", ""), ("Dept B, Reef University, Cork, Ireland.", "")),
+        person(),
+        person(("Harbour Institute, Kiel, Germany", ror), ("Sand College, Peru; Dune College, Chile", ror)),
+    ]
+    rows = mapped(with_article(f"<AuthorList>{''.join(people)}</AuthorList>"))
+    assert rows("affiliations", "position institution country ror") == [
+        (1, "Reef University", "IE", None),
+        (3, "Harbour Institute", "DE", "00abcde12"),
+        (3, "Sand College", "PE", None),
+        (3, "Dune College", "CL", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("types", "subtype"),
+    [("Published Erratum", "erratum"), ("Comment|Letter", "letter"), ("Editorial", "editorial"), ("News", None)],
+)
+def test_subtypes(mapped, types, subtype):
+    listed = "".join(f"<PublicationType>{name}</PublicationType>" for name in types.split("|"))
+    assert (
+        mapped(with_article(f"<PublicationTypeList>{listed}</PublicationTypeList>")).paper().get("subtype") == subtype
+    )
+
+
+def test_medline_xml_from_before_2017(mapped):
+    rows = mapped("""<MedlineCitationSet>
+      <MedlineCitation><PMID Version="1">1</PMID><Article><ArticleTitle>Silt</ArticleTitle>
+        <Affiliation>Reef University, Cork, Ireland.</Affiliation>
+        <AuthorList><Author><LastName>Vell</LastName><ForeName>Ann</ForeName></Author>
+          <Author><LastName>Tarn</LastName><Affiliation>Sand College, Peru</Affiliation>
+            <NameID Source="ORCID">0000-0002-1825-0097</NameID></Author></AuthorList></Article>
+        <CommentsCorrectionsList>
+          <CommentsCorrections RefType="Cites"><RefSource>J Tides. 1999</RefSource><PMID>5</PMID></CommentsCorrections>
+        </CommentsCorrectionsList></MedlineCitation>
+      <MedlineCitation><PMID>2</PMID><Article><Affiliation>Nobody's</Affiliation></Article></MedlineCitation>
+      <DeleteCitation><PMID>3</PMID><PMID>4</PMID></DeleteCitation></MedlineCitationSet>""")
+    assert rows("records", "id deleted") == [("pmid:1", False), ("pmid:2", False), ("pmid:3", True), ("pmid:4", True)]
+    assert rows("publications", "source title") == [("pubmed", "Silt"), ("pubmed", None)]
+    assert rows("authorships", "name orcid affiliation") == [
+        ("Ann Vell", None, "Reef University, Cork, Ireland."),
+        ("Tarn", "0000-0002-1825-0097", "Sand College, Peru"),
+    ]
+    assert rows("affiliations", "position country") == [(1, "IE"), (2, "PE")]
+    assert rows("citations", "cited_id text") == [("pmid:5", "J Tides. 1999")]
+    assert rows("extras", "name value") == [("Affiliation", "Nobody's")]
 
 
 def test_books_and_chapters(mapped, samples):
