@@ -69,7 +69,8 @@ def test_alternatives(mapped):
         <name><surname>Vell</surname><given-names>Ann</given-names></name></name-alternatives>
         <xref ref-type="aff" rid="a"/></contrib>
       <contrib><name-alternatives><string-name>Bo Tarn</string-name><string-name>Бо Тарн</string-name>
-        </name-alternatives><aff-alternatives><aff>Sand College, Peru</aff><aff>Колледж</aff></aff-alternatives></contrib>
+        </name-alternatives>
+        <aff-alternatives><aff>Sand College, Peru</aff><aff>Колледж</aff></aff-alternatives></contrib>
       <contrib><collab-alternatives><collab>Tide Group</collab><collab>Группа</collab></collab-alternatives></contrib>
       </contrib-group>
       <aff-alternatives id="a"><aff><institution-wrap><institution>Reef University</institution>
