@@ -40,7 +40,12 @@ MATCHES = Table(
 DUPLICATES = Table(
     "bibmill_duplicates",
     "A row per record that has `duplicate_of`.",
-    (Column("id", Kind.ID), Column("duplicate_of", Kind.ID), Column("reason", Kind.WORD)),
+    (
+        Column("id", Kind.ID),
+        Column("duplicate_of", Kind.ID),
+        Column("reason", Kind.WORD),
+        Column("rank", Kind.INTEGER, "2 for the best record of its work after the one that counts"),
+    ),
     indexes=("id", "duplicate_of"),
 )
 

@@ -1,0 +1,19 @@
+"""What passes between the steps of matching works."""
+
+import pyarrow as pa
+
+from mr.model.tables import PUBLICATIONS
+
+EXPORTS = ("file", "web")  # every other source is a catalogue
+CATALOGUE_KEY_COLUMNS = ("id", "source", "title", "year", "volume", "pages")
+
+COPIED = ("id", "source", "type", "subtype", "title", "year", "venue", "volume", "number", "pages", "doi", "url")
+DESCRIPTION = pa.schema(
+    [
+        *map(PUBLICATIONS.schema.field, COPIED),
+        ("abstract", pa.string()),  # its start
+        ("authors", pa.string()),  # the first names of the list, a line each
+        ("team", pa.int32()),  # how many authors there are
+        ("identifiers", pa.string()),  # `scheme:value`, a line each
+    ]
+)
