@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mr.match.works.rules import DOUBTFUL, SURE, compare_records, read_records
+from mr.match.works.rules import Record, compare_records
 from mr.match.works.schema import EXPORTS
 from mr.match.works.text import letters
 from mr.model.arrays import Index, flags, starts_group
@@ -87,15 +87,15 @@ def _neighbours(keys: Index, rows: Index, reach: int) -> np.ndarray:
 def _compared(descriptions: pa.Table, a: Index, b: Index) -> pa.Table:
     """A row per pair, of NULLs if it is no match."""
     needed, places = np.unique(np.concatenate([a, b]), return_inverse=True)
-    records = read_records(descriptions.take(needed))
+    records = list(map(Record, descriptions.take(needed).to_pylist()))
     matches: list[dict] = []
     for one, other in places.reshape(2, -1).T.tolist():
         x, y = records[one], records[other]
         x, y = (x, y) if x.id < y.id else (y, x)
         found = compare_records(x, y)
         matches.append(
-            {"id_a": x.id, "id_b": y.id, "score": found.score, "reason": found.reason, "sure": found.points >= SURE}
-            if found and found.points >= DOUBTFUL
+            {"id_a": x.id, "id_b": y.id, "score": found.score, "reason": found.reason, "sure": found.is_sure}
+            if found.is_match
             else {}
         )
     return pa.Table.from_pylist(matches, MATCHES.schema.remove(0))

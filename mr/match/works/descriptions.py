@@ -8,7 +8,7 @@ from mr.match.works.identifiers import identifiers
 from mr.match.works.schema import COPIED, DESCRIPTION
 from mr.model.batch import Records
 
-_ABSTRACT = 300  # characters
+_ABSTRACT = (150, 500)  # characters, past the opening that the abstracts of one study often share
 _AUTHORS = 12
 
 
@@ -23,7 +23,7 @@ def describe(records: Records) -> pa.Table:
     return pa.table(
         [
             *publications.select(COPIED).columns,
-            pc.utf8_slice_codeunits(publications["abstract"], 0, _ABSTRACT),
+            pc.utf8_slice_codeunits(publications["abstract"], *_ABSTRACT),
             names,
             team,
             _lines(ids, numbers["id"], numbered, numbered, None)[0],

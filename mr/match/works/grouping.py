@@ -54,7 +54,7 @@ class _Works:
         # By the first id of each work, what it may not share with another: a catalogue, or the number of a split.
         self._marks: dict[str, set[str | int]] = defaultdict(set)
         self._marks.update((id, {source}) for id, source in zip(ids, sources, strict=True) if source not in EXPORTS)
-        self._paired = {(match.id_a, match.id_b) for match in matches}
+        self._paired = {(match.id_a, match.id_b) for match in matches if match.sure}
         self._record = cache(lambda id: Record(descriptions.slice(self.rows[id], 1).to_pylist()[0]))
 
     def split(self, a: str, b: str, number: int) -> None:
@@ -85,7 +85,7 @@ class _Works:
 
     def conflict(self, a: str, b: str) -> bool:
         a, b = sorted((a, b))
-        return (a, b) not in self._paired and compare_records(self._record(a), self._record(b)) is None
+        return (a, b) not in self._paired and compare_records(self._record(a), self._record(b)).differs
 
 
 def group(descriptions: pa.Table, matches: pa.Table, decisions: pa.Table) -> tuple[pa.Table, pa.Table]:
@@ -146,7 +146,7 @@ def _doubtful(found: _Works, pairs: list[_Match]) -> pa.Table:
     listed: dict[frozenset[str], tuple] = {}
     for pair in pairs:
         a, b = pair.id_a, pair.id_b
-        if found.may_join(a, b) and not found.groups_conflict(a, b):
+        if found.may_join(a, b):
             listed.setdefault(frozenset((found.works[a][0], found.works[b][0])), pair[:4])
     return _table(listed.values(), DOUBTFUL.schema)
 

@@ -1,152 +1,224 @@
-"""Whether two records are one work: conflicts forbid it, and otherwise the evidence of all fields is added up."""
+"""Whether two records are one work: the evidence of all fields is added up, unless a conflict forbids the match."""
 
 import re
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple, TypeAlias
 
-import pyarrow as pa
-from rapidfuzz import fuzz
+from rapidfuzz.distance import Indel
 
-from mr.match.works.fields import compare_authors, compare_pages, compare_venues, number_in, read_pages
+from mr.match.works import places
+from mr.match.works.authors import compare_authors
 from mr.match.works.text import fold, words
 from mr.match.works.titles import Title, compare_titles
 
-SURE, DOUBTFUL = 9, 6  # points
+Evidence: TypeAlias = dict[str, str]  # how each field compares, of those that both records have
 
-# The points for how each field compares. A field that either record lacks has none.
+SURE, DOUBTFUL = 9, 4  # points
 POINTS: dict[str, dict[str, float]] = {
-    "title": {"same": 6, "short": 4.5, "generic": 1, "extended": 4, "similar": 2, "related": -1, "different": -4},
-    "authors": {"same": 3, "similar": 1, "different": -6},
-    "year": {"same": 1, "similar": 0, "adjacent": -2.5, "different": -5},
-    "venue": {"same": 1, "similar": 0, "different": -3},
+    "title": {
+        **{"same": 6, "similar": 5, "short": 5, "recurring": 2.5, "generic": 1},
+        **{"reworded": 2, "related": 0, "numbered": -3, "different": -4},
+    },
+    "authors": {"same": 3, "similar": 0.5, "different": -6},
+    "year": {"same": 1, "similar": 0, "adjacent": -3.5, "different": -6},
+    "venue": {"same": 1, "similar": -1.5, "different": -3},
     "volume": {"same": 1, "different": -4},
-    "issue": {"same": 0.25, "different": -0.5},
-    "pages": {"same": 4, "similar": 2, "different": -4.5},
-    "DOI": {"same": 4, "different": -7},
+    "issue": {"same": 0.5, "different": -0.5},
+    "pages": {"same": 4, "similar": 2, "different": -5},
+    "DOI": {"same": 4.5, "other": -5.5, "different": -8.5},
     "identifier": {"same": 5},
-    "abstract": {"same": 2, "different": -1},
-    "type": {"different": -2.5},
+    "abstract": {"same": 1, "different": -1},
+    "type": {"different": -2.5, "abstract": -4},
 }
 _MOST = sum(max(0, *points.values()) for points in POINTS.values())
-_WORDS = {"short": "same short", "generic": "same common"}
+_PHRASES = {
+    "short": "same but short",
+    "recurring": "same but short",
+    "generic": "same but common",
+    "numbered": "differently numbered",
+    "other": "different",
+    "abstract": "different",
+}
 _PREPRINT_VENUE = re.compile(r"(?i)rxiv|^corr$|ssrn|research square|preprint")
 _PREPRINT_DOI = re.compile(r"10\.(?:48550|21203|20944|2139|3123[45]|31219|26434|36227)/|10\.1101/\d")
+_SUPPLEMENT = re.compile(r"(?i)suppl|abstr|\. conference")
 
 
 class Record:
     """A row of `DESCRIPTION`, with its fields read."""
 
     def __init__(self, row: dict[str, Any]) -> None:
-        self.id, self.source, self.type, self.subtype = row["id"], row["source"], row["type"], row["subtype"]
-        self.year, self.venue, self.doi = row["year"], row["venue"], row["doi"]
-        self.authors, self.abstract = row["authors"], row["abstract"]
+        self.row = row
+        self.id, self.year, self.venue, self.doi = row["id"], row["year"], row["venue"], row["doi"]
         self.title = Title(row["title"] or "")
-        self.volume, self.issue = number_in(row["volume"]), number_in(row["number"])
-        self.pages = read_pages(row["pages"])
-        self.identifiers = {line.partition(":")[::2] for line in row["identifiers"].split()}
-        self.notice = self.subtype if self.subtype in ("erratum", "retraction") else self.title.notice
+        self.volume, self.issue = places.read_volume(row["volume"], self.year), places.read_issue(row["number"])
+        self.pages = places.read_pages(row["pages"])
+        self.identifiers = [line.partition(":")[::2] for line in row["identifiers"].split()]
 
     @cached_property
     def is_preprint(self) -> bool:
         return bool(
-            self.subtype == "informal"
-            or self.source == "arxiv"
+            self.row["subtype"] == "informal"
+            or self.row["source"] == "arxiv"
             or _PREPRINT_VENUE.search(self.venue or "")
             or _PREPRINT_DOI.match(self.doi or "")
         )
 
+    @cached_property
+    def is_abstract(self) -> bool:
+        """Whether it is said to be a conference abstract, or is a short item in a supplement."""
+        where = f"{self.venue} {self.row['volume']} {self.row['number']}"
+        return self.row["subtype"] == "abstract" or (not self.is_long and bool(_SUPPLEMENT.search(where)))
 
-def read_records(descriptions: pa.Table) -> list[Record]:
-    return [Record(row) for row in descriptions.to_pylist()]
+    @property
+    def is_long(self) -> bool:
+        return bool(self.pages and self.pages.last > self.pages.first + 2)
+
+    @property
+    def is_meeting(self) -> bool:
+        return self.row["type"] == "inproceedings" or places.is_meeting(self.venue or "")
 
 
 class Comparison(NamedTuple):
-    points: float
+    score: float  # from 0 to 1, and at least 0.5 for a sure match
     reason: str
-
-    @property
-    def score(self) -> float:
-        """From 0 to 1, and 0.5 where a match begins to be sure."""
-        return round(0.5 + (self.points - SURE) / (_MOST - SURE) / 2, 3)
+    is_match: bool  # sure or doubtful
+    is_sure: bool
+    differs: bool  # they say different things, so no chain of other matches may join them
 
 
-def compare_records(a: Record, b: Record) -> Comparison | None:
-    """None if they cannot be one work."""
+_CONFLICT = Comparison(0, "", is_match=False, is_sure=False, differs=True)
+
+
+def compare_records(a: Record, b: Record) -> Comparison:
     found = _evidence(a, b)
-    if _conflict(a, b, found):
-        return None
-    points = sum(POINTS[field][level] for field, level in found.items())
-    if points < 0:
-        return None
-    by_level: dict[str, list[str]] = {}
-    for field, level in found.items():
-        by_level.setdefault(_WORDS.get(level, level), []).append(field)
-    return Comparison(points, "; ".join(f"{level} {', '.join(fields)}" for level, fields in by_level.items()))
+    return _CONFLICT if _conflict(a, b, found) else _weighed(tuple(found.items()))
 
 
-def _evidence(a: Record, b: Record) -> dict[str, str]:
+@lru_cache(100_000)
+def _weighed(evidence: tuple[tuple[str, str], ...]) -> Comparison:
+    found = dict(evidence)
+    each = [POINTS[field][level] for field, level in evidence]
+    points = min(sum(each), SURE - 0.5) if _needs_a_reader(found) else sum(each)
+    by_phrase: dict[str, list[str]] = {}
+    for field, level in evidence:
+        by_phrase.setdefault(_PHRASES.get(level, level), []).append(field)
+    return Comparison(
+        score=round(0.5 + (points - SURE) / (_MOST - SURE if points > SURE else SURE) / 2, 3),
+        reason="; ".join(f"{phrase} {', '.join(fields)}" for phrase, fields in by_phrase.items()),
+        is_match=points >= DOUBTFUL + 2 * (min(each, default=0) <= -3),
+        is_sure=points >= SURE,
+        differs=points < SURE and min(each, default=0) <= -3,
+    )
+
+
+def _needs_a_reader(found: Evidence) -> bool:
+    """Abstracts and letters share their page and often their DOI, so neither makes up for another title or author."""
+    if found.get("identifier") == "same":
+        return False
+    if found.get("authors") == "different":
+        return found.get("abstract") != "same"
+    title = found.get("title")
+    if title == "similar":
+        return found.get("abstract") == "different" and found.get("pages") != "same"
+    is_unlike = title in (None, "reworded", "related", "numbered", "different")
+    has_no_title = title is None and found.get("DOI") == "same"
+    return is_unlike and not has_no_title and "same" not in (found.get("pages"), found.get("abstract"))
+
+
+def _conflict(a: Record, b: Record, found: Evidence) -> bool:
+    if a.identifiers and b.identifiers:
+        for scheme in ("pmid", "arxiv", "patent"):
+            ours, theirs = ({value for name, value in each.identifiers if name == scheme} for each in (a, b))
+            if ours and theirs and not ours & theirs:
+                return True
+    if a.is_preprint != b.is_preprint and found.get("venue") != "same":
+        published = b if a.is_preprint else a
+        if published.venue or published.doi:
+            return True
+    if "identifier" in found:
+        return False
+    # Only some databases give a notice its type, so the type counts only where no DOI says otherwise.
+    notices = {each.title.notice or (found.get("DOI") != "same" and _typed_notice(each)) or None for each in (a, b)}
+    if len(notices) > 1:
+        return True
+    recurs = found.get("title") == "generic" or (found.get("title") == "recurring" and found.get("pages") != "same")
+    return recurs and found.get("issue") == "different"
+
+
+def _typed_notice(record: Record) -> str | None:
+    return record.row["subtype"] if record.row["subtype"] in ("erratum", "retraction") else None
+
+
+def _evidence(a: Record, b: Record) -> Evidence:
+    doi = places.compare_dois(a.doi, b.doi)
+    venue = a.venue and b.venue and places.compare_venues(a.venue, b.venue, a.is_meeting and b.is_meeting)
     found = {
-        "title": _titles(a.title, b.title),
-        "authors": compare_authors(a.authors, b.authors),
-        "year": _years(a, b),
-        "venue": a.venue and b.venue and compare_venues(a.venue, b.venue),
+        "title": _titles(a, b, doi),
+        "authors": compare_authors(a.row["authors"], b.row["authors"]),
+        "year": _years(a, b, doi),
+        "venue": venue,
         "volume": _equal(a.volume, b.volume),
         "issue": _equal(a.issue, b.issue),
-        "pages": compare_pages(a.pages, b.pages),
-        "DOI": _dois(a.doi, b.doi),
-        "identifier": {value for _, value in a.identifiers} & {value for _, value in b.identifiers} and "same",
-        "abstract": _abstracts(a.abstract, b.abstract),
-        "type": (a.type != b.type or (a.subtype == "abstract") != (b.subtype == "abstract")) and "different",
+        "pages": places.compare_pages(a.pages, b.pages),
+        "DOI": doi,
+        "identifier": _identifiers(a, b),
+        "abstract": _abstracts(a.row["abstract"], b.row["abstract"]),
+        "type": _types(a, b, venue),
     }
     return {field: level for field, level in found.items() if level}
-
-
-def _conflict(a: Record, b: Record, found: dict[str, str]) -> bool:
-    if found.get("title") == "numbered" or a.notice != b.notice:
-        return True
-    if a.is_preprint != b.is_preprint:
-        published = b if a.is_preprint else a
-        if published.venue and found.get("venue") != "same":
-            return True
-    for scheme in ("pmid", "arxiv", "patent"):
-        ours, theirs = ({value for name, value in each.identifiers if name == scheme} for each in (a, b))
-        if ours and theirs and not ours & theirs:
-            return True
-    return found.get("title") in ("generic", "short") and found.get("issue") == "different"
 
 
 def _equal(a: str | None, b: str | None) -> str | None:
     return None if not a or not b else "same" if a == b else "different"
 
 
-def _titles(a: Title, b: Title) -> str | None:
-    if not a.letters or not b.letters:
+def _titles(a: Record, b: Record, doi: str | None) -> str | None:
+    if not a.title.letters or not b.title.letters:
         return None
-    level = compare_titles(a, b)
-    if level == "same":
-        return "generic" if a.is_generic or b.is_generic else "short" if a.is_short or b.is_short else level
-    return level
+    level = compare_titles(a.title, b.title)
+    if level != "same":
+        return level
+    if a.title.is_generic:
+        return "generic"
+    if not a.title.is_short:
+        return level
+    # A journal's column has a short title and one author, issue after issue.
+    may_be_columns = all(x.row["type"] == "article" and x.row["team"] <= 1 and not x.is_meeting for x in (a, b))
+    return "recurring" if may_be_columns and doi != "same" else "short"
 
 
-def _years(a: Record, b: Record) -> str | None:
+def _years(a: Record, b: Record, doi: str | None) -> str | None:
     if not a.year or not b.year:
         return None
     gap = abs(a.year - b.year)
     if not gap:
         return "same"
-    # Online in one year and in print later: the earlier record has no volume yet, or was given the same.
+    # Online in one year and in print later: the earlier record has no place yet, or has been given the same.
     early, late = (a, b) if a.year < b.year else (b, a)
-    if gap <= 2 and ((late.volume and early.volume in (None, late.volume)) or (a.doi and a.doi == b.doi)):
+    is_ahead = not early.volume and (not early.pages or early.pages.first == 1) and not early.is_meeting
+    if gap <= 2 and (doi == "same" or (late.volume and (is_ahead or early.volume == late.volume))):
         return "similar"
     return "adjacent" if gap == 1 else "different"
 
 
-def _dois(a: str | None, b: str | None) -> str | None:
-    return _equal(a, b)
+def _identifiers(a: Record, b: Record) -> str | None:
+    """Whatever the scheme, since an accession number is often the PMID."""
+    return "same" if any(x == y for _, x in a.identifiers for _, y in b.identifiers) else None
 
 
 def _abstracts(a: str | None, b: str | None) -> str | None:
-    if not a or not b or min(len(a), len(b)) < 100:
+    if not a or not b or (length := min(len(a), len(b))) < 150:
         return None
-    likeness = 100 if a == b else fuzz.ratio(*("".join(words(fold(text))) for text in (a, b)))
-    return "same" if likeness > 85 else "different" if likeness < 60 else None
+    likeness = a == b or Indel.normalized_similarity(*("".join(words(fold(text[:length]))) for text in (a, b)))
+    return "same" if likeness > 0.8 else "different" if likeness < 0.55 else None
+
+
+def _types(a: Record, b: Record, venue: str | None) -> str | None:
+    """Databases disagree on types, and few mark abstracts, so a type counts only where the place leaves room."""
+    if a.is_abstract != b.is_abstract:
+        other = b if a.is_abstract else a
+        if other.is_long or not (other.volume or other.pages or other.is_meeting):
+            return "abstract"
+    is_agreed = venue == "same" or (a.is_meeting and b.is_meeting)
+    return "different" if a.row["type"] != b.row["type"] and not is_agreed else None

@@ -11,7 +11,7 @@ COPIED = ("id", "source", "type", "subtype", "title", "year", "venue", "volume",
 DESCRIPTION = pa.schema(
     [
         *map(PUBLICATIONS.schema.field, COPIED),
-        ("abstract", pa.string()),  # its start
+        ("abstract", pa.string()),  # an excerpt
         ("authors", pa.string()),  # the first names of the list, a line each
         ("team", pa.int32()),  # how many authors there are
         ("identifiers", pa.string()),  # `scheme:value`, a line each

@@ -7,114 +7,140 @@ from rapidfuzz.distance import OSA, Indel
 
 from mr.match.works.text import fold, words
 
-# What databases add to a title. These two patterns serve both `re` and RE2.
+# What databases add to a title: `[Chinese]`, `[Review] [45 refs]`, `(Structured abstract)`, the title in another
+# language, an abstract's number. These two patterns serve both `re` and RE2.
 NOTES = (
-    r"^(?:retracted(?: article)?|withdrawn) ?: ?"
-    r"|(?:[ .]+\[[^\[\]]*\]?|[ .]*\((?:review|(?:structured|provisional) abstract|article in [a-z]+)\))+[ .]*$"
+    r"^(?:retracted(?: article)?|withdrawn|abstract (?:no\.? )?[a-z]*\d+) ?: ?"
+    r"|(?:[ .]+\[[^\[\]]*\]?|[ .]+<original>.*"
+    r"|[ .]*\((?:review|(?:structured |provisional |extended )?abstract|article in [a-z]+|retracted article[^)]*)\)"
+    r')+[ ."]*$'
 )
 SUBTITLE = r"[:?]|[.;] | -+ | \("
 
-_NOTES, _SUBTITLE = re.compile(NOTES), re.compile(SUBTITLE)
-_NOTICES = re.compile(
-    r"(?P<erratum>^(?:\w+ )?(?:errat(?:um|a)|corrigend(?:um|a)|addendum)\b"
-    r"|^(?:author |publisher )?corrections?(?: to\b| ?[:.(]|$)"
-    r"|[\[(:.] ?(?:erratum|corrigendum|correction)[\]).]*$|\(vol\.? \d+, p)"
-    r"|(?P<retraction>^(?:retraction|notice of retraction|expression of concern)(?: note| notice)?"
-    r"(?: to\b| of\b| ?[:.])"
-    r"|\(retraction of )"
-    r"|(?P<reply>^(?:(?:the )?authors?\W?s?\W? |in )?(?:reply|rejoinder)\b|^authors?\W?s?\W? response"
-    r"|^response(?: ?:| to (?:letter|comment|[\"']))"
-    r"|[\[(:.-] ?(?:(?:the )?authors?\W?s?\W? |in |a )?(?:reply|response)[\]).]*$| reply\.?$)"
-    r"|(?P<comment>^(?:re ?:|(?:invited |editorial )?comment(?:s|ary)?(?: on\b| to\b| ?:)|letter (?:by|regarding)\b))"
-)
-_NOTICE_WORDS = re.compile(r"errat|corr[ie]|addend|\(vol|retract|concern|reply|rejoin|respons|re ?:|comment|letter")
-_GENERIC = re.compile(
-    r"\b(?:editor(?:s|ial)?|preface|foreword|chairs?|presidents?|message|columns?|news|letters?|reply|abstracts|notes"
-    r"|book reviews?|index|contents|announcements?|calendar|obituary|highlights|issue|report|corner|untitled|available)\b"
+_NOTES = re.compile(NOTES)
+_NOTICES = {
+    "erratum": r"^(?:\w+ )?(?:errat(?:um|a)|corrigend(?:um|a)|addendum)\b|^(?:author |publisher )?corrections?"
+    r"(?: to\b| ?[:.(]|$)|[\[(:.] ?(?:erratum|corrigendum|correction)[\]).]*$|\(vol\.? \d+, p",
+    "retraction": r"^(?:retraction|notice of retraction|expression of concern)(?: note| notice)?(?: to\b| ?[:.])"
+    r"|\(retraction of ",
+    "reply": r"\b(?:reply|rejoinder)(?: to\b| by\b| from\b| ?:|[\]).]*$)|\bauthors?\W?s?\W? respon[sd]"
+    r"|^response(?: ?:| by\b| to (?:(?:the )?(?:letter|comment)|[\"']))|(?:[\[(:.?]| -) ?(?:in |a )?response[\]).]*$",
+    "comment": r"^(?:re ?:|(?:invited |editorial )?comment(?:s|ary)?(?: on\b| to\b| ?:)|letter (?:by|regarding)\b)",
+}
+_NOTICE_WORDS = re.compile(r"errat|corr[ie]|addend|\(vol|re(?:tract|ply|join|spon| ?:)|concern|comment|letter")
+_GENERIC = frozenset(
+    words(
+        "editor editors editorial guest preface foreword introduction chair chairs president message column news notes"
+        " note letter letters reply authors author response comment commentary discussion abstracts book books review"
+        " reviews index contents announcement announcements calendar obituary highlights this issue special report"
+        " reports erratum errata correction corrigendum untitled title not available front matter conclusion"
+    )
 )
 _NUMERALS = {
     word: str(number)
     for series in ("i ii iii iv v vi vii viii ix x", "one two three four five six seven eight nine ten")
     for number, word in enumerate(series.split(), 1)
-} | {word: str(number) for number, word in enumerate(["first", "second", "third", "fourth", "fifth", "sixth"], 1)}
+} | {"first": "1st", "second": "2nd", "third": "3rd", "fourth": "4th", "fifth": "5th", "versus": "vs"}
 _DIGITS = re.compile(r"\d+")
-_PART = re.compile(
-    r"\b(?:part|pt|vol|volume|chapter|teil|partie|parte) (\d+|[a-d])\b"
-    r"|\b(\d+)(?: ?[a-z]{2})? ed(?:ition|n)?\b"
-)
+_PART = re.compile(r"\b(?:part|pt|vol|volume|chapter|teil|partie|parte) (\d+|[a-d])\b|\b(\d+)\w* ed(?:ition|n)?\b")
 _BRITISH = re.compile(r"[ao](?=e)|(?<=o)u|(?<=l)l")
-_FILLERS = frozenset({"a", "an", "and", "the", "of", "s"})
+_FILLERS = frozenset(words("a an and the of s in on for to from"))
+# A title with one of these more is another study, or another paper of the same study.
+_DECISIVE = frozenset(words("non not no without protocol rationale follow secondary subgroup hoc revisited update"))
 
 
 class Title:
     def __init__(self, text: str) -> None:
         self._written = fold(text)
-        self._bare = _NOTES.sub("", self._written) if "[" in text or "(" in text or ":" in text[:19] else self._written
-        self._words = words(self._bare)
+        may_have_notes = "[" in text or "(" in text or "<" in text or ":" in text[:24]
+        self._words = words(_NOTES.sub("", self._written) if may_have_notes else self._written)
         self.letters = "".join(self._words)
 
     @cached_property
     def notice(self) -> str | None:
         """`erratum`, `retraction`, `reply` or `comment`. `[Erratum appears in …]` marks the article itself."""
-        found = _NOTICE_WORDS.search(self._written) and _NOTICES.search(self._written)
-        return found.lastgroup if found else None
+        if not _NOTICE_WORDS.search(self._written):
+            return None
+        return next((kind for kind, pattern in _NOTICES.items() if re.search(pattern, self._written)), None)
 
     @property
     def is_short(self) -> bool:
-        return len(self._words) < 4 and len(self.letters.encode()) < 24
+        return len(self._words) < 4 and len(self.letters.encode()) < (32 if self.letters.isascii() else 18)
 
     @property
     def is_generic(self) -> bool:
         """Whether a journal may use it again in each issue."""
-        return len(self._words) <= 6 and bool(_GENERIC.search(" ".join(self._words)))
+        if len(self._words) > 8:
+            return False
+        telling = [word for word in self._words if word not in _FILLERS]
+        return 2 * sum(word in _GENERIC for word in telling) > len(telling)
 
     @cached_property
     def terms(self) -> list[str]:
         """The words that matter, in American spelling and with numerals as digits."""
-        american = _BRITISH.sub("", " ".join(_NUMERALS.get(w, w) for w in self._words if w not in _FILLERS))
-        return american.replace("z", "s").split()
+        kept = " ".join([_NUMERALS.get(word, word) for word in self._words if word not in _FILLERS])
+        return _BRITISH.sub("", kept).replace("z", "s").split()
 
     @cached_property
     def part(self) -> list[tuple[str, str]]:
-        return _PART.findall(" ".join(_NUMERALS.get(word, word) for word in words(self._written)))
+        """The numbers of a part, a volume or an edition."""
+        return _PART.findall(" ".join([_NUMERALS.get(word, word) for word in words(self._written)]))
 
-    @property
+    @cached_property
     def translation(self) -> str:
-        """Embase and Scopus put the title in the other language in brackets."""
+        """The title in another language, which Embase and Scopus put in brackets."""
         return "".join(words(self._written.partition(" [")[2]))
 
 
 def compare_titles(a: Title, b: Title) -> str:
-    """`same`, `extended` (by a subtitle, or one is cut off), `similar`, `related`, `numbered` (alike but for a
-    number) or `different`."""
+    """One of these, from the most alike to the least:
+
+    same       but for spelling, small words and slips of a letter
+    similar    one has more, such as a subtitle, or is cut off
+    reworded   a few words are others, as in two translations, but also in two studies of one series
+    related    half of the shorter one's words are in the other
+    numbered   alike but for a number, such as a part's
+    different
+    """
     if a.letters == b.letters:
-        return "same"
-    likeness = Indel.normalized_similarity(a.letters, b.letters)
+        return "numbered" if a.translation != b.translation and a.part != b.part else "same"
     short, long = sorted((a, b), key=lambda title: (len(title.letters), title.letters))
-    if len(short.letters) > 20 and Indel.normalized_similarity(short.letters, long.translation) > 0.95:
-        return "same"
     one, other = "".join(short.terms), "".join(long.terms)
-    if one == other:
-        return "same"
     if a.part and b.part and a.part != b.part:
         return "numbered"
-    only_short, only_long = ([t for t in x.terms if t not in y.terms] for x, y in ((short, long), (long, short)))
+    if one == other or any(_is_translation(x, y) for x, y in ((a, b), (b, a))):
+        return "same"
+    only_short, only_long = _unshared(short.terms, long.terms)
+    likeness = Indel.normalized_similarity(one, other)
+    numbers = ["".join(_DIGITS.findall(text)) for text in (one, other)]
+    if likeness > 0.8 and Indel.distance(*numbers) > abs(len(numbers[0]) - len(numbers[1])):
+        return "numbered"
+    if not only_short and not only_long and numbers[0] == numbers[1] and OSA.distance(one, other) <= 3:
+        return "same"
+    is_within = one and (other.startswith(one) or other.endswith(one))
+    if is_within or (not only_short and len(short.terms) > 2 and likeness > 0.6):
+        is_sequel = a.part != b.part or other.removeprefix(one).isdigit() or not _DECISIVE.isdisjoint(only_long)
+        return "reworded" if is_sequel or short.is_generic or short.is_short else "similar"
     if likeness > 0.8:
-        numbers = ["".join(_DIGITS.findall(text)) for text in (one, other)]
-        if Indel.distance(*numbers) > abs(len(numbers[0]) - len(numbers[1])):
-            return "numbered"
-        if numbers[0] == numbers[1] and _are_slips(only_short, only_long, one, other):
-            return "same"
-    if one and (other.startswith(one) or other.endswith(one)):
-        return "extended" if a.part == b.part else "similar"
-    if likeness > 0.88 or (len(short.terms) > 4 and not only_short):
-        return "similar"
+        return "reworded"
     return "related" if len(only_short) <= len(short.terms) / 2 else "different"
 
 
-def _are_slips(only_a: list[str], only_b: list[str], a: str, b: str) -> bool:
-    """Whether the words that differ are long and a letter apart, as `vitamin D` and `vitamin E` are not."""
-    if len(only_a) != len(only_b) or not only_a:
-        return False
-    pairs = zip(only_a, only_b, strict=True)
-    return OSA.distance(a, b) <= len(only_a) and all(len(x + y) > 8 and OSA.distance(x, y) == 1 for x, y in pairs)
+def _is_translation(a: Title, b: Title) -> bool:
+    return len(a.letters) > 20 and Indel.normalized_similarity(a.letters, b.translation) > 0.97
+
+
+def _unshared(a: list[str], b: list[str]) -> tuple[list[str], list[str]]:
+    """Each list's words that the other lacks. A long word is the same with a slip of one letter, or cut in two."""
+    only_a, only_b = [word for word in a if word not in b], [word for word in b if word not in a]
+
+    def left(ours: list[str], theirs: list[str], whole: list[str]) -> list[str]:
+        joined = {x + y for x, y in zip(whole, whole[1:], strict=False)}
+        return [word for word in ours if word not in joined and not any(_is_slip(word, each) for each in theirs)]
+
+    return left(only_a, only_b, b), left(only_b, only_a, a)
+
+
+def _is_slip(a: str, b: str) -> bool:
+    """A first letter tells much: `afferent` is not `efferent`, nor `symptomatic` `asymptomatic`."""
+    return a[0] == b[0] and len(a) + len(b) > 10 and OSA.distance(a, b, score_cutoff=1) == 1
