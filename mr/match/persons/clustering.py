@@ -8,12 +8,11 @@ from mr.match.persons.decisions import in_force
 from mr.match.persons.groups import Groups, sharing
 from mr.match.persons.links import REASONS, Clustered, cluster_rows
 from mr.match.persons.schema import CLUSTERS, MEMBER, NAME_PARTS
-from mr.match.persons.similarity import Comparer, P, Pairs
+from mr.match.persons.similarity import RARE, Comparer, Pairs, name_level
 from mr.match.persons.text import column, distinct, hashes, matching, mixed
 from mr.model.arrays import Index, arrow, flags, starts_group
 
-_ID_SCHEMES = ("openalex", "scopus", "s2")
-_NAMES = range(len(NAME_PARTS))
+_ROUNDS = 3
 _ORCID = len(NAME_PARTS)
 
 
@@ -44,7 +43,7 @@ class _Clustering:
         self.groups = Groups(np.stack([*(mentions[part].to_numpy() for part in NAME_PARTS), *self._identifiers()]))
         self.comparer = Comparer(mentions, self.partition, self.groups)
         self.reason = np.zeros(len(mentions), np.int8)
-        self.nearest = Pairs(*(np.empty(0, np.int64),) * 4)
+        self.near_misses: list[Pairs] = []
         self.anchors = self._anchors(decisions)
 
     def _identifiers(self) -> list[np.ndarray]:
@@ -86,7 +85,7 @@ class _Clustering:
         self._by_identifiers(~late, first_time=True)
         self._by_evidence(~late, ~late)
         if late.any():
-            affected = np.isin(self.partition, self.partition[late])
+            affected = self._in_partitions_of(late)
             self._by_identifiers(affected, first_time=False)
             self._by_evidence(affected, late)
 
@@ -127,29 +126,33 @@ class _Clustering:
 
     def _by_evidence(self, among: np.ndarray, moving: np.ndarray) -> None:
         comparer = self.comparer
-        self._join(comparer.similar(self._undecided(among), coauthors_only=True), moving, P["margin"])
+        self._join(comparer.by_coauthors(self._undecided(among)), moving, margin=1.5)
         self._note("co-authors")
-        for turn in range(P["rounds"]):
-            pairs = comparer.similar(self._undecided(among))
-            self._join(pairs, moving, P["margin"] if turn == 0 else 1, P["best"])
+        # A group that has grown has more to compare, so its partition gets another round.
+        changed = among
+        for _ in range(_ROUNDS):
+            before, pairs = self.groups.of, comparer.by_all_evidence(self._undecided(changed))
+            self._join(pairs, moving)
+            self.near_misses.append(pairs.where(pairs.found > pairs.needed / 2))
+            changed = among & self._in_partitions_of(before != self.groups.of)
         self._note("affiliation, venue or subject")
-        self.nearest = Pairs(*map(np.append, self.nearest, pairs))
         for _ in range(2):
-            self._join(comparer.namesakes(self._undecided(among)), moving, 1)
+            self._join(comparer.by_name(self._undecided(among)), moving)
         self._note("rare name")
+
+    def _in_partitions_of(self, some: np.ndarray) -> np.ndarray:
+        return (np.bincount(self.partition, some) > 0)[self.partition]
 
     def _undecided(self, among: np.ndarray) -> Index:
         """The mentions of the partitions that have several groups."""
         leads = self.groups.of == np.arange(len(among))
         return np.flatnonzero(among & (np.bincount(self.partition, leads) > 1)[self.partition])
 
-    def _join(self, pairs: Pairs, moving: np.ndarray, margin: float, best: bool = False) -> None:
+    def _join(self, pairs: Pairs, moving: np.ndarray, margin: float = 1) -> None:
+        """Join the pairs that have enough evidence. In a conflict the same spelling wins, then the most evidence."""
         moves = np.bincount(self.groups.of, moving, len(moving)) > 0
         pairs = pairs.where((pairs.found >= margin * pairs.needed) & (moves[pairs.a] | moves[pairs.b]))
-        pairs = pairs.where((pairs.needed - pairs.found).argsort(kind="stable"))
-        if best:
-            ends = np.column_stack((pairs.a, pairs.b)).ravel()
-            pairs = pairs.where(np.unique(np.unique(ends, return_index=True)[1] // 2))
+        pairs = pairs.where(np.lexsort((pairs.needed - pairs.found, self.name[pairs.a] != self.name[pairs.b])))
         self.groups.join(pairs.a, pairs.b)
 
     def _note(self, reason: str) -> None:
@@ -160,14 +163,12 @@ class _Clustering:
         self.reason[varied[of] & (self.reason == 0)] = REASONS.index(reason)
 
     def result(self) -> Clustered:
-        every = np.arange(len(self.partition))
-        own_names = Comparer(
-            self.mentions, self.partition, Groups(np.stack([self.mentions[part].to_numpy() for part in NAME_PARTS]))
-        )
-        rare = own_names.name_level(every, every) <= P["rare"]
-        a, b = self.groups.of[self.nearest.a], self.groups.of[self.nearest.b]
-        nearest = Pairs(a, b, *self.nearest[2:]).where(self.groups.compatible(a, b))
-        coauthors = self.comparer.evidence_of(every, coauthors_only=True)
+        has = np.stack([self.mentions[part].to_numpy() != 0 for part in NAME_PARTS])
+        rare = name_level(*(self.mentions[it].to_numpy() for it in ("family_level", "given_level")), has) <= RARE
+        a, b, *points = map(np.concatenate, zip(*self.near_misses, strict=True))
+        nearest = Pairs(self.groups.of[a], self.groups.of[b], *points)
+        nearest = nearest.where(self.groups.compatible(nearest.a, nearest.b))
+        coauthors = self.comparer.coauthors_of(np.arange(len(rare)))
         return Clustered(
             self.mentions,
             self.groups.of,

@@ -18,26 +18,52 @@ class Evidence(IntEnum):
     FULL_COAUTHOR = 3  # with the given name, where the family name is common
     SUBJECT = 4  # a word of the title or of the venue
     PLACE = 5  # a word of the affiliation
-    AFFILIATION = 6
+    VAGUE = 6  # a word of either that says little
     VENUE = 7
 
 
 MAX_TEAM = 50  # the authors of a longer list hardly know each other
-_MOST = {"coauthors": 14, "title": 14, "venue": 5, "affiliation": 12}  # tokens of each for one mention
+_MOST = {"coauthors": 14, "title": 16, "venue": 5, "affiliation": 12}  # tokens of each for one mention
 _COMMON, _UNCOMMON = 60, 50  # levels of family names
-_STEM = 6  # bytes of a word that count
+_STEM = 7  # bytes of a word that count
 _STOP_WORDS = """
-    about after among an analysis and approach are as at based between by can case during effect effects for from has
-    how in into is it its method new non not of on or over study than that the their through to toward two under use
-    using via what when with without
-    academy center centre college department dept division faculty inst institute lab laboratory national research
-    school science sciences sci state technology univ university electronic address com edu
-    annual conference international journal proceedings symposium transactions workshop
-    de del der des di du et fur la le und
+    about after among an and are as at based between by can during for from has how in into is it its new non not of
+    on or over than that the their through to toward towards two under use using via what when with without
+    de del der des di du et fur la le und address com edu electronic
+    center centre college department dept division faculty inst institute journal lab laboratory proceedings school
+    univ university
 """
-_STOP_STEMS = np.array(
-    sorted({int.from_bytes(word.encode()[:_STEM], "little") for word in _STOP_WORDS.split()}), np.uint64
-)
+# Words of any field, or of every paper in a large one, and the countries that publish most.
+_VAGUE_WORDS = """
+    academy advanced affiliated american annals annual applied archives association bulletin communications conference
+    european graduate international key letters ministry national program reports research review sci science society
+    state studies symposium technology transactions unit workshop acm ieee
+    activity adaptive analysis application approach assessment associated behavior case change characterization
+    comparison complex control data design detection development different distribution dynamic effect effects efficient
+    estimation evaluation evidence experimental factors framework function general high human identification impact
+    improved improving increased influence investigation large level levels low management measurement mechanism method
+    methods model models modeling multi multiple novel optimal outcomes performance potential prediction problem process
+    properties quality rate real related response results role scale structure study support system systems technique
+    test theory time type
+    algorithm automatic comput computer computing digital electrical eng engineering information learning network
+    processing software
+    acute biology cancer care cell cells chronic clinical disease expression gene health hospital medical medicine
+    molecular patients protein risk therapy treatment trial
+    chemical chemistry energy environmental materials mathematics physical physics social synthesis
+    australia brazil canada china france germany india italy japan kingdom korea republic spain states taiwan uk united
+    usa beijing shanghai london york
+"""
+
+
+def _stems(words: str) -> np.ndarray:
+    return np.array(sorted({int.from_bytes(word.encode()[:_STEM], "little") for word in words.split()}), np.uint64)
+
+
+_STOP, _VAGUE = _stems(_STOP_WORDS), _stems(_VAGUE_WORDS)
+
+
+def _is_among(stems: np.ndarray, listed: np.ndarray) -> np.ndarray:
+    return listed.take(listed.searchsorted(stems), mode="clip") == stems
 
 
 class Tokens:
@@ -57,20 +83,21 @@ def token(hashed: np.ndarray, kind: Evidence | np.ndarray) -> np.ndarray:
     return (hashed & 0x7FFFFFF8 | kind).astype(np.int32)
 
 
-def evidence(names: Names, record: Index, title: pa.Array, venue: pa.Array, affiliation: pa.Array) -> pa.Array:
+def words(record: Index, title: pa.Array, venue: pa.Array, affiliation: pa.Array) -> pa.Array:
     """A list of tokens for each authorship. `title` and `venue` have a row per record."""
     venues, venue_rows = distinct(venue)
     places, place_rows = distinct(affiliation)
     venues, places, titles = (pc.utf8_lower(unaccented(texts)) for texts in (venues, places, title))
-    sets = [
-        (_coauthors(names, record, len(title)), record),
+    return _lists(
         (_words(titles, Evidence.SUBJECT, _MOST["title"]), record),
         (_words(venues, Evidence.SUBJECT, _MOST["venue"]), venue_rows[record]),
         (_whole(venues, Evidence.VENUE), venue_rows[record]),
         (_words(places, Evidence.PLACE, _MOST["affiliation"]), place_rows),
-        (_whole(places, Evidence.AFFILIATION), place_rows),
-    ]
-    # One gather from all sets end to end: a row per authorship, a column per set.
+    )
+
+
+def _lists(*sets: tuple[Tokens, Index]) -> pa.Array:
+    """For each authorship, the tokens of its owner in each of `sets`, end to end."""
     bases = np.cumsum([0] + [len(tokens.values) for tokens, _ in sets])
     starts = np.column_stack([base + tokens.starts[rows] for base, (tokens, rows) in zip(bases, sets, strict=False)])
     counts = np.column_stack([tokens.counts[rows] for tokens, rows in sets])
@@ -84,13 +111,14 @@ def coauthor_tokens(key: np.ndarray, level: np.ndarray, first: np.ndarray) -> tu
     return token(key, kinds), token(mixed(key, first), Evidence.FULL_COAUTHOR)
 
 
-def _coauthors(names: Names, record: Index, count: int) -> Tokens:
-    """The authors of each record. `cluster` takes a mention's own name out."""
+def coauthors(names: Names, record: Index, count: int) -> pa.Array:
+    """For each authorship, the authors of its record, which is one of `count`. `cluster` takes its own name out."""
     short, full = coauthor_tokens(names.key, names.family_level, names.parts["first"])
     counted = names.is_person & (np.bincount(record)[record] <= MAX_TEAM)
     in_full = counted & (names.family_level >= _UNCOMMON) & (names.parts["first"] != 0)
     owners = np.concatenate((record[counted], record[in_full]))
-    return Tokens(owners, np.concatenate((short[counted], full[in_full])), count, _MOST["coauthors"])
+    tokens = Tokens(owners, np.concatenate((short[counted], full[in_full])), count, _MOST["coauthors"])
+    return _lists((tokens, record))
 
 
 def _whole(texts: pa.Array, kind: Evidence) -> Tokens:
@@ -100,12 +128,18 @@ def _whole(texts: pa.Array, kind: Evidence) -> Tokens:
 
 def _words(texts: pa.Array, kind: Evidence, most: int) -> Tokens:
     """The start of each word. In Chinese, Japanese and Korean, every two characters."""
-    words = words_of(texts)
-    lengths = words.ends - words.starts
-    lead = words.data[words.starts]
-    counts = np.where((lead >= 0xE3) & (lead <= 0xED), np.maximum(lengths // 3 - 1, 1), lengths > 1)
+    found = words_of(texts)
+    lengths = found.ends - found.starts
+    lead = found.data[found.starts]
+    unspaced = (lead >= 0xE3) & (lead <= 0xED)
+    counts = np.where(unspaced, np.maximum(lengths // 3 - 1, 1), lengths > 1)
     each = np.repeat(np.arange(len(counts)), counts)
     skipped = 3 * (counted_within(each) - 1)
-    stems = first_bytes(words.data, words.starts[each] + skipped, np.minimum(lengths[each] - skipped, _STEM))
-    telling = _STOP_STEMS.take(_STOP_STEMS.searchsorted(stems), mode="clip") != stems
-    return Tokens(words.owners[each[telling]], token(mixed(stems[telling]), kind), len(texts), most)
+    stems = first_bytes(
+        found.data,
+        found.starts[each] + skipped,
+        np.minimum(lengths[each] - skipped, np.where(unspaced, 6, _STEM)[each]),
+    )
+    telling = ~_is_among(stems, _STOP)
+    kinds = np.where(_is_among(stems[telling], _VAGUE), Evidence.VAGUE, kind)
+    return Tokens(found.owners[each[telling]], token(mixed(stems[telling]), kinds), len(texts), most)

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mr.match.persons.evidence import evidence
+from mr.match.persons.evidence import coauthors, words
 from mr.match.persons.names import read_names
 from mr.match.persons.schema import MENTION
 from mr.match.persons.text import column, hashes, mixed
@@ -33,10 +33,12 @@ def mentions(records: Records, works: pa.Table) -> pa.Table:
         "author_id": column(authors, "author_id"),
         "dblp": flags(pc.equal(column(publications, "source"), "dblp"))[record],
         "work": work[record],
+        "year": column(publications, "year", pa.int32()).fill_null(0).to_numpy().clip(0, 9999).astype(np.int16)[record],
         "family_level": names.family_level,
         "given_level": names.given_level,
         **names.parts,
-        "evidence": evidence(names, record, column(publications, "title"), column(publications, "venue"), affiliation),
+        "coauthors": coauthors(names, record, len(ids)),
+        "words": words(record, column(publications, "title"), column(publications, "venue"), affiliation),
     }
     return pa.table(columns, schema=MENTION)
 

@@ -33,8 +33,10 @@ _SHORT_FORMS = {
     **{"jim": "jam", "joe": "jos", "larry": "law", "mike": "mic", "sue": "sus", "tom": "tho", "ed": "edw"},
 }
 # A syllable of Chinese or Korean, in any usual romanisation.
-_START, _END = "(?:[zcs]h|ts|hs|[bcdfghjklmnpqrstwxyz])", "[yw]?[aeiouv]{1,3}(?:ng|[nhkmlr])?"
-_ONE_SYLLABLE, _TWO_SYLLABLES = f"^{_START}?{_END}$", f"^{_START}?{_END}(?P<second>{_START}){_END}$"
+_START = "(?:[zcs]h|ts|hs|[bcdfghjklmnpqrstwxyz])"
+_END = "[yw]?(?:[iu]?(?:a[io]?|e[io]?|ou?)|iu|ui|[iuv]|ae|ee|oo|eu|(?:[iu]?[ae]|[iu]|oo|e[ou])n|[aeiou]{1,2}ng)"
+_ONE_SYLLABLE = f"^{_START}?[yw]?[aeiouv]{{1,3}}(?:ng|[nhkmlr])?$"
+_TWO_SYLLABLES = f"^{_START}?{_END}(?P<second>{_START}){_END}$"  # stricter, lest `Simon` be one
 _UNSPACED = r"^[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
 # How common a given name is, on the scale of `frequency.py`: ten times the logarithm of its share.
 _GIVEN, _SYLLABLE, _SYLLABLES = -25, -20, -30
@@ -198,7 +200,7 @@ class _Reader:
         syllabic = east_asian & full & known.syllable[first]
         apart = syllabic & known.syllable[second]
         syllable = np.where(east_asian & (apart | ~full), middle_initial, 0)
-        together = east_asian & full & ~syllabic
+        together = east_asian & full & ~syllabic & ~has_second
         syllable[together] = known.second_syllable(first[together])
         syllable[syllabic & ~has_second] = 1  # there is none
         given, stem = self._given(first)
@@ -215,7 +217,7 @@ class _Reader:
             "other_family": known.hash[self.other_family],
             "suffix": self.suffix,
         }
-        given_level = np.select([syllabic & ~apart, full & (syllable != 0)], [_SYLLABLE, _SYLLABLES], _GIVEN)
+        given_level = np.select([~full, syllabic & ~apart, syllable != 0], [0, _SYLLABLE, _SYLLABLES], _GIVEN)
         return Names(
             mixed(known.hash[self.family], known.initial[first]),
             known.level[self.family],

@@ -17,10 +17,12 @@ MENTION = pa.schema(
         ("author_id", pa.string()),
         ("dblp", pa.bool_()),
         ("work", pa.int64()),  # a hash of the work's id; 0 for a record without duplicates
+        ("year", pa.int16()),  # 0 if it is not known
         ("family_level", pa.int8()),  # how common the family name is; see `frequency.py`
         ("given_level", pa.int8()),
         *((part, pa.int32()) for part in NAME_PARTS),
-        ("evidence", pa.list_(pa.int32())),  # see `evidence.py`
+        ("coauthors", pa.list_(pa.int32())),  # tokens; see `evidence.py`
+        ("words", pa.list_(pa.int32())),
     ]
 )
 

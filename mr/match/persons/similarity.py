@@ -1,7 +1,4 @@
-"""How much evidence two groups of mentions share, and how much their name needs.
-
-Both are in the unit of `frequency.py`: ten points are a factor of ten in the odds.
-"""
+"""How much evidence two groups of mentions share, and how much their name needs. Both are in points."""
 
 from typing import NamedTuple
 
@@ -13,38 +10,35 @@ from mr.match.persons.groups import Groups, pairs_within, runs
 from mr.match.persons.schema import NAME_PARTS
 from mr.model.arrays import Index, ranges, starts_group
 
-P = {
-    "rare": 30,
-    "initial": -12,
-    "middle": -10,
-    "other": -15,
-    "crowd": 10,
-    "floor": 2,
-    "cos": 150,
-    "cap": 60,
-    "c0": 30,
-    "c1": 20,
-    "c2": 6,
-    "c3": 14,
-    "w0": 1,
-    "w1": 1,
-    "w2": 0.7,
-    "w3": 1,
-    "w4": 1,
-    "w5": 1,
-    "w6": 1,
-    "w7": 1,
-    "reach": 24,
-    "smooth": 4,
-    "best": 0,
-    "rounds": 3,
-    "margin": 1.5,
-    "prior": 0,
+# For each kind of token: the points that sharing one gives, and its weight in the cosine of two groups' tokens.
+_WORTH = {
+    Evidence.RARE_COAUTHOR: (36, 0.6),
+    Evidence.COAUTHOR: (24, 1.0),
+    Evidence.COMMON_COAUTHOR: (4, 0.0),
+    Evidence.FULL_COAUTHOR: (22, 0.6),
+    Evidence.SUBJECT: (0, 1.0),
+    Evidence.PLACE: (0, 1.5),
+    Evidence.VAGUE: (0, 0.6),
+    Evidence.VENUE: (0, 1.0),
 }
-STEM, FIRST, SYLLABLE, MIDDLE_INITIAL, MIDDLE, OTHER_FAMILY = map(NAME_PARTS.index, NAME_PARTS[:6])
+_POINTS, _WEIGHTS = np.array([_WORTH[kind] for kind in Evidence], np.float32).T
+_COSINE_POINTS = 220
+_ELSEWHERE = -8  # for two groups whose affiliations have no word in common
+_SHRINKAGE = 15  # added to each squared length, since the cosine of a few words is mostly chance
+_MAX_SPREAD = 24  # a word that more namesakes have tells none of them apart
+_REACH = 4  # how many of the next groups each is compared with, where a chain is enough
+
+RARE = 28  # the level of a name that needs no evidence
+_INITIAL, _SECOND_INITIAL, _SECOND_FAMILY = -12, -10, -15  # what each adds to a name's level
+_MOST_NEEDED = 60
+_STEM, _FIRST, _SYLLABLE, _MIDDLE, _OTHER_FAMILY = map(
+    NAME_PARTS.index, ("stem", "first", "syllable", "middle_initial", "other_family")
+)
 
 
 class Pairs(NamedTuple):
+    """Pairs of groups, with the points that were found for each and the points that it needs."""
+
     a: Index
     b: Index
     found: np.ndarray
@@ -54,100 +48,143 @@ class Pairs(NamedTuple):
         return Pairs(*(values[chosen] for values in self))
 
 
+def name_level(family_level: np.ndarray, given_level: np.ndarray, has: np.ndarray) -> np.ndarray:
+    """Ten times the logarithm of a name's bearers. `has` says which of NAME_PARTS it has, a row for each."""
+    second_initial = has[_MIDDLE] | has[_SYLLABLE] & ~has[_STEM]
+    level = family_level + np.where(has[_STEM], given_level, _INITIAL)
+    return level + _SECOND_INITIAL * second_initial + _SECOND_FAMILY * has[_OTHER_FAMILY]
+
+
 class Comparer:
     """Compares the groups of some mentions, which are sorted by partition."""
 
     def __init__(self, mentions: pa.Table, partition: Index, groups: Groups) -> None:
-        self.partition, self.groups = partition, groups
-        self.family_level, self.given_level = (mentions[name].to_numpy() for name in ("family_level", "given_level"))
-        lists = mentions["evidence"].combine_chunks()
-        self.tokens, self.offsets = lists.values.to_numpy(), lists.offsets.to_numpy()
-        self.own = coauthor_tokens(mentions["name_key"].to_numpy(), self.family_level, mentions["first"].to_numpy())
-
-    def evidence_of(self, mentions: Index, coauthors_only: bool = False) -> tuple[Index, np.ndarray]:
-        """Each token of some mentions, with the mention."""
-        counts = self.offsets[mentions + 1] - self.offsets[mentions]
-        owners, tokens = np.repeat(mentions, counts), self.tokens[ranges(self.offsets[mentions], counts)]
-        other = (tokens != np.repeat(self.own[0][mentions], counts)) & (
-            tokens != np.repeat(self.own[1][mentions], counts)
+        self._partition, self._groups = partition, groups
+        self._family_level, self._given_level, self._year, key, first = (
+            mentions[name].to_numpy() for name in ("family_level", "given_level", "year", "name_key", "first")
         )
-        if coauthors_only:
-            other &= tokens & 7 <= Evidence.FULL_COAUTHOR
+        self._own = coauthor_tokens(key, self._family_level, first)
+        self._coauthors, self._words = (mentions[name].combine_chunks() for name in ("coauthors", "words"))
+
+    def coauthors_of(self, mentions: Index) -> tuple[Index, np.ndarray]:
+        """Each co-author's token, with its mention."""
+        owners, tokens = _flattened(self._coauthors, mentions)
+        other = (tokens != self._own[0][owners]) & (tokens != self._own[1][owners])
         return owners[other], tokens[other]
 
-    def similar(self, mentions: Index, coauthors_only: bool = False) -> Pairs:
-        """The compatible pairs among the groups of some mentions that share evidence."""
-        nodes, node_of = self._nodes(mentions)
-        owners, tokens = self.evidence_of(mentions, coauthors_only)
-        rows = np.sort(tokens.astype(np.int64) << 32 | node_of[self.groups.of[owners]])
-        starts, repeats = runs(rows)
-        tokens, node = rows[starts] >> 32, rows[starts] & 0xFFFFFFFF
-        kind = tokens & 7
+    def by_coauthors(self, mentions: Index) -> Pairs:
+        """The compatible pairs, among the groups of some mentions, that share a co-author."""
+        nodes = self._nodes(mentions)
+        shared = self._shared(nodes, *self.coauthors_of(mentions))
+        one, other = pairs_within(shared.starts, shared.lengths, _REACH)
+        a, b, pair = _distinct_pairs(shared.node[one], shared.node[other])
+        return self._judged(nodes, a, b, np.bincount(pair, _POINTS[shared.kind[one]], len(a)), crowded=False)
 
-        # A token that many groups have is compared only among those of one given name.
-        partition = self.partition[nodes]
-        given = starts_group(partition) | starts_group(self.groups.claims[FIRST, nodes])
-        starts, spread = runs(tokens << 32 | partition[node])
-        spread = np.repeat(spread, spread)
-        block = np.where(
-            spread > P["reach"], np.cumsum(given)[node] + len(nodes), np.cumsum(starts_group(partition))[node] - 1
-        )
-        starts, lengths = runs(tokens << 32 | block)
-        if coauthors_only:
-            one, other = pairs_within(starts, lengths, 4)
-        else:
-            one, other = pairs_within(starts[lengths <= P["reach"]], lengths[lengths <= P["reach"]], P["reach"])
-        pair, places = np.unique(node[one] << 32 | node[other], return_inverse=True)
-        a, b = pair >> 32, pair & 0xFFFFFFFF
-        found = np.bincount(places, np.array([P[f"c{k}"] for k in range(4)] + [0] * 4)[kind[one]], len(pair))
-        if not coauthors_only:
-            size = np.bincount(partition)[partition][node]
-            weight = (
-                np.array([P[f"w{k}"] for k in range(8)])[kind]
-                * (1 + np.log(repeats))
-                * np.log((size + P["smooth"]) / spread)
-            )
-            weight /= np.sqrt(np.bincount(node, weight**2) + P["prior"])[node]
-            found += P["cos"] * np.bincount(places, weight[one] * weight[other], len(pair))
-        return self._judged(nodes, a, b, found, crowded=not coauthors_only)
+    def by_all_evidence(self, mentions: Index) -> Pairs:
+        """The same for any token. The weights are TF-IDF within the partition, so no other name changes them."""
+        nodes = self._nodes(mentions)
+        both = zip(self.coauthors_of(mentions), _flattened(self._words, mentions), strict=True)
+        shared = self._shared(nodes, *map(np.concatenate, both))
+        partition = self._partition[nodes]
+        rivals = (np.bincount(partition)[partition] + 7).astype(np.float32)
+        weight = _WEIGHTS[shared.kind] * (1 + np.log(shared.repeats, dtype=np.float32))
+        weight *= np.log(rivals[shared.node] / shared.spread, dtype=np.float32)
+        length = np.sqrt(np.bincount(shared.node, weight * weight) + _SHRINKAGE)
 
-    def namesakes(self, mentions: Index) -> Pairs:
-        """The compatible pairs among the groups of some mentions, as if they shared no evidence."""
-        nodes, _ = self._nodes(mentions)
-        a, b = pairs_within(*runs(self.partition[nodes]), 4)
-        return self._judged(nodes, a, b, np.zeros(len(a)), crowded=True)
+        telling = shared.lengths <= _MAX_SPREAD
+        one, other = pairs_within(shared.starts[telling], shared.lengths[telling], _MAX_SPREAD)
+        a, b, pair = _distinct_pairs(shared.node[one], shared.node[other])
+        cosine = np.bincount(pair, weight[one] * weight[other], len(a)) / (length[a] * length[b])
+        found = np.bincount(pair, _POINTS[shared.kind[one]], len(a)) + _COSINE_POINTS * cosine
+        placed = np.bincount(shared.node, shared.kind == Evidence.PLACE) > 0
+        elsewhere = placed[a] & placed[b] & (np.bincount(pair, shared.kind[one] == Evidence.PLACE, len(a)) == 0)
+        return self._judged(nodes, a, b, found + _ELSEWHERE * elsewhere)
 
-    def name_level(self, a: Index, b: Index) -> np.ndarray:
-        """How many people bear what the names of two groups have in common."""
-        claims = self.groups.claims
+    def by_name(self, mentions: Index) -> Pairs:
+        """Compatible pairs among the groups of some mentions, as if they shared no evidence."""
+        nodes = self._nodes(mentions)
+        a, b = pairs_within(*runs(self._partition[nodes]), _REACH)
+        return self._judged(nodes, a, b, np.zeros(len(a)))
 
-        def both(slot: int) -> np.ndarray:
-            return (claims[slot, a] != 0) & (claims[slot, b] != 0)
+    def _nodes(self, mentions: Index) -> Index:
+        """The groups of some mentions, in the order of partition and given name. A node is a place in this."""
+        nodes = np.flatnonzero(np.bincount(self._groups.of[mentions]))
+        return nodes[(self._partition[nodes] << 32 | self._groups.claims[_FIRST, nodes]).argsort(kind="stable")]
 
-        given_level = np.zeros(len(self.partition), np.int8)
-        np.minimum.at(given_level, self.groups.of, self.given_level * (claims[STEM, self.groups.of] != 0))
-        level = np.where(both(STEM), np.maximum(given_level[a], given_level[b]), P["initial"]) + self.family_level[a]
-        second = both(MIDDLE_INITIAL) | both(SYLLABLE) & ~both(STEM)
-        return level + P["middle"] * second + P["other"] * both(OTHER_FAMILY)
-
-    def _nodes(self, mentions: Index) -> tuple[Index, Index]:
-        """The groups of some mentions in the order of partition and given name, and each group's place in that."""
-        nodes = np.flatnonzero(np.bincount(self.groups.of[mentions]))
-        nodes = nodes[(self.partition[nodes] << 32 | self.groups.claims[FIRST, nodes]).argsort(kind="stable")]
-        node_of = np.zeros(len(self.partition), np.int64)
+    def _shared(self, nodes: Index, owners: Index, tokens: np.ndarray) -> "_Shared":
+        node_of = np.zeros(len(self._partition), np.int32)
         node_of[nodes] = np.arange(len(nodes))
-        return nodes, node_of
+        rows = tokens.astype(np.int64) << 32 | node_of[self._groups.of][owners]
+        rows.sort()
+        starts, repeats = runs(rows)
+        node, tokens = rows[starts].astype(np.int32), (rows[starts] >> 32).astype(np.int32)
+        partition = self._partition[nodes]
+        new = starts_group(tokens) | starts_group(partition[node])
+        lengths = np.diff(np.flatnonzero(new), append=len(new))
+        spread = np.repeat(lengths, lengths)
+        # A token that many groups have is compared only among those of one given name.
+        new |= (spread > _MAX_SPREAD) & starts_group(self._groups.claims[_FIRST, nodes][node])
+        starts = np.flatnonzero(new)
+        lengths = np.diff(starts, append=len(new))
+        return _Shared(node, tokens & 7, repeats, spread, starts[lengths > 1], lengths[lengths > 1])
 
-    def _judged(self, nodes: Index, a: Index, b: Index, found: np.ndarray, crowded: bool) -> Pairs:
-        fine = self.groups.compatible(nodes[a], nodes[b])
+    def _judged(self, nodes: Index, a: Index, b: Index, found: np.ndarray, crowded: bool = True) -> Pairs:
+        """The compatible ones of some pairs of nodes, with what each needs."""
+        groups = self._groups
+        fine = groups.compatible(nodes[a], nodes[b])
         a, b, found = a[fine], b[fine], found[fine]
-        needed = self.name_level(nodes[a], nodes[b]) - P["rare"] + 0.0
-        partition, first = self.partition[nodes], self.groups.claims[FIRST, nodes]
-        starts, same_name = runs(partition << 32 | first)
-        names = np.bincount(partition[starts], first[starts] != 0)[partition]
-        rivals = np.where(first != 0, np.repeat(same_name, same_name), np.bincount(partition)[partition])
+        one, other = nodes[a], nodes[b]
+        given_level = self._least(self._given_level)
+        has = np.stack([(claim[one] != 0) & (claim[other] != 0) for claim in groups.claims[: len(NAME_PARTS)]])
+        level = name_level(self._family_level[one], np.maximum(given_level[one], given_level[other]), has)
+        needed = (level - RARE) * np.where(level > RARE, 0.45, 2)
+
+        # Many given names under one initial show a large population, and many groups of one name a common name.
+        partition, first = self._partition[nodes], groups.claims[_FIRST, nodes]
+        starts, namesakes = runs(partition << 32 | first)
+        given_names = np.bincount(partition[starts], first[starts] != 0)[partition[a]]
+        needed += 5 * np.log10(np.maximum(given_names, 1))
         if crowded:
-            needed += P["crowd"] * np.log10(np.maximum(np.maximum(rivals[a], rivals[b]) - 1, 1))
-        undecided = ((first[a] == 0) != (first[b] == 0)) & (names[a] > 1)
-        needed = np.where(undecided, np.maximum(needed, P["floor"]), needed)
-        return Pairs(nodes[a], nodes[b], found, np.minimum(needed, P["cap"]))
+            rivals = np.where(first != 0, np.repeat(namesakes, namesakes), np.bincount(partition)[partition]) - 1
+            needed += 10 * np.log10(np.maximum(np.maximum(rivals[a], rivals[b]), 1))
+            # Who has written much is the likelier author of one paper more.
+            needed -= 3 * np.log10(np.maximum(groups.sizes[one], groups.sizes[other]))
+        needed += self._years_apart(one, other).clip(0, 10)
+        # An initial that fits several given names needs some evidence, however rare the family name.
+        could_be_either = ((first[a] == 0) != (first[b] == 0)) & (given_names > 1)
+        return Pairs(one, other, found, np.where(could_be_either, np.maximum(needed, 2), needed).clip(max=_MOST_NEEDED))
+
+    def _least(self, values: np.ndarray) -> np.ndarray:
+        """For each group, the least value of its mentions."""
+        least = values.copy()
+        np.minimum.at(least, self._groups.of, values)
+        return least
+
+    def _years_apart(self, a: Index, b: Index) -> np.ndarray:
+        """The years between one group's last paper and the other's first. 0 or less if they overlap or have none."""
+        last = -self._least(-self._year)
+        first = self._least(np.where(self._year > 0, self._year, last[self._groups.of]))
+        return np.maximum(first[a] - last[b], first[b] - last[a]) * ((last[a] > 0) & (last[b] > 0))
+
+
+class _Shared(NamedTuple):
+    """A row per token and node that has it, in the order of tokens."""
+
+    node: Index
+    kind: np.ndarray
+    repeats: np.ndarray  # among the node's mentions
+    spread: np.ndarray  # the nodes of the partition that have it
+    starts: Index  # of each run of rows whose nodes are compared
+    lengths: Index
+
+
+def _flattened(lists: pa.Array, rows: Index) -> tuple[Index, np.ndarray]:
+    offsets = lists.offsets.to_numpy()
+    counts = offsets[rows + 1] - offsets[rows]
+    return np.repeat(rows.astype(np.int32), counts), lists.values.to_numpy()[ranges(offsets[rows], counts)]
+
+
+def _distinct_pairs(a: Index, b: Index) -> tuple[Index, Index, Index]:
+    """The distinct pairs, and each given one's place among them."""
+    pairs, places = np.unique(a.astype(np.int64) << 32 | b, return_inverse=True)
+    return pairs >> 32, pairs & 0xFFFFFFFF, places
