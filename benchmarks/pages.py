@@ -62,7 +62,7 @@ def main(path: Path) -> None:
         times.append(milliseconds(content))
         sizes.append(len(content) / 1000)
         print(f"{answers['file']:40} {sizes[-1]:5.0f} KB {times[-1]:6.1f} ms")
-        for field, found, correct in verdicts(read_page(content).work, answers):
+        for field, found, correct in verdicts(read_page(content).publication, answers):
             total[bool(answers[field])] += 1
             right[bool(answers[field])] += correct
             if not correct:

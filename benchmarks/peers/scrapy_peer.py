@@ -14,8 +14,8 @@ class Papers(scrapy.Spider):
 
     def parse(self, response):
         page = read_page(response.body, response.url, "utf-8")
-        if page.work:
-            yield dataclasses.asdict(page.work)
+        if page.publication:
+            yield dataclasses.asdict(page.publication)
             return
         for link in page.links():
             if (link.entry or link.pagination) and not link.nofollow:

@@ -40,8 +40,8 @@ def _read(site_files: tuple[Path, ...], input: Input, encoding: str | None) -> I
     reason = "no paper was found in the page" if page.kind == "other" else f"it is a {page.kind} page, not a paper"
     if page.flaw:
         yield Unreadable(0, f"{page.flaw}. Name its encoding, such as --encoding utf-8 or --encoding gb18030", "")
-    elif page.work:
-        yield page.work
+    elif page.publication:
+        yield page.publication
     else:
         yield Unreadable(0, reason, "") if input.named else PassedOver(reason)
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 from bibmill.pages.text import HAN, Element, lines, marks, plain
 from bibmill.pages.values import Texts
-from mr.clean.names import is_organisation, person_name, split_names
+from mr.clean.names import Name, is_organisation, read_name, split_names
 from mr.model.publication import Author
 
 
@@ -15,6 +15,7 @@ class Person(str):
 
     orcid: str | None = None
     affiliation: str | None = None
+    stated: Name | None = None  # where the page has a field for each part of the name
 
 
 _ORCID = re.compile(r"(?:\d{4}-){3}\d{3}[\dX]")
@@ -25,10 +26,15 @@ _NOTE_MARKS = re.compile(
     r"(?= ?(?:$|[,，;；、&\u3400-\u9fff]|and ))"
 )
 _NOT_A_NAME = re.compile(
-    r"(?i)\b(?:authors?|view|show|search|profile|google|scholar|pub ?med|orcid|e-?mail|download|articles?|info\w*"
-    r"|submit|guide\w*|log ?in|sign|home|about|share|pdf|abstract|affiliations?|the|more|all|publications?|close"
-    r"|contact|access|instructions?|policy|journals?|published|received|volume|issue|admin\w*|correspond\w+)\b|作者"
+    r"(?i)^the |\b(?:authors?|search|profile|google|pub ?med|orcid|e-?mail|download|articles?|info(?:rmation)?|submit"
+    r"|guidelines?|log ?in|about|pdf|abstract|affiliations?|publications?|contact|access|instructions?|policy|journals?"
+    r"|published|received|volume|issue|admin(?:istrat\w+)?|correspond\w+)\b|作者"
     r"|单位|大学|学院|公司|研究|中心|医院|更多|登录|投稿|下载|摘要|全文|期刊|须知|指南|查[稿看询]|首页|来源"
+)
+# Many of these are also family or given names, so a text is a button only if it has no other word.
+_BUTTON = re.compile(
+    r"(?i)(?:(?:view|show|hide|see|read|learn|load|find|sign|share|close|open|go|back|more|less|all|home|page|guide|full"
+    r"|text|details?|list|menu|window|dialog|modal|this|the|to|on|in|up|out|semantic|scholar|twitter|facebook)\b ?)+"
 )
 _NAME_MARK = re.compile(r"(?i)(?:author|contrib\w*|creator|person|full)[-_]*name|(?:^|\s)name(?:\s|$)")
 _WORD = r"[^\W\d_][^\W\d_'’.-]*(?:['’.-]+[^\W\d_]+)*\.?"
@@ -38,23 +44,40 @@ _HAN_NAME = re.compile(r"[\u3400-\u9fff] ?[\u3400-\u9fff]{1,3}|[\u3400-\u9fff]{1
 
 def read_authors(texts: Texts) -> list[Author]:
     """One author for each text, unless there is one text and it is a list."""
-    authors = []
+    authors: list[Author] = []
     for text in texts:
         written = plain(text)
         written = written if is_organisation(written) else _NOTE_MARKS.sub(" ", written)
         one_of_many = len(texts) > 1 or (isinstance(text, Person) and not re.search(r" and |,.*,", written))
         is_list = not one_of_many or ";" in written or bool(HAN.match(written))
-        names = split_names(written) if is_list else [person_name(written)]
-        names = [name for name in names if any(map(str.isalpha, name)) and "://" not in name]
+        names = _listed_names(written) if is_list else [read_name(written)]
+        names = [name for name in names if any(map(str.isalpha, name.text)) and "://" not in name.text]
         if len(names) == 1 and isinstance(text, Person):
             orcid = _ORCID.search(text.orcid or "")
-            authors.append(Author(names[0], orcid=orcid and orcid[0], affiliation=text.affiliation))
+            name = text.stated._replace(text=names[0].text) if text.stated else names[0]
+            _add(authors, Author.named(name, orcid=orcid and orcid[0], affiliation=text.affiliation))
         else:
-            authors += map(Author, names)
+            authors += map(Author.named, names)
     # Two authors can share a name, but a whole list that comes twice is the page's repetition.
     half = len(authors) // 2
     names = [author.name for author in authors]
     return authors[:half] if names[:half] == names[half:] else authors
+
+
+def _listed_names(text: str) -> list[Name]:
+    """Between semicolons, `Family, Given` states the parts of a name."""
+    stated = {name.text: name for name in map(read_name, text.split(";"))}
+    return [stated.get(name, Name(name)) for name in split_names(text)]
+
+
+def _add(authors: list[Author], author: Author) -> None:
+    """Some sites repeat an author's tag before each further affiliation."""
+    last = authors[-1] if authors else Author("")
+    has_other_place = last.affiliation and author.affiliation and author.affiliation not in last.affiliation.split("; ")
+    if last.name == author.name and has_other_place and len({last.orcid, author.orcid} - {None}) < 2:
+        last.affiliation, last.orcid = f"{last.affiliation}; {author.affiliation}", last.orcid or author.orcid
+    else:
+        authors.append(author)
 
 
 def are_abbreviated(authors: Sequence[Author]) -> bool:
@@ -89,7 +112,7 @@ def _names(written: Texts) -> list[str]:
 
 
 def _is_name(text: str) -> bool:
-    if len(text) > 50 or _NOT_A_NAME.search(text) or is_organisation(text):
+    if len(text) > 50 or _NOT_A_NAME.search(text) or _BUTTON.fullmatch(text) or is_organisation(text):
         return False
     if HAN.match(text):
         return bool(_HAN_NAME.fullmatch(text))

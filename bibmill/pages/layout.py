@@ -31,6 +31,8 @@ _VENUE_WORD = re.compile(
     r"\b(?:Journal|Proceedings|Transactions|Magazine|Conference|Symposium|Annals|Bulletin|Letters|Quarterly|Revista)\b"
     r"|(?:学报|杂志|学刊|通报)(?:[(（].{0,20}[)）])?$"
 )
+# The word starts or ends a journal's name, or comes before `of` or `on`.
+_VENUE_NAME = re.compile(rf"^(?:{_VENUE_WORD.pattern})|(?:{_VENUE_WORD.pattern})(?:$|\W*\d| (?:of|on|for|de|[A-E])\b)")
 _ISSUE_LINE = re.compile(
     r"(?i)(?:19|20)\d\d\s*(?:年\s*第?\s*\w{1,3}\s*[期卷]|[,，]\s*\d+\s*[(（]\d+[)）]|\W+vol)|\bvol(?:ume|\.) ?\d"
 )
@@ -157,8 +159,19 @@ class Layout:
         repeated.sort(key=weight, reverse=True)
         parts.sort(key=weight, reverse=True)
         for texts in (repeated, mains, [part for part in parts if weight(part) >= 40], others, parts):
-            yield from (text for text in texts if weight(text) >= 12 and not _is_venue(text))
+            yield from (text for text in texts if weight(text) >= 12 and not self._is_venue(text))
         yield from mains
+
+    def _is_venue(self, text: str) -> bool:
+        """A title can sound like a journal, as `Transactions on Flash` does, but no journal's name has a byline."""
+        if not _VENUE_NAME.search(text) or len(text.split()) > 7:
+            return False
+        for heading in (element for element, shown in self._headings if shown == text):
+            part = next((part for part in islice(parts_after(heading), 12) if lines([part])), "")
+            is_title = not isinstance(part, str) and any(each in (part, *part[:1]) for each, _ in self._headings)
+            if not is_title and byline_names([part]):
+                return False
+        return True
 
     def _headings_before_abstract(self) -> list[str]:
         abstracts = set(self._marked.get("abstract", ()))
@@ -200,10 +213,6 @@ class Layout:
 def _meanings(names: str) -> list[str]:
     is_telling = _ANY_MARK.search(names) and "search" not in names.replace("research", "")
     return [field for field, mark in _MARK.items() if mark.search(names)] if is_telling else []
-
-
-def _is_venue(text: str) -> bool:
-    return bool(_VENUE_WORD.search(text)) and len(text.split()) <= 7
 
 
 def _with_its_like(element: Element) -> list[Part]:

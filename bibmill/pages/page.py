@@ -25,9 +25,9 @@ _SAVED_OFFLINE = "https://saved.invalid/"  # lets a saved page's relative links 
 
 
 class Page:
-    """A web page. `work` is its paper if `kind` is "paper", and None otherwise."""
+    """A web page. `publication` is its paper if `kind` is "paper", and None otherwise."""
 
-    flaw: str | None = None  # why the text of `work` is not to be trusted
+    flaw: str | None = None  # why the text of `publication` is not to be trusted
 
     def __init__(self, source: str, url: str | None, sites: Sequence[Site]) -> None:
         # Without `huge_tree`, unclosed tags end the parse at a depth of 256.
@@ -50,11 +50,16 @@ class Page:
         self._base = next((absolute(base, tag.get("href")) for tag in root.iter("base")), None) or base
 
         paper = Paper(layers, addresses)
-        self.work: Publication | None = paper.work(self._base) if is_paper(layers, paper) else None
+        self.publication: Publication | None = paper.publication(self._base) if is_paper(layers, paper) else None
+
+    @property
+    def work(self) -> Publication | None:
+        """The name that `publication` had in 0.1."""
+        return self.publication
 
     @cached_property
     def kind(self) -> Kind:
-        return "paper" if self.work else kind_of(self._root, self._source, self._title, self._links)
+        return "paper" if self.publication else kind_of(self._root, self._source, self._title, self._links)
 
     def links(self) -> list[Link]:
         """The page's http and https links, each once."""
@@ -84,15 +89,16 @@ def read_page(
             url, charset = url or part["Content-Location"], charset or part.get_content_charset()
     encoding, source = html_to_unicode(charset and f"text/html; charset={charset}", content)
     page = Page(source, url, sites)
-    if page.work and _is_garbled(page.work, content, encoding):
+    if page.publication and _is_garbled(page.publication, content, encoding):
         page.flaw = f"its text is not {encoding}"
     return page
 
 
-def _is_garbled(work: Publication, content: bytes, encoding: str) -> bool:
+def _is_garbled(paper: Publication, content: bytes, encoding: str) -> bool:
     """An editor that saves a page in another encoding leaves the declaration as it was. A stray byte outside the
     paper's own text does no harm, and is common."""
-    text = " ".join(filter(None, (work.title, work.venue, work.abstract, *(author.name for author in work.authors))))
+    names = (author.name for author in paper.authors)
+    text = " ".join(filter(None, (paper.title, paper.venue, paper.abstract, *names)))
     if text.isascii() or content.isascii():
         return False
     is_utf8 = content.decode("utf-8", "ignore").encode() == content

@@ -13,15 +13,23 @@ from bibmill.pages.values import (
     first_text,
     is_cut_short,
     read_abstract,
+    read_citation,
     read_doi,
     read_keywords,
     read_numbering,
     read_year,
 )
+from mr.clean.names import is_organisation
+from mr.clean.publication_types import kind_of
 from mr.model.publication import Author, Publication
 
 _MEETING = re.compile(r"\b(?:Conference|Symposium|Workshops?|Congress)\b|会议|论文集|研讨会|年会")
-_SCHOOL = re.compile(r"^(?!.*(?:Journal|Review|Press)).*\bUniversi|(?:大学|学院|研究所|研究院)$")
+_SCHOOL = re.compile(r"(?:大学|学院|研究所|研究院)$")  # no Chinese journal's name ends so
+_THESIS = re.compile(r"(?i)\b(?:(?:doctoral|master|bachelor)?thesis|dissertation)\b|学位论文")
+_DEGREES = {
+    "mastersthesis": re.compile(r"(?i)master|bachelor|\bM\.?(?:Sc|Phil|A|S)\b|[硕学]士"),
+    "phdthesis": re.compile(r"(?i)doctor|\b(?:Ph\.? ?D|D\.?Phil)\b|博士"),
+}
 
 
 class Paper:
@@ -31,26 +39,28 @@ class Paper:
         self._layers, self._tags, self._title = layers, layers.tags, layers.title
         self.addresses = addresses
 
-    def work(self, base: str) -> Publication:
+    def publication(self, base: str) -> Publication:
         layers, tags = self._layers, self._tags
-        work = Publication("web", title=self._title, authors=self.authors, doi=self.doi, venue=self._venue())
-        work.url = next(filter(None, (absolute(base, address) for address in self.addresses)), None)
-        work.type = self._type(work.venue or "")
+        paper = Publication("web", title=self._title, authors=self.authors, doi=self.doi, venue=self._venue())
+        paper.url = next(filter(None, (absolute(base, address) for address in self.addresses)), None)
+        paper.type = self._type(paper.venue or "")
         year = find("year", read_year, *layers.stated, layers.issue, layers.labels, layers.cited, tags.loose)
-        work.year = year or find("date", read_year, *layers.shown)
+        paper.year = year or find("date", read_year, *layers.shown)
         # A page with citation tags has given all the numbers that it knows.
         asked = [*layers.own, tags.sure]
         if "citation_title" not in tags:
             asked += [layers.scripts, layers.issue, layers.labels, layers.cited, layers.layout]
-        work.volume, work.number, first = (
+        paper.volume, paper.number, first = (
             find(field, read_numbering, *asked) for field in ("volume", "number", "pages")
         )
         last = first and "-" not in first and find("last_page", read_numbering, *asked[: len(layers.stated)])
-        work.pages = f"{first}-{last}" if last and last != first else first
-        work.abstract = self.abstract
-        work.keywords = [(word, "author") for word in self._keywords(work)]
-        work.extras = self._extras(work, base)
-        return work
+        paper.pages = f"{first}-{last}" if last and last != first else first
+        paper.abstract = self.abstract
+        paper.keywords = [(word, "author") for word in self._keywords(paper)]
+        paper.subtype = kind_of(self._genre).subtype if paper.type == "article" else None
+        paper.citations = [read_citation(text) for text in tags.references()]
+        paper.extras = self._extras(paper, base)
+        return paper
 
     @cached_property
     def authors(self) -> list[Author]:
@@ -121,19 +131,16 @@ class Paper:
         )
         if venue := find("venue", first_text, *asked):
             return venue
-        # A site that is itself the journal has its name in the DOI; a publisher's names the journal after the title.
+        # A site that is itself the journal has its name in the DOI.
         site, beside = find("site", first_text, tags.loose), layers.layout.beside_title
         for name in filter(None, (site, *beside)):
             if len(letters(name)) > 3 and letters(name) in letters(self.doi or ""):
                 return name
-        is_journal = (
-            site
-            and "dc.publisher" in tags
-            and self.doi
-            and len(beside) == 1
-            and letters(site) not in letters(beside[0])
-        )
-        return beside[0] if is_journal else None
+        return None
+
+    @cached_property
+    def _genre(self) -> str:
+        return " ".join(text for texts in self._tags.sure("genre") for text in texts)
 
     def _type(self, venue: str) -> str:
         tags = self._tags
@@ -141,23 +148,24 @@ class Paper:
             return "inproceedings"
         if "citation_journal_title" in tags or "citation_technical_report_institution" in tags:
             return "article"
-        if "citation_dissertation_institution" in tags or _SCHOOL.search(venue[:300]):
-            said = [*tags["citation_dissertation_name"], *tags["dc.type"], *tags["eprints.thesis_type"]]
-            degree = find("degree", first_text, *self._layers.own, self._layers.labels)
-            said += [degree or "", *self._layers.layout.beside_title]
-            return "mastersthesis" if re.search(r"(?i)master|硕士", " ".join(said)) else "phdthesis"
+        labelled = find("degree", first_text, *self._layers.own, self._layers.labels)
+        said = " ".join([labelled or "", self._genre, *self._layers.layout.beside_title])
+        degree = next((kind for kind, words in _DEGREES.items() if words.search(said)), None)
+        has_school = "citation_dissertation_institution" in tags or _SCHOOL.search(venue[-10:])
+        if has_school or _THESIS.search(self._genre) or (is_organisation(venue) and (labelled or _THESIS.search(said))):
+            return degree or "thesis"
         if _MEETING.search(venue):
             return "inproceedings"
         return "incollection" if "citation_inbook_title" in tags or "citation_book_title" in tags else "article"
 
-    def _keywords(self, work: Publication) -> list[str]:
+    def _keywords(self, paper: Publication) -> list[str]:
         layers = self._layers
 
         def is_good(words: list[str]) -> bool:
             return any(map(HAN.search, words)) or not HAN.search(self._title)
 
         def is_about_it(words: Texts) -> bool:
-            return share_a_word(" ".join(words), f"{work.title} {work.abstract}")
+            return share_a_word(" ".join(words), f"{paper.title} {paper.abstract}")
 
         def scripts(field: str) -> Iterator[Texts]:
             """These come after labels: they are often mixed with the journal's subjects, or are only those."""
@@ -174,14 +182,14 @@ class Paper:
         if words := find("keywords", read_keywords, *asked, is_good=is_good):
             return words
         # Tags for search engines also hold the paper's other fields, or the same words on every page of the site.
-        known = {work.title, work.venue, *(author.name for author in work.authors)}
+        known = {paper.title, paper.venue, *(author.name for author in paper.authors)}
         for texts in self._tags.loose("subjects"):
             words = [word for word in read_keywords(texts) if word not in known]
             if len(words) > 1 and is_about_it(words) and not read_doi(words):
                 return words
         return []
 
-    def _extras(self, work: Publication, base: str) -> list[tuple[str, str]]:
+    def _extras(self, paper: Publication, base: str) -> list[tuple[str, str]]:
         root, site = self._layers.root, self._layers.site
 
         def chosen(field: str) -> list[str]:
@@ -195,6 +203,8 @@ class Paper:
             for name, found in (("pdf", pdfs), ("figure", figures))
             for each in found
         ]
-        stored = {work.title, work.abstract, work.venue, work.doi, work.url, *pdfs, *self._tags["citation_author"]}
-        stored |= {*(author.name for author in work.authors), *(word for word, _ in work.keywords)}
-        return [(name, url) for name, url in dict.fromkeys(files) if url] + self._tags.others(stored)
+        stored = {paper.title, paper.abstract, paper.venue, paper.doi, paper.url, *pdfs, *self._tags["citation_author"]}
+        stored |= {*(author.name for author in paper.authors), *(word for word, _ in paper.keywords)}
+        ids = [(name, found) for name in ("pmid", "arxiv") if (found := find(name, first_text, self._tags.sure))]
+        stored |= {value for _, value in ids}
+        return [(name, url) for name, url in dict.fromkeys(files) if url] + ids + self._tags.others(stored)

@@ -10,6 +10,7 @@ from typing import Any
 from bibmill.pages.bylines import Person
 from bibmill.pages.text import Element, letters, plain
 from bibmill.pages.values import Texts
+from mr.clean.names import organisation, stated_name
 
 Record = dict[str, Any]
 
@@ -30,6 +31,7 @@ _KEYS = {
     "keywords": "authorkeywords keywords keyword",
     "pdf": "pdfurl pdfpath",
 }
+_NAME_PARTS = (("givenname", "firstname", "given"), ("familyname", "lastname", "family", "surname"))
 _SCHOLARLY = {"ScholarlyArticle", "MedicalScholarlyArticle", "Thesis", "Chapter"}
 _WRITTEN = _SCHOLARLY | {"Article", "Report", "Book", "CreativeWork", "Dataset", "TechArticle", "NewsArticle"}
 _OBJECT_START = re.compile(r"""(?:^|[=(])\s*(?=[{\[]\s*["{])""")
@@ -128,13 +130,17 @@ def _people(value: Any) -> list[str]:
     people: list[str] = []
     for entry in value if isinstance(value, list) else [value]:
         record = _record(entry)
-        parts = ("givenname", "firstname", "given", "familyname", "lastname", "family", "surname")
-        joined = " ".join(text for key in parts for text in _texts(record.get(key)))
-        names = _texts(record.get("name") or joined or entry)
+        given, family = (plain(" ".join(_texts([record.get(key) for key in keys]))) for keys in _NAME_PARTS)
+        stated = stated_name(family, given)
+        names = _texts(record.get("name") or stated.text or entry)
         if not record or len(names) != 1:
             people += names
             continue
         person = Person(names[0])
+        if "Organization" in _types(record):
+            person.stated = organisation(plain(person))
+        elif stated.given:
+            person.stated = stated
         person.affiliation = "; ".join(map(plain, _texts(record.get("affiliation")))) or None
         person.orcid = " ".join(_texts([record.get(key) for key in ("orcid", "@id", "sameas", "identifier", "url")]))
         people.append(person)

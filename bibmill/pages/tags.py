@@ -28,6 +28,9 @@ SURE = {
     "abstract": "citation_abstract dc.abstract dc.description.abstract eprints.abstract",
     "keywords": "citation_keywords citation_keyword dc.keywords eprints.keywords prism.keyword",
     "url": "citation_abstract_html_url citation_public_url og:url prism.url",
+    "genre": "citation_dissertation_name eprints.thesis_type eprints.type citation_article_type dc.type",
+    "pmid": "citation_pmid",
+    "arxiv": "citation_arxiv_id",
     "pdf": "citation_pdf_url eprints.document_url",
 }
 # Tags that may mean it, or may hold a teaser, a shelf mark or the site's own name: asked when the page shows nothing.
@@ -71,7 +74,7 @@ class Tags:
         titles = next((self._values[key] for key in SURE["title"].split() if key in self._values), [("", "")])
         shown = (title for title in titles if letters(plain(title[0])) in letters(head_title))
         self._title, self._language = next(shown, titles[0]) if len(titles) > 1 else titles[0]
-        self._stored = set(_BESIDE_AUTHOR) if person else set()
+        self._stored = {"citation_reference", *(_BESIDE_AUTHOR if person else ())}
 
     def __contains__(self, key: str) -> bool:
         return key in self._values
@@ -101,6 +104,9 @@ class Tags:
 
     def _among(self, keys: str) -> Iterator[Texts]:
         return (self[key] for key in keys.split() if key in self._values)
+
+    def references(self) -> list[str]:
+        return [value for key, _, value in self._all if key == "citation_reference"]
 
     def others(self, stored: set[str | None]) -> list[tuple[str, str]]:
         """The tags that say something other than the `stored` texts, each once."""

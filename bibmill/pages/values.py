@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from bibmill.pages.text import HAN, plain, weight
 from mr.clean.dois import IN_TEXT, find_doi
 from mr.clean.keywords import COMMA, split_keywords
+from mr.model.publication import Citation
 
 Texts = Sequence[str]
 
@@ -27,6 +28,13 @@ def first_text(texts: Texts) -> str | None:
 
 def read_doi(texts: Texts) -> str | None:
     return next(filter(None, map(find_doi, texts)), None)
+
+
+def read_citation(text: str) -> Citation:
+    """A reference as written, or as Highwire's pairs: `citation_title=Eels; citation_pmid=5`."""
+    text = plain(text)
+    pmid = re.search(r"\bcitation_pmid=\s*(\d{1,20})\b", text)
+    return Citation(pmid and f"pmid:{pmid[1]}", find_doi(text.replace(";citation_", "; citation_")), text)
 
 
 def read_year(texts: Texts) -> str | None:

@@ -200,13 +200,13 @@ def test_a_challenge_does_not_cost_the_part_that_came(site):
 def test_a_papers_page_comes_in_the_encoding_of_its_header(site):
     page = '<html><meta name="citation_title" content="铁路物流"><meta name="citation_author" content="王小明">'
     site.body, site.headers = page.encode("gbk"), {"Content-Type": "text/html; charset=gbk"}
-    assert read_page(site.get("/article-p1.xml")).work.title == "铁路物流"
+    assert read_page(site.get("/article-p1.xml")).publication.title == "铁路物流"
 
 
 def test_a_header_that_names_the_wrong_encoding_garbles_nothing(site):
     page = '<html><meta name="citation_title" content="Über Gezeiten"><meta name="citation_author" content="Zoë Quill">'
     site.body, site.headers = page.encode(), {"Content-Type": "text/html; charset=ISO-8859-1"}
-    assert read_page(site.get("/article")).work.title == "Über Gezeiten"
+    assert read_page(site.get("/article")).publication.title == "Über Gezeiten"
 
 
 def test_credentials_are_sent_but_never_shown_or_kept(site, tmp_path):

@@ -43,7 +43,7 @@ def test_a_page_is_read_in_its_own_encoding(encoding, declared, charset):
     source = f'<!DOCTYPE html>{declared}<meta name="citation_title" content="{title}">'
     assert is_page(source.encode(encoding))
     read = read_page(source.encode(encoding), charset=charset)
-    assert (read.work.title, read.flaw) == (title, None)
+    assert (read.paper.title, read.flaw) == (title, None)
 
 
 @pytest.mark.parametrize(("encoding", "declared"), [("utf-8", "gb2312"), ("utf-8", "iso-8859-1"), ("gb18030", "utf-8")])
@@ -65,8 +65,8 @@ def test_a_page_saved_as_a_single_file():
         b"----b\nContent-Type: text/css\n\np {}\n----b--\n"
     ).replace(b"\n", b"\r\n")
     assert is_page(content)
-    work = read_page(content).work
-    assert (work.title, work.url) == ("Tides of Müritz", "https://journal.example/p/1")
+    paper = read_page(content).publication
+    assert (paper.title, paper.url) == ("Tides of Müritz", "https://journal.example/p/1")
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_is_page(head, expected):
 @pytest.mark.parametrize("wrap", ["<font>" * 400 + "{}", "<html><body><p>Hello</p></body></html>{}"])
 def test_broken_markup_hides_nothing(wrap):
     source = '<meta name="citation_title" content="Tides">' + wrap.format(f"<h2>Abstract</h2><p>{PROSE}</p>")
-    assert read_page(source.encode()).work.abstract == PROSE
+    assert read_page(source.encode()).publication.abstract == PROSE
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_broken_markup_hides_nothing(wrap):
 )
 def test_what_is_no_paper(kind, title, body):
     found = page(body, title)
-    assert (found.kind, found.work) == (kind, None)
+    assert (found.kind, found.paper) == (kind, None)
 
 
 def test_a_journals_own_tags_make_no_paper():
@@ -188,11 +188,11 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=25))
 def test_any_page_is_read_and_its_paper_can_be_stored(pieces):
     found = read_page("".join(pieces).encode(errors="surrogatepass"), URL)
-    assert (found.kind == "paper") == (found.work is not None)
+    assert (found.kind == "paper") == (found.paper is not None)
     assert all(link.url.startswith("https://") for link in found.links())
-    if found.work:
-        assert found.work.title
-        to_batch([found.work])
+    if found.paper:
+        assert found.paper.title
+        to_batch([found.paper])
 
 
 @pytest.mark.parametrize(

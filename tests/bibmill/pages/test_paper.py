@@ -19,6 +19,7 @@ ZH_TITLE = "浅水潟湖的潮汐混合研究"
 ZH_ABSTRACT = (
     "本文在三个冬季观测了九个浅水潟湖的潮汐混合过程，发现风的作用大于水深，并据此建立了只含两个参数的盐度模型。"
 )
+INA = {"family": "Marsh", "given": "Ina"}
 URL = "https://journal.example/a/1"
 
 
@@ -32,19 +33,19 @@ CITED = tags(("citation_title", TITLE), ("citation_author", "Marsh, Ina"))
 def read(head="", body="", title=TITLE, url=URL):
     page = read_page(f"<html><head><title>{title}</title>{head}</head><body>{body}</body></html>".encode(), url)
     assert page.kind == "paper"
-    return page.work
+    return page.publication
 
 
-def names(work):
-    return [author.name for author in work.authors]
+def names(paper):
+    return [author.name for author in paper.authors]
 
 
-def words(work):
-    return [word for word, _ in work.keywords]
+def words(paper):
+    return [word for word, _ in paper.keywords]
 
 
 def test_citation_tags():
-    work = read(
+    paper = read(
         tags(
             ("citation_title", "CO&lt;sub&gt;2&lt;/sub&gt; &amp;amp; tides when x&lt;y and y&gt;z"),
             ("citation_author", "Marsh, Ina"),
@@ -64,21 +65,21 @@ def test_citation_tags():
             ("citation_keywords", "tides; Lagoons, coastal; 1,3-butadiene; "),
         )
     )
-    assert (work.source, work.id, work.type, work.url) == ("web", None, "inproceedings", URL)
-    assert work.title == "CO2 & tides when x<y and y>z"
-    assert work.authors == [
-        Author("Ina Marsh", orcid="0000-0002-1825-0097", affiliation="Lagoon Institute; Tide College"),
+    assert (paper.source, paper.id, paper.type, paper.url) == ("web", None, "inproceedings", URL)
+    assert paper.title == "CO2 & tides when x<y and y>z"
+    assert paper.authors == [
+        Author("Ina Marsh", orcid="0000-0002-1825-0097", affiliation="Lagoon Institute; Tide College", **INA),
         Author("Otto van Reed"),
     ]
-    assert (work.year, work.venue, work.volume, work.number, work.pages) == (
+    assert (paper.year, paper.venue, paper.volume, paper.number, paper.pages) == (
         "2020",
         "Coastal Days 2020",
         "7",
         "2",
         "11-19",
     )
-    assert (work.doi, work.abstract) == ("10.5555/tide(20)1", ABSTRACT)
-    assert words(work) == ["tides", "Lagoons, coastal", "1,3-butadiene"]
+    assert (paper.doi, paper.abstract) == ("10.5555/tide(20)1", ABSTRACT)
+    assert words(paper) == ["tides", "Lagoons, coastal", "1,3-butadiene"]
 
 
 @pytest.mark.parametrize(
@@ -90,8 +91,13 @@ def test_citation_tags():
     ],
 )
 def test_other_vocabularies(vocabulary):
-    work = read(tags(*zip(vocabulary, (TITLE, "Marsh Reed, Ina Maria", "2020-03-01", "Estuaries"), strict=True)))
-    assert (work.title, names(work), work.year, work.venue) == (TITLE, ["Ina Maria Marsh Reed"], "2020", "Estuaries")
+    paper = read(tags(*zip(vocabulary, (TITLE, "Marsh Reed, Ina Maria", "2020-03-01", "Estuaries"), strict=True)))
+    assert (paper.title, names(paper), paper.year, paper.venue) == (
+        TITLE,
+        ["Ina Maria Marsh Reed"],
+        "2020",
+        "Estuaries",
+    )
 
 
 @pytest.mark.parametrize(
@@ -121,10 +127,10 @@ def test_tags_in_two_languages_follow_the_title(marked):
         for name, values in pairs.items()
         for language, value in zip(("en", "cn"), values, strict=True)
     )
-    work = read(head, title=ZH_TITLE)
-    assert (work.title, names(work), work.abstract) == (ZH_TITLE, ["张三", "李四"], ZH_ABSTRACT)
-    assert words(work) == ["潮汐", "潟湖", "ROMS"]
-    assert ("citation_title", TITLE) in work.extras
+    paper = read(head, title=ZH_TITLE)
+    assert (paper.title, names(paper), paper.abstract) == (ZH_TITLE, ["张三", "李四"], ZH_ABSTRACT)
+    assert words(paper) == ["潮汐", "潟湖", "ROMS"]
+    assert ("citation_title", TITLE) in paper.extras
 
 
 def test_json_ld():
@@ -142,17 +148,23 @@ def test_json_ld():
         "pageEnd": 19,
         "citation": [{"@type": "ScholarlyArticle", "name": "Another", "sameAs": "https://doi.org/10.5555/other"}],
     }
-    work = read(f'<script type="application/ld+json">{json.dumps({"@graph": [{"@type": "WebSite"}, paper]})}</script>')
-    assert work.authors == [Author("Ina Marsh", affiliation="Tide College"), Author("Otto Reed")]
-    assert (work.year, work.venue, work.volume, work.number, work.pages) == ("2020", "Estuaries", "7", "2", "11-19")
-    assert (work.doi, work.abstract, words(work)) == ("10.5555/tide.1", ABSTRACT, ["tides", "lagoons"])
+    paper = read(f'<script type="application/ld+json">{json.dumps({"@graph": [{"@type": "WebSite"}, paper]})}</script>')
+    assert paper.authors == [Author("Ina Marsh", affiliation="Tide College", **INA), Author("Otto Reed")]
+    assert (paper.year, paper.venue, paper.volume, paper.number, paper.pages) == (
+        "2020",
+        "Estuaries",
+        "7",
+        "2",
+        "11-19",
+    )
+    assert (paper.doi, paper.abstract, words(paper)) == ("10.5555/tide.1", ABSTRACT, ["tides", "lagoons"])
 
 
 def test_an_applications_state_and_not_the_papers_it_recommends():
     other = {"title": "Deep fjords", "abstract": "Fjords are deep, and we say how deep.", "authors": ["Ann Tarn"]}
     own = {"title": {"value": TITLE}, "abstract": {"value": ABSTRACT}, "authors": {"value": ["Ina Marsh", "Otto Reed"]}}
-    work = read(f"<script>var a = {{b: 1}}; window.state = {json.dumps({'related': [other], 'note': own})};</script>")
-    assert (work.title, work.abstract, names(work)) == (TITLE, ABSTRACT, ["Ina Marsh", "Otto Reed"])
+    paper = read(f"<script>var a = {{b: 1}}; window.state = {json.dumps({'related': [other], 'note': own})};</script>")
+    assert (paper.title, paper.abstract, names(paper)) == (TITLE, ABSTRACT, ["Ina Marsh", "Otto Reed"])
     assert read(f"{CITED}<script>state = {json.dumps(other)}</script>").abstract is None
 
 
@@ -198,8 +210,8 @@ def test_abstract_as_a_first_word_is_kept():
 
 def test_what_a_site_says_of_itself_is_no_abstract_and_no_keywords():
     boast = "Founded long ago, our press publishes the very best research for readers everywhere. " * 3
-    work = read(CITED + tags(("description", boast), ("keywords", "publisher, open access, journals")))
-    assert (work.abstract, work.keywords) == (None, [])
+    paper = read(CITED + tags(("description", boast), ("keywords", "publisher, open access, journals")))
+    assert (paper.abstract, paper.keywords) == (None, [])
 
 
 @pytest.mark.parametrize(
@@ -237,8 +249,8 @@ def test_shown_keywords_beat_the_journals_subjects(body):
 )
 def test_bylines(byline):
     menu = "<nav><h2>Authors</h2><ul><li>Open Science</li></ul></nav>"
-    work = read(body=f"{menu}<h1>{TITLE}</h1>{byline}<h2>Abstract</h2><p>{ABSTRACT}</p>")
-    assert names(work) == ["Ina Marsh", "Otto van Reed", "Ann B. Tarn"]
+    paper = read(body=f"{menu}<h1>{TITLE}</h1>{byline}<h2>Abstract</h2><p>{ABSTRACT}</p>")
+    assert names(paper) == ["Ina Marsh", "Otto van Reed", "Ann B. Tarn"]
 
 
 def test_initials_give_way_to_the_names_shown():
@@ -247,21 +259,21 @@ def test_initials_give_way_to_the_names_shown():
 
 
 def test_a_page_with_nothing_but_its_looks():
-    work = read(
+    paper = read(
         title=f"{TITLE} | Lagoon Press",
         body=f"""<h1>Lagoon Press</h1><div><p>Journal of Estuaries</p><p>Vol. 7, No. 2 (March 2020), pp. 11–19</p>
         <h2>{TITLE}</h2><p>Ina Marsh</p><p>https://doi.org/10.5555/tide.1</p><p>{ABSTRACT} {ABSTRACT}</p>
         <p>Keywords: tides</p></div>""",
     )
-    assert (work.title, names(work), work.doi) == (TITLE, ["Ina Marsh"], "10.5555/tide.1")
-    assert (work.venue, work.year, work.volume, work.number, work.pages) == (
+    assert (paper.title, names(paper), paper.doi) == (TITLE, ["Ina Marsh"], "10.5555/tide.1")
+    assert (paper.venue, paper.year, paper.volume, paper.number, paper.pages) == (
         "Journal of Estuaries",
         "2020",
         "7",
         "2",
         "11-19",
     )
-    assert work.abstract == f"{ABSTRACT} {ABSTRACT}"
+    assert paper.abstract == f"{ABSTRACT} {ABSTRACT}"
 
 
 @pytest.mark.parametrize(
@@ -301,16 +313,16 @@ def test_a_page_with_nothing_but_its_looks():
     ids=["spans", "rows", "brackets", "table layout"],
 )
 def test_chinese_labels(title, body):
-    work = read(body=body, title=title)
-    assert (work.title, names(work), work.abstract) == (ZH_TITLE, ["张三", "李四"], ZH_ABSTRACT)
-    assert (words(work), work.venue, work.year) == (["潮汐", "潟湖"], "河口学报", "2020")
+    paper = read(body=body, title=title)
+    assert (paper.title, names(paper), paper.abstract) == (ZH_TITLE, ["张三", "李四"], ZH_ABSTRACT)
+    assert (words(paper), paper.venue, paper.year) == (["潮汐", "潟湖"], "河口学报", "2020")
 
 
 def test_an_issue_without_a_volume():
-    work = read(
+    paper = read(
         body=f"<h1>{ZH_TITLE}</h1><p>作者：张三</p><p>摘要：{ZH_ABSTRACT}</p><p>来源：河口 . 2020 (02): 11-19</p>"
     )
-    assert (work.venue, work.year, work.volume, work.number, work.pages) == ("河口", "2020", None, "02", "11-19")
+    assert (paper.venue, paper.year, paper.volume, paper.number, paper.pages) == ("河口", "2020", None, "02", "11-19")
 
 
 def test_a_folded_abstract_under_a_platforms_name():
@@ -318,8 +330,8 @@ def test_a_folded_abstract_under_a_platforms_name():
     <div class=abstract><textarea style="display: none">{ZH_ABSTRACT}</textarea>
     <div><em>摘要</em>： {ZH_ABSTRACT[:40]}...&nbsp;<a href="#">查看全部&gt;&gt;</a></div></div>
     <ul><li><div>作者：</div><div><a href="#">张三</a></div></li></ul><div class=title>{ZH_TITLE}的另一篇文章</div>"""
-    work = read(body=body, title="某某数据知识服务平台")
-    assert (work.title, names(work), work.abstract) == (ZH_TITLE, ["张三"], ZH_ABSTRACT)
+    paper = read(body=body, title="某某数据知识服务平台")
+    assert (paper.title, names(paper), paper.abstract) == (ZH_TITLE, ["张三"], ZH_ABSTRACT)
 
 
 def test_a_citation_is_no_abstract():
@@ -330,8 +342,8 @@ def test_a_citation_is_no_abstract():
 def test_a_thesis():
     body = f"""<h1>{ZH_TITLE}</h1><p>作者：张三</p><p>摘要：{ZH_ABSTRACT}</p><p>【学位授予单位】：某某大学<br>
     【学位级别】：硕士<br>【学位授予年份】：2020</p>"""
-    work = read(body=body, title=ZH_TITLE)
-    assert (work.type, work.venue, work.year) == ("mastersthesis", "某某大学", "2020")
+    paper = read(body=body, title=ZH_TITLE)
+    assert (paper.type, paper.venue, paper.year) == ("mastersthesis", "某某大学", "2020")
 
 
 @pytest.mark.parametrize(
@@ -382,3 +394,67 @@ def test_real_pages():
     report = subprocess.run([sys.executable, root / "benchmarks/pages.py"], capture_output=True, check=True).stdout
     right, _, total = report.partition(b"the pages have: ")[2].split()[:3]
     assert int(right) / int(total) >= 0.95
+
+
+def test_family_names_that_are_also_buttons():
+    byline = "".join(f"<a>{name}</a>" for name in ("Ina More", "Otto Close", "Le The Anh", "Read More", "Close Window"))
+    paper = read(body=f"<h1>{TITLE}</h1><div class=authors>{byline}</div><h2>Abstract</h2><p>{ABSTRACT}</p>")
+    assert names(paper) == ["Ina More", "Otto Close", "Le The Anh"]
+
+
+@pytest.mark.parametrize("title", ["Fast Transactions in Lagoons", "Transactions on Tidal Ledgers", "Lagoon Letters"])
+def test_a_title_with_a_word_of_venues(title):
+    body = f"<h1>{title}</h1><p>Ina Marsh, Otto Reed</p><h2>Abstract</h2><p>{ABSTRACT}</p>"
+    paper = read(body=body, title=f"{title} | Journal of Estuaries")
+    assert (paper.title, paper.venue) == (title, "Journal of Estuaries")
+
+
+def test_a_journals_heading_above_the_title_is_no_title():
+    body = (
+        f"<h1>Transactions on Estuaries</h1><h2>Tidal Lagoon Mixing</h2><p>Ina Marsh</p><h3>Abstract</h3><p>{ABSTRACT}"
+    )
+    assert read(body=body, title="Transactions on Estuaries: Tidal Lagoon Mixing").title == "Tidal Lagoon Mixing"
+
+
+@pytest.mark.parametrize(
+    ("head", "body", "kind"),
+    [
+        (tags(("prism.publicationName", "Universitas Maritima")), "", "article"),
+        ("", "<p>Journal: Acta Universitatis Maritimae</p>", "article"),
+        (tags(("dc.type", "Synthesis")), "", "article"),
+        (tags(("citation_dissertation_institution", "Lagoon University")), "", "thesis"),
+        (tags(("dc.type", "Thesis")), "<p>Degree: Doctor of Philosophy</p>", "phdthesis"),
+        (tags(("dc.type", "info:eu-repo/semantics/masterThesis")), "", "mastersthesis"),
+    ],
+)
+def test_what_makes_a_thesis_and_of_which_degree(head, body, kind):
+    assert read(CITED + head, body).type == kind
+
+
+def test_an_author_repeated_for_each_affiliation_is_one():
+    def people(*places):
+        return read(tags(("citation_title", TITLE), ("citation_author", "Otto Reed")) + "".join(places)).authors[1:]
+
+    def at(place):
+        return tags(("citation_author", "Marsh, Ina"), ("citation_author_institution", place))
+
+    assert [author.affiliation for author in people(at("Pier 1"), at("Pier 2"))] == ["Pier 1; Pier 2"]
+    assert len(people(at("Pier 1"), at("Pier 1"))) == 2  # namesakes
+
+
+def test_references_identifiers_and_stated_names():
+    people = [{"givenName": "Ina", "familyName": "van Marsh"}, {"@type": "Organization", "name": "Tide Watch"}]
+    script = json.dumps({"@type": "ScholarlyArticle", "name": TITLE, "author": people})
+    paper = read(
+        tags(
+            ("citation_pmid", "7"),
+            ("citation_article_type", "Preprint"),
+            ("citation_reference", "citation_doi=10.5555/Eel;citation_pmid=5"),
+            ("citation_reference", "Reed O. Silt. 1950."),
+        )
+        + f'<script type="application/ld+json">{script}</script>'
+    )
+    assert [(each.family, each.given) for each in paper.authors] == [("van Marsh", "Ina"), ("Tide Watch", None)]
+    assert [each[:2] for each in paper.citations] == [("pmid:5", "10.5555/eel"), (None, None)]
+    assert (paper.subtype, paper.citations[1].text) == ("informal", "Reed O. Silt. 1950.")
+    assert paper.extras == [("pmid", "7"), ("citation_article_type", "Preprint")]

@@ -29,16 +29,16 @@ def sites(tmp_path):
 def test_a_users_site_comes_first_and_general_rules_do_the_rest(sites):
     content = b"""<div data-y=2020><i id=t>Tides</i><u class=w>Marsh, Ina<sup>1</sup></u><u class=w>Otto Reed</u></div>
     <p>Keywords: wind; salt</p><a id=get href=/file>Get</a>"""
-    work = read_page(content, "https://lagoon.example/1", sites=sites).work
+    paper = read_page(content, "https://lagoon.example/1", sites=sites).publication
     assert sites[1:] == BUILT_IN
-    assert (work.title, work.year, [author.name for author in work.authors]) == (
+    assert (paper.title, paper.year, [author.name for author in paper.authors]) == (
         "Tides",
         "2020",
         ["Ina Marsh", "Otto Reed"],
     )
-    assert work.keywords == [("wind", "author"), ("salt", "author")]
-    assert work.extras == [("pdf", "https://lagoon.example/file")]
-    assert read_page(content, "https://other.example/1", sites=sites).work is None
+    assert paper.keywords == [("wind", "author"), ("salt", "author")]
+    assert paper.extras == [("pdf", "https://lagoon.example/file")]
+    assert read_page(content, "https://other.example/1", sites=sites).publication is None
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_a_users_site_comes_first_and_general_rules_do_the_rest(sites):
     ],
 )
 def test_a_site_makes_no_papers_of_other_pages(sites, url, content):
-    assert read_page(content, url, sites=sites).work is None
+    assert read_page(content, url, sites=sites).publication is None
 
 
 def test_a_site_can_choose_its_links(sites):
@@ -77,10 +77,10 @@ def test_a_site_can_choose_its_links(sites):
     ids=["current", "older"],
 )
 def test_cnki(body):
-    work = read_page(body.encode()).work
-    assert (work.title, [author.name for author in work.authors]) == ("CO2与潮汐", ["张三", "李四"])
-    assert (work.venue, work.year, work.number, work.abstract) == ("河口", "2020", "02", ABSTRACT)
-    assert [word for word, _ in work.keywords] == ["潮汐", "潟湖"]
+    paper = read_page(body.encode()).publication
+    assert (paper.title, [author.name for author in paper.authors]) == ("CO2与潮汐", ["张三", "李四"])
+    assert (paper.venue, paper.year, paper.number, paper.abstract) == ("河口", "2020", "02", ABSTRACT)
+    assert [word for word, _ in paper.keywords] == ["潮汐", "潟湖"]
 
 
 @pytest.mark.parametrize(("database", "kind"), [("CMFD", "mastersthesis"), ("CDFD", "phdthesis")])
@@ -89,8 +89,8 @@ def test_a_thesis_at_cnki(database, kind):
     <div class=author><span>张三</span></div><div class=orgn><span>某某大学</span></div></div>
     <span id=ChDivSummary>{ABSTRACT}</span><p><label id=catalog_TUTOR>导师：</label>李四;</p>
     <p><label>DOI：</label>10.5555/d.cnki.abc.2019.000001</p>"""
-    work = read_page(body.encode()).work
-    assert (work.type, work.venue, work.year) == (kind, "某某大学", "2019")
+    paper = read_page(body.encode()).publication
+    assert (paper.type, paper.venue, paper.year) == (kind, "某某大学", "2019")
 
 
 @pytest.mark.parametrize(
@@ -119,3 +119,8 @@ def test_a_selector_that_fails_only_on_a_page_is_explained(tmp_path):
     (tmp_path / "sites.toml").write_text("[a]\nsource = 'h1'\ntitle = '//h1[no-such()]'")
     with pytest.raises(BibmillError, match="'title' in \\[a\\]"):
         read_page(b"<h1>Tides</h1>", sites=load_sites([tmp_path / "sites.toml"]))
+
+
+def test_atypons_venue_ends_the_windows_title():
+    tags = '<meta name="pbContext" content="x"><meta name="citation_title" content="Tides">'
+    assert read_page(f"<html><title>Tides | Estuaries</title>{tags}".encode()).publication.venue == "Estuaries"
