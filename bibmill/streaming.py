@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterator, Sequence
 from copy import copy
-from itertools import groupby
+from itertools import chain, groupby
 
 from lxml import etree
 
 from mr.errors import BibmillError
 from mr.mappers.base import BadRecord
+from mr.pipeline.archives import unpacked
 from mr.pipeline.detect import InputSpec, Options, no_records, plan
 from mr.pipeline.discover import find_inputs
 from mr.xmlscan.entities import Malformed
@@ -28,7 +29,8 @@ def records(
     expanded as in a load. Raises BibmillError at a bad record, at a cut-off file, and if there is no record.
     """
     tags = (tag,) if isinstance(tag, str) else tuple(tag)
-    for spec in plan(find_inputs([os.fspath(path)]), Options(record=tags, encoding=encoding)):
+    specs = plan(find_inputs([os.fspath(path)]), Options(record=tags, encoding=encoding))
+    for spec in chain.from_iterable(map(unpacked, specs)):
         if not (layout := spec.profile.xml_layout):
             raise BibmillError(f"{spec.input.name} is not XML.")
         place, count = spec.start, 0

@@ -10,6 +10,7 @@ from mr.inputs.files import Input
 from mr.sources.source import Format, Head, Item, PassedOver, Unreadable
 
 MAX_PAGE = 64 << 20
+_REPORT, _IS_REPORT = b"<footer>Made with bibmill", "it is a report that bibmill wrote, not a paper"
 
 
 def _claims(head: Head) -> bool:
@@ -35,6 +36,9 @@ def _read(site_files: tuple[Path, ...], input: Input, encoding: str | None) -> I
     content = input.head(MAX_PAGE + 1)
     if len(content) > MAX_PAGE:
         raise BibmillError(f"{input.name} is larger than {MAX_PAGE >> 20} MB, the limit for a page.")
+    if _REPORT in content:
+        yield Unreadable(0, _IS_REPORT, "") if input.named else PassedOver(_IS_REPORT)
+        return
     sites = _sites(site_files, tuple(Input(str(file), str(file)).digest for file in site_files))
     page = read_page(content, charset=encoding, sites=sites)
     reason = "no paper was found in the page" if page.kind == "other" else f"it is a {page.kind} page, not a paper"

@@ -3,6 +3,7 @@
 import io
 import os
 import posixpath
+import re
 import threading
 import zipfile
 from collections.abc import Iterator
@@ -25,6 +26,12 @@ _PIECE = 16 << 20  # a file's digest is that of its pieces' digests, so that all
 MAX_INFLATION = 1000  # times the stored bytes that were read, once past FREE_INFLATION; real dumps reach about 100
 FREE_INFLATION = 256 << 20
 MAX_DTD = 16 << 20
+DTD_SUFFIXES = (".dtd", ".ent", ".mod")
+# A zip that is one document, such as a spreadsheet, by the name of its first entry.
+_OFFICE = re.compile(
+    rb"PK.{28}(\[Content_Types]\.xml|\[trash]|_rels/|docProps/|customXml/|xl/|word/|mimetype)", re.DOTALL
+)
+_SIGNATURE = re.compile(b"|".join(b"(?P<%s>%s)" % (name.encode(), re.escape(magic)) for magic, name in _MAGIC.items()))
 
 
 @dataclass(frozen=True)
@@ -38,7 +45,7 @@ class Input:
     @contextmanager
     def stored(self) -> Iterator[IO[bytes]]:
         """The bytes as they are stored, perhaps compressed."""
-        with self._reading(), self._open() as file:
+        with self.reading(), self._open() as file:
             yield file
 
     def _open(self) -> IO[bytes]:
@@ -47,7 +54,7 @@ class Input:
         return _open(self.address) if self.member is None else self.archive.open(self.member)
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def reading(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
@@ -57,7 +64,7 @@ class Input:
 
     @property
     def archive(self) -> zipfile.ZipFile:
-        with self._reading():
+        with self.reading():
             return _archive(self.address, None if "://" in self.address else os.stat(self.address).st_mtime_ns)  # noqa: PTH116
 
     @cached_property
@@ -65,7 +72,8 @@ class Input:
         """The compression, the size and a small file's digest, from one opening: there may be a million files."""
         with self.stored() as file:
             start = file.read(_GLANCE)
-            compression = next((name for magic, name in _MAGIC.items() if start.startswith(magic)), None)
+            found = _SIGNATURE.match(start)
+            compression = found.lastgroup if found and not _OFFICE.match(start) else None
             if len(start) < _GLANCE:
                 return compression, len(start), xxhash.xxh3_128_hexdigest(start)
             size = self.archive.getinfo(self.member).file_size if self.member else file.seek(0, os.SEEK_END)
@@ -79,6 +87,19 @@ class Input:
     def size(self) -> int:
         """Of the stored bytes."""
         return self._glance[1]
+
+    @property
+    def packed_size(self) -> int:
+        """What it takes on its disk."""
+        return self.archive.getinfo(self.member).compress_size if self.member else self.size
+
+    @property
+    def free_inflation(self) -> int:
+        """The limit on decompression applies past this. The files of a zip archive share the allowance."""
+        return FREE_INFLATION // (len(self.archive.filelist) if self.member else 1)
+
+    def count_inflated(self, size: int) -> None:
+        """For the archive that it lies in, if that keeps a count."""
 
     @cached_property
     def digest(self) -> str:
@@ -112,20 +133,36 @@ class Input:
     def _folder(self) -> str:
         return self.address[: max(self.address.rfind("/"), self.address.rfind(os.sep)) + 1]
 
+    @property
+    def dtds(self) -> tuple[str, ...]:
+        """The names of the DTD files that `beside` can read."""
+        if self.content is not None:
+            return ()
+        folder, inner = self._folder, posixpath.dirname(self.member or "")
+        zipped = [name for parent, name in _zipped_dtds(self.archive) if parent == inner] if self.member else []
+        try:
+            modified = None if "://" in folder else os.stat(folder or ".").st_mtime_ns  # noqa: PTH116
+            return tuple(sorted({*zipped, *_dtds_in(folder, modified)}))
+        except OSError:
+            return tuple(sorted(zipped))
+
     def beside(self, name: str) -> bytes | None:
         """The content of a file in the same folder, if there is one."""
+        content = self._beside(name)
+        if content and len(content) > MAX_DTD:
+            raise BibmillError(f"{name}, beside {self.name}, is larger than {MAX_DTD >> 20} MB, the limit for a DTD.")
+        return content
+
+    def _beside(self, name: str) -> bytes | None:
         if self.content is not None:
             return None
         member = posixpath.join(posixpath.dirname(self.member or ""), name)
         is_member = self.member is not None and member in self.archive.NameToInfo
         try:
             with self.archive.open(member) if is_member else _open(self._folder + name) as file:
-                content = file.read(MAX_DTD + 1)
+                return file.read(MAX_DTD + 1)
         except OSError:
             return None
-        if len(content) > MAX_DTD:
-            raise BibmillError(f"{name}, beside {self.name}, is larger than {MAX_DTD >> 20} MB, the limit for a DTD.")
-        return content
 
     def members(self) -> dict[str, "Input"]:
         """The files of a zip archive, by name."""
@@ -146,6 +183,26 @@ class Input:
                 return file.read(min(size, self.size))
         with self.byte_source(recode) as byte_source:
             return byte_source.read(0, size)
+
+
+def check_inflation(name: str, inflated: int, packed: float) -> None:
+    if inflated > MAX_INFLATION * packed:
+        raise BibmillError(f"{name} inflates more than {MAX_INFLATION} times. If it is sound, decompress it first.")
+
+
+@lru_cache(maxsize=64)
+def _dtds_in(folder: str, _modified: int | None) -> tuple[str, ...]:
+    if "://" in folder:
+        remote, path = filesystem(folder)
+        names = [posixpath.basename(name) for name in remote.ls(path, detail=False)]
+    else:
+        names = os.listdir(folder or ".")  # noqa: PTH208
+    return tuple(name for name in names if name.lower().endswith(DTD_SUFFIXES))
+
+
+@lru_cache(maxsize=4)
+def _zipped_dtds(archive: zipfile.ZipFile) -> list[tuple[str, str]]:
+    return [posixpath.split(name) for name in archive.namelist() if name.lower().endswith(DTD_SUFFIXES)]
 
 
 def _hashed_piece(file: Any) -> bytes:
@@ -187,13 +244,13 @@ class ByteSource(ExitStack):
     def __init__(self, input: Input) -> None:
         super().__init__()
         self.input = input
-        with input._reading():
+        with input.reading():
             self._file = self.enter_context(input._open())
         self._lock = threading.Lock()
 
     def read(self, offset: int, size: int) -> bytes:
         """Fewer than `size` bytes only at the end."""
-        with self._lock, self.input._reading():
+        with self._lock, self.input.reading():
             self._file.seek(offset)
             return self._file.read(max(0, min(size, self.input.size - offset)))
 
@@ -219,7 +276,7 @@ class InMemory(NamedTuple):
 
 
 class Stream(ByteSource):
-    """A tape over bytes that can only be read in order. It inflates each once and keeps it until it is forgotten."""
+    """Bytes that can only be read in order. It inflates each once and keeps it until it is forgotten."""
 
     def __init__(self, input: Input, recode: str | None) -> None:
         super().__init__(input)
@@ -273,18 +330,16 @@ class Stream(ByteSource):
 
     def _next(self, size: int) -> bytes:
         name = self.input.name
-        if self._end > FREE_INFLATION and self._end > MAX_INFLATION * self._packed_so_far():
-            raise BibmillError(f"{name} inflates more than {MAX_INFLATION} times. If it is sound, decompress it first.")
+        if self._end > self.input.free_inflation:
+            check_inflation(name, self._end, self._file.tell() * self.input.packed_size / self.input.size)
         try:
             chunk = self._stream.read(size)
+        except BibmillError:  # of the archive around it
+            raise
         except UnicodeError as error:
             raise BibmillError(f"{name} is not valid {self._stream.encoding}: {error}. Try --encoding.") from error
         except Exception as error:  # each decompressor has error classes of its own
             raise BibmillError(f"{name} is cut off or damaged: {error}. Download it again.") from error
+        if self.input.compression:
+            self.input.count_inflated(len(chunk))
         return chunk.encode() if isinstance(chunk, str) else chunk
-
-    def _packed_so_far(self) -> float:
-        if self.input.member is None:
-            return self._file.tell()
-        entry = self.input.archive.getinfo(self.input.member)
-        return self._file.tell() * entry.compress_size / entry.file_size

@@ -11,11 +11,10 @@ from typing import IO, Any
 import pyarrow as pa
 
 from mr.errors import BibmillError
-from mr.inputs.files import Input
+from mr.inputs.files import DTD_SUFFIXES, Input
 from mr.job.folder import Folder
 from mr.job.splits import weight
 from mr.pipeline.detect import InputSpec
-from mr.xmlscan.entities import DTD_SUFFIXES
 
 PIECE = 4 << 20
 _UPLOADS = 4  # at once; a small file's time is all waiting

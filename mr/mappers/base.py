@@ -61,7 +61,7 @@ class Mapped:
     records: Counter[int] = field(default_factory=Counter)  # by the input's number, the rejected ones too
     rejected: int = 0
     outside: Counter[str] = field(default_factory=Counter)  # what was read as no record
-    passed_over: dict[int, str] = field(default_factory=dict)  # a notice, by the input's number
+    passed_over: list[tuple[int, str]] = field(default_factory=list)  # an input's number and a notice
     stored_bytes: int = 0  # that it covers, for the progress bar
     finished: Sequence[InputSpec] = ()  # the inputs that end with it
 
@@ -76,7 +76,7 @@ class Mapped:
         self.records += later.records
         self.rejected += later.rejected
         self.outside += later.outside
-        self.passed_over |= later.passed_over
+        self.passed_over += later.passed_over
 
     def fits(self, most: int | None) -> bool:
         return most is None or self.records.total() <= most
@@ -107,11 +107,15 @@ class SourceMapper(ABC):
 
     @abstractmethod
     def splits(self, spec: InputSpec, size: int, files: ExitStack) -> Iterator[Split]:
-        """A large input, in splits of about `size` bytes. What they read from is kept open in `files`."""
+        """A large input, in splits of about `size` bytes. What they read from is closed with `files`."""
 
     @abstractmethod
     def whole(self, specs: Sequence[InputSpec], most: int | None) -> Mapped:
         """Small inputs together, since a batch has a cost of its own that is far more than a record's."""
+
+    def order_span(self, size: int) -> int:
+        """The most that `InputSpec.order` is given more in one split than in the split before."""
+        return size
 
     def reject(self, spec: InputSpec, bad: Unreadable, mapped: Mapped, line: int = 1) -> None:
         if not self.skip_bad:

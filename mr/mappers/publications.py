@@ -14,7 +14,6 @@ from mr.errors import BibmillError
 from mr.inputs.files import Input
 from mr.mappers.base import Mapped, SourceMapper, Split, Unreadable, exact_split
 from mr.mappers.processes import on_a_free_core
-from mr.model.batch import first_order
 from mr.model.publication import Publication, to_batch
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
     from mr.sources.source import Format
 
 _BATCH = 5000  # publications: as Python objects they take many times the room of their rows
-_PIECE_BITS = 22  # of a record's order, for its number within its piece
+_IN_PIECE = 1 << 22  # records, at most, unless it is an input's only one
 
 
 @dataclass(frozen=True)
@@ -58,22 +57,23 @@ class PublicationMapper(SourceMapper):
         passed = 0
         for number, (offset, content) in enumerate(self.format.pieces(spec.input, spec.text_encoding)):
             step = min(max(offset, passed), spec.input.size) - passed
-            yield exact_split(partial(on_a_free_core, self._map, [(spec, number, content)]), step)
+            yield exact_split(partial(on_a_free_core, self._map, [(spec, number * _IN_PIECE, [content])]), step)
             passed += step
         yield exact_split(lambda _: Mapped(), spec.input.size - passed)
+
+    def order_span(self, size: int) -> int:
+        return _IN_PIECE
 
     def whole(self, specs: Sequence[InputSpec], most: int | None) -> Mapped:
         return on_a_free_core(self._whole, specs, most)
 
     def _whole(self, specs: Sequence[InputSpec], most: int | None) -> Mapped:
         pieces = (
-            (spec, number, piece.content)
-            for spec in specs
-            for number, piece in enumerate(self.format.pieces(spec.input, spec.text_encoding))
+            (spec, 0, (piece.content for piece in self.format.pieces(spec.input, spec.text_encoding))) for spec in specs
         )
         return self._map(pieces, most)
 
-    def _map(self, pieces: Iterable[tuple[InputSpec, int, Any]], most: int | None) -> Mapped:
+    def _map(self, pieces: Iterable[tuple[InputSpec, int, Iterable]], most: int | None) -> Mapped:
         mapped, count = Mapped(), 0
         publications: dict[int, Publication] = {}  # by their order
 
@@ -81,10 +81,9 @@ class PublicationMapper(SourceMapper):
             mapped.add(to_batch(list(publications.values()), np.fromiter(publications, np.int64)))
             publications.clear()
 
-        for spec, piece_number, content in pieces:
-            first = first_order(spec.number, piece_number << _PIECE_BITS)
-            items = _with_other_formats(self.format.read(content, spec.text_encoding), spec, [self.format])
-            for order, item in enumerate(items, first):
+        for spec, first, contents in pieces:
+            items = (item for content in contents for item in self.format.read(content, spec.text_encoding))
+            for order, item in enumerate(_with_other_formats(items, spec, [self.format]), spec.order(first)):
                 if count == most:
                     break
                 if isinstance(item, Stray):
@@ -92,7 +91,7 @@ class PublicationMapper(SourceMapper):
                         map(bool, map(str.strip, item.text.split("\n")))
                     )
                 elif isinstance(item, PassedOver):
-                    mapped.passed_over[spec.number] = f"Passed over {spec.input.name}: {item.reason}."
+                    mapped.passed_over.append((spec.number, f"Passed over {spec.input.name}: {item.reason}."))
                 else:
                     mapped.records[spec.number] += 1
                     count += 1

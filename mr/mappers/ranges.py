@@ -61,7 +61,6 @@ class RangeMapper(SourceMapper):
         assert head.end
         yield Split(lambda: None, lambda *_: head)
         yield from self.ranges(Cursor(spec, byte_source, head.end, head.end.context), head.end.offset, None, size)
-        yield Split(lambda: None, lambda *_: byte_source.close())
 
     def ranges(self, cursor: Cursor, start: int, end: int | None, size: int) -> Iterator[Split]:
         while (end is None or start < end) and cursor.byte_source.reaches(start):

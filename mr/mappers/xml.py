@@ -16,7 +16,7 @@ from mr.mappers.base import Mapped, Unreadable
 from mr.mappers.ranges import RangeMapper
 from mr.mappers.small_files import Walker
 from mr.model.arrays import Index, ranges
-from mr.model.batch import Batch, UnfitRecords, first_order
+from mr.model.batch import Batch, UnfitRecords
 from mr.xmlscan.elements import Elements
 from mr.xmlscan.entities import Malformed
 from mr.xmlscan.envelope import BROKEN_TAG
@@ -115,7 +115,7 @@ class XmlMapper(RangeMapper):
             are_records = all(starmap(self.layout.is_record, kinds))
             if not are_records or len(counts) != len(runs) or nodes.text_between_records():
                 return False
-            firsts = np.array([first_order(spec.number, guess.offset) for spec, guess in guesses])
+            firsts = np.array([spec.order(guess.offset) for spec, guess in guesses])
             mapped.add(self.rows(Elements(nodes), ranges(firsts, counts)))
         except (Malformed, UnfitRecords):
             return False
@@ -126,7 +126,7 @@ class XmlMapper(RangeMapper):
         nodes = parse_runs([record.run for _, record in records])
         if len(nodes.records) != len(records):
             raise Malformed("its tags do not pair up")
-        orders = np.array([first_order(spec.number, record.offset) for spec, record in records])
+        orders = np.array([spec.order(record.offset) for spec, record in records])
         return self.rows(Elements(nodes), orders)
 
 

@@ -1,22 +1,25 @@
 """Works out, from an input's first bytes, how it is to be read."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import xxhash
 
 from mr.errors import BibmillError, UsageError
+from mr.inputs.archives import is_tar
 from mr.inputs.encoding import codec, declared_encoding, keeps_ascii, marked_encoding
 from mr.inputs.files import ByteSource, Input
+from mr.model.batch import first_order
 from mr.model.output import Origin
+from mr.pipeline.unknown import unknown_file
 from mr.sources import PROFILES
 from mr.sources.source import Head, Source
 from mr.xmlscan.layout import Context, Layout, Place, local
 
 HEAD = 128 << 10
 _LONG_HEAD = 8 << 20  # for a root beyond a long DOCTYPE or comment
-_SURVEYED = 8  # files of one root tag, at most
+_SAMPLED = 8  # files of one root tag, at most
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Options:
         return f"+{xxhash.xxh3_64_hexdigest(said)}" if said else ""
 
 
-@dataclass(frozen=True)
+@dataclass
 class InputSpec:
     """An input and how to read it. It can be pickled."""
 
@@ -52,6 +55,12 @@ class InputSpec:
     recode: str | None = None  # the file's encoding, where the byte source is its translation into UTF-8
     small: bool = False  # all of it was seen in its head
     mark: str = ""  # see `Options.mark`
+    length: int = 0  # of a small one, after decompression
+    first_offset: int = 0  # of a file in an archive: where the orders of its records start
+
+    def order(self, offset: int) -> int:
+        """The place among all the records of a load, for a record's offset or anything else that rises within it."""
+        return first_order(self.number, self.first_offset + offset)
 
     def byte_source(self) -> ByteSource:
         return self.input.byte_source(self.recode)
@@ -71,10 +80,11 @@ class InputSpec:
         return Place(0, Context(self.encoding or "utf-8"))
 
     def origins(self, partial: bool = False) -> list[Origin]:
-        profile, digest = self.profile, self.input.digest + self.mark
+        digest = self.input.digest + self.mark
+        sources = {name: part for part in self.profile.parts for name in (part.source, *part.more_sources)}
         return [
-            Origin(self.input.name, source, profile.additive, digest, partial, kind=profile.kind)
-            for source in (profile.source, *profile.more_sources)
+            Origin(self.input.name, source, part.additive, digest, partial, kind=part.kind)
+            for source, part in sources.items()
         ]
 
     def sample(self, size: int) -> tuple[str, bool]:
@@ -89,34 +99,100 @@ def plan(
     known: Sequence[Source] = PROFILES,
     familiar: Collection[str] = (),
 ) -> list[InputSpec]:
-    """How to read each input, by the options or else by its content. See `survey` for the `familiar` tags."""
+    """How to read each input, by the options or else by its content. See `detect_records` for the `familiar` tags."""
+    from mr.pipeline.archives import Archive, Contents
+
     named = {profile.name: profile for profile in known}
     if options.profile and options.profile not in (*named, "flat"):
         raise UsageError(f"There is no profile '{options.profile}'. Choose from {', '.join(named)}, flat.")
     chosen = named.get(options.profile or "") or _own_profile(options)
+    detector = Detector(() if options.profile else known, chosen, options.encoding, options.mark, familiar)
     specs: list[InputSpec] = []
-    unknown: dict[str, list[InputSpec]] = {}  # by root tag: such files are surveyed together, to get the same tables
-    mark = options.mark
+    archives: list[tuple[InputSpec, Contents, list[InputSpec]]] = []
     for number, input in enumerate(inputs):
-        head, encoding, recode = read_head(input, options.encoding)
-        profile = chosen or next((p for p in known if not options.profile and p.claims(head)), None)
-        if (not profile or profile.xml_layout) and not head.root and not head.is_prolog:
-            kinds = "XML" if profile else "XML, nor an export or a page that bibmill knows"
-            raise BibmillError(f"{input.name} is not {kinds}. It starts with {head.data[:30]!r}.")
-        specs.append(InputSpec(input, number, profile or known[0], encoding, recode, len(head.data) < HEAD, mark))
-        if profile is None:
-            unknown.setdefault(head.root, []).append(specs[-1])
-    for group in unknown.values():
-        from mr.flatten.detect_records import detect_records
-        from mr.flatten.sources import flattened
-
-        layout = detect_records([spec.sample for spec in group[:: len(group) // _SURVEYED + 1]], familiar)
-        if not layout.tags:
-            raise BibmillError(f"{group[0].input.name} has no record, or is cut off before its first.")
-        profile = flattened(layout)
-        for spec in group:
-            specs[spec.number] = replace(spec, profile=profile)
+        if spec := detector.look(input, number):
+            specs.append(spec)
+            continue
+        contents = Contents(input)
+        first = [spec for member in contents.sample()[0] if (spec := detector.look(member, number))]
+        if not first:
+            raise nothing_to_read(input.name)
+        specs.append(InputSpec(input, number, first[0].profile, mark=detector.mark))
+        archives.append((specs[-1], contents, detector.thinned(first)))
+    detector.flatten_the_rest()
+    for spec, contents, first in archives:
+        sources = list({file.profile: None for file in first})
+        # A cluster's nodes cannot even unpickle the other sources.
+        usable = [source for source in detector.known if source.on_cluster or source in sources]
+        spec.profile = Archive(contents.again(), replace(detector, known=usable), sources)
     return specs
+
+
+@dataclass
+class Detector:
+    """Finds each input's source. XML that none claims is flattened, and files of one root tag get the same tables."""
+
+    known: Sequence[Source]
+    chosen: Source | None
+    encoding: str | None
+    mark: str
+    familiar: Collection[str]
+    flattened: dict[str, Source] = field(default_factory=dict)  # by root tag
+    waiting: dict[str, list[InputSpec]] = field(default_factory=dict)  # for `flatten_the_rest`, by root tag
+
+    def look(self, input: Input, number: int) -> InputSpec | None:
+        """None for an archive."""
+        if input.compression == "zip":
+            return None
+        head, encoding, recode = read_head(input, self.encoding)
+        if is_tar(head.data):
+            return None
+        profile = self.chosen or next((source for source in self.known if source.claims(head)), None)
+        if (not profile or profile.xml_layout) and not head.root and not head.is_prolog:
+            raise BibmillError(f"{input.name} is not XML.") if profile else unknown_file(input.name, head.data)
+        profile, length = profile or self.flattened.get(head.root), len(head.data)
+        spec = InputSpec(input, number, profile or PROFILES[0], encoding, recode, length < HEAD, self.mark, length)
+        if not profile:
+            self.waiting.setdefault(head.root, []).append(spec)
+        return spec
+
+    def alone(self, input: Input, number: int) -> InputSpec:
+        """For a file that cannot wait for the others."""
+        spec = self.look(input, number)
+        assert spec
+        self.flatten_the_rest()
+        return spec
+
+    def thinned(self, specs: list[InputSpec]) -> list[InputSpec]:
+        """Enough of an archive's first files to stand for them all. The others' bytes are let go."""
+        kept, given = [], set(map(id, specs))
+        for group in self.waiting.values():
+            own = [spec for spec in group if id(spec) in given]
+            given -= set(map(id, own))
+            kept += _sampled(own)
+            group[len(group) - len(own) :] = _sampled(own)
+        return [*{spec.profile: spec for spec in specs if id(spec) in given}.values(), *kept]
+
+    def flatten_the_rest(self) -> None:
+        while self.waiting:
+            from mr.flatten.detect_records import detect_records
+            from mr.flatten.sources import flattened
+
+            group = self.waiting.pop(root := next(iter(self.waiting)))
+            layout = detect_records([spec.sample for spec in _sampled(group)], self.familiar)
+            if not layout.tags:
+                raise BibmillError(f"{group[0].input.name} has no record, or is cut off before its first.")
+            self.flattened[root] = flattened(layout)
+            for spec in group:
+                spec.profile = self.flattened[root]
+
+
+def _sampled(specs: list[InputSpec]) -> list[InputSpec]:
+    return specs[:: len(specs) // _SAMPLED + 1]
+
+
+def nothing_to_read(name: str) -> BibmillError:
+    return BibmillError(f"{name} has no file that bibmill reads, such as *.xml.gz, *.ris, *.csv or *.html.")
 
 
 def _own_profile(options: Options) -> Source | None:
@@ -139,16 +215,16 @@ def no_records(spec: InputSpec, tags: Collection[str] = ()) -> BibmillError:
     return BibmillError(f"{spec.input.name} has no {missing} record." + f" Likely ones: {likely}." * bool(likely))
 
 
-def is_known(input: Input) -> bool:
-    """Whether a file whose name says nothing is XML or an export."""
-    if input.size == 0 or input.compression == "zip":
+def is_known(input: Input, any_xml: bool) -> bool:
+    """Whether a source claims a file whose name does not tell."""
+    if input.compression == "zip" or not input.head(1024).strip():
         return False
     head, _, _ = read_head(input, None)
-    return bool(head.root) or any(profile.claims(head) for profile in PROFILES)
+    return (any_xml and bool(head.root or is_tar(head.data))) or any(source.claims(head) for source in PROFILES)
 
 
 def read_head(input: Input, label: str | None) -> tuple[Head, str | None, str | None]:
-    """An input's head, and the `encoding` and `recode` of its reading."""
+    """An input's head, and the `encoding` and `recode` of its `InputSpec`."""
     data = input.head(HEAD)
     if not data.strip():
         raise BibmillError(f"{input.name} is empty.")

@@ -5,40 +5,31 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import TypeAlias
 
 from mr.errors import BibmillError
 from mr.inputs.files import Input, filesystem
-from mr.pipeline.detect import is_known
-from mr.xmlscan.entities import DTD_SUFFIXES
+from mr.pipeline.detect import nothing_to_read
+from mr.pipeline.selection import Selection
 
-# What is read in a folder or an archive. Checksums, DTDs, pictures and notes lie there too.
-_WANTED = re.compile(
-    r"\.(xml|nxml|rss|atom|html?|xhtml|mht|mhtml|ris|bib|nbib|enw|net|zip)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE
-)
-# Read if their content is known: exports are often saved as `.txt`, and dumps as `part-1.gz`.
-_DOUBTFUL = re.compile(r"(\.(txt|gz|bz2|xz|zst)|^[^.]*)$", re.IGNORECASE)
-_HIDDEN = re.compile(r"(^|/)(\.[^/.]|__MACOSX/|[^/]+_files/)")  # browsers save a page's parts in `page_files`
+Say: TypeAlias = Callable[[str], None]
 
 
-def find_inputs(addresses: Iterable[str | Input], say: Callable[[str], None] = lambda notice: None) -> list[Input]:
-    """The files in the order given; those of a folder, a glob or an archive by name, with numbers as numbers."""
+def find_inputs(addresses: Iterable[str | Input], say: Say = lambda notice: None) -> list[Input]:
+    """The files in the order given; those of a folder, a glob or a zip archive by name, with numbers as numbers."""
     inputs = []
-    passed: list[str] = []
     for address in addresses:
         if isinstance(address, Input):
-            found, address = list(_unzipped(address, passed)), address.name
+            found, address = _unzipped(address, say), address.name
         else:
-            found = [input for match in _matches(address) for input in _inputs(match, passed)]
+            found = [input for match in _matches(address) for input in _inputs(match, say)]
         if not found:
-            raise BibmillError(f"{address} has no file that bibmill reads, such as *.xml.gz, *.ris or *.html.")
+            raise nothing_to_read(address)
         inputs += found
-    if passed:
-        more = f" and {len(passed) - 1:,} more" if passed[1:] else ""
-        say(f"Passed over {passed[0]}{more}. Name a file to have it read.")
     return inputs
 
 
@@ -74,10 +65,10 @@ def _matches(address: str) -> list[str]:
     return sorted(matches, key=_natural)
 
 
-def _inputs(address: str, passed: list[str]) -> Iterator[Input]:
+def _inputs(address: str, say: Say) -> list[Input]:
     if "://" in address:
-        hdfs, folder = filesystem(address)
-        names = [name[len(folder) :].lstrip("/") for name in hdfs.find(folder)] if hdfs.isdir(folder) else None
+        remote, folder = filesystem(address)
+        names = [name[len(folder) :].lstrip("/") for name in remote.find(folder)] if remote.isdir(folder) else None
     elif Path(address).is_dir():
         walk = os.walk(address, onerror=_unreadable, followlinks=True)
         names = [
@@ -86,35 +77,28 @@ def _inputs(address: str, passed: list[str]) -> Iterator[Input]:
     else:
         names = None
     if names is None:
-        yield from _unzipped(Input(address, address), passed)
-        return
+        return _unzipped(Input(address, address), say)
     files = {name: Input(path := f"{address.rstrip('/')}/{name}", path, named=False) for name in names}
-    for input in _chosen(files, passed):
-        yield from _unzipped(input, passed)
+    return [inner for input in _chosen(address, files, say) for inner in _unzipped(input, say)]
 
 
 def _unreadable(error: OSError) -> None:
     raise BibmillError(f"The folder {error.filename} cannot be read: {error.strerror}.")
 
 
-def _unzipped(input: Input, passed: list[str]) -> Iterator[Input]:
-    if input.compression != "zip":
-        yield input
-        return
-    for member in _chosen(input.members(), passed):
-        if member.compression == "zip":
-            raise BibmillError(f"{member.name} is an archive in an archive. Unzip {input.name} first.")
-        yield member
+def _unzipped(input: Input, say: Say) -> list[Input]:
+    """A zip archive has an index, so it is read as a folder is. Other archives stay one input: see `archives`."""
+    return _chosen(input.name, input.members(), say) if input.compression == "zip" else [input]
 
 
-def _chosen(files: dict[str, Input], passed: list[str]) -> Iterator[Input]:
-    for name in sorted(files, key=_natural):
-        if _HIDDEN.search(name):
-            continue
-        if _WANTED.search(name) or (_DOUBTFUL.search(name.rpartition("/")[2]) and is_known(files[name])):
-            yield files[name]
-        elif not name.lower().endswith((*DTD_SUFFIXES, ".md5")):
-            passed.append(files[name].name)
+def _chosen(container: str, files: dict[str, Input], say: Say) -> list[Input]:
+    selection = Selection(container)
+    for name in files:
+        selection.note(name)
+    chosen = [files[name] for name in sorted(files, key=_natural) if selection.takes(name, files[name])]
+    for notice in selection.notices():
+        say(notice)
+    return chosen
 
 
 def _natural(name: str) -> list:

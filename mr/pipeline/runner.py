@@ -9,18 +9,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from functools import partial
 
 from mr.cores import cores
 from mr.errors import BibmillError
-from mr.mappers.base import Mapped, Split, exact_split
+from mr.mappers.base import Mapped, Split
 from mr.mappers.ranges import Cursor
-from mr.pipeline.detect import HEAD, InputSpec, no_records
+from mr.pipeline.detect import InputSpec, no_records
 from mr.pipeline.mapper import Mapper
 from mr.xmlscan.layout import Place
 
 SPLIT = 8 << 20
-_GROUP = 4000  # small inputs in one batch, at most
 
 
 @dataclass
@@ -46,8 +44,8 @@ class Runner:
         """All the records of some inputs, or the first `limit`."""
         passed_over: set[int] = set()
         with ExitStack() as files:
-            for mapped in self._run(self._splits(specs, files)):
-                for number, notice in mapped.passed_over.items():
+            for mapped in self._run(self.mapper.splits(specs, self.split_size, files)):
+                for number, notice in mapped.passed_over:
                     passed_over.add(number)
                     self.say(notice)
                 for spec in mapped.finished if self._room != 0 else ():
@@ -96,35 +94,12 @@ class Runner:
     def _room(self) -> int | None:
         return None if self.limit is None else self.limit - self.totals.records.total()
 
-    def _splits(self, specs: Sequence[InputSpec], files: ExitStack) -> Iterator[Split]:
-        group: list[InputSpec] = []
-        size = 0
-        for spec in specs:
-            if group and (not spec.small or size > self.split_size or len(group) == _GROUP):
-                yield self._together(group)
-                group, size = [], 0
-            if spec.small:
-                group.append(spec)
-                size += spec.input.size if spec.input.seekable else max(HEAD // 8, spec.input.size)
-            else:
-                yield from self.mapper.of(spec).splits(spec, self.split_size, files)
-                yield Split(lambda: None, partial(_finished, spec))
-        if group:
-            yield self._together(group)
-
-    def _together(self, specs: list[InputSpec]) -> Split:
-        return exact_split(partial(self.mapper.whole, specs), sum(spec.input.size for spec in specs))
-
 
 def _attempt(split: Split) -> Mapped | None:
     """An error after a guess may be the guess's own. If it is real, it shows again when the split is settled."""
     with suppress(BibmillError):
         return split.attempt()
     return None
-
-
-def _finished(spec: InputSpec, *_: object) -> Mapped:
-    return Mapped(finished=[spec])
 
 
 def _keep_freed_memory() -> None:

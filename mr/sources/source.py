@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, ClassVar
@@ -61,12 +61,17 @@ class Source(ABC):
     def mapper(self, skip_bad: bool) -> SourceMapper: ...
 
     @property
+    def parts(self) -> Sequence["Source"]:
+        """Itself, or for an archive the sources of its files."""
+        return (self,)
+
+    @property
     def xml_layout(self) -> Layout | None:
         """Which elements are records, if it is XML."""
         return None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Profile(Source):
     """A kind of XML, mapped a column at a time."""
 
@@ -93,7 +98,7 @@ def _uncut(input: Input, encoding: str | None) -> Iterable[Piece]:
     return [Piece(0, input)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Format(Source):
     """Tagged text, a table or a page, mapped a `Publication` at a time.
 

@@ -12,8 +12,8 @@ from urllib.parse import unquote
 from lxml import etree
 
 from mr.errors import BibmillError
+from mr.inputs.files import DTD_SUFFIXES
 
-DTD_SUFFIXES = (".dtd", ".ent", ".mod")
 MAX_EXPANSION = 5  # times what is parsed, past the first megabyte: libxml2's rule
 MAX_DEPTH = 250  # of the elements above a record, and of those in it
 TOO_DEEP = f"elements are nested more than {MAX_DEPTH} deep"
