@@ -18,10 +18,12 @@ from mr.errors import BibmillError
 from mr.flatten.shape import Shape, shape_in, widen
 from mr.flatten.sources import flattened
 from mr.flatten.starter_mapping import starter_mapping
+from mr.inputs.archives import is_archive
 from mr.inputs.encoding import declared_encoding
 from mr.inputs.files import Input
 from mr.model.batch import SHAPE
-from mr.pipeline.detect import HEAD, InputSpec, Options, no_records, plan
+from mr.pipeline.archives import Contents
+from mr.pipeline.detect import HEAD, InputSpec, Options, no_records, nothing_to_read, plan
 from mr.pipeline.discover import find_inputs, is_pipe, saved
 from mr.pipeline.mapper import Mapped, Mapper
 from mr.pipeline.runner import Runner
@@ -70,15 +72,36 @@ def inspect(
     options = Options(record=(record,) if isinstance(record, str) else tuple(record), encoding=encoding)
     with tempfile.TemporaryDirectory() as folder:
         source, is_start = _fetched(address, Path(folder), progress)
-        inputs = find_inputs([source], progress.say)
+        inputs, is_all = _with_members(find_inputs([source], progress.say), progress)
         some = _spread(inputs, MOST_FILES)
         kinds: dict[tuple, list[InputSpec]] = {}
         for spec in plan(some, options, (*PROFILES, page_format([]))):
             kinds.setdefault((spec.profile.name, spec.profile.source), []).append(spec)
         found = [_Sampler(specs, len(inputs) / len(some), is_start).read() for specs in kinds.values()]
+        for each in found if not is_all else ():
+            each.sample, each.estimate = f"the first {each.files:,} files of an archive", None
         if not found[0].sample and (missing := set(map(local, options.record)) - found[0].shape.keys()):
             raise no_records(next(iter(kinds.values()))[0], missing)
     return found
+
+
+def _with_members(inputs: list[Input], progress: Progress) -> tuple[list[Input], bool]:
+    """With an archive's first files in its place, and whether those are all. Of many inputs only some are looked at."""
+    found: list[Input] = []
+    is_all = True
+    looked_at = set(map(id, _spread(inputs, MOST_FILES)))
+    for input in inputs:
+        if id(input) not in looked_at or not is_archive(input):
+            found.append(input)
+        elif is_all:
+            contents = Contents(input)
+            first, is_all = contents.sample()
+            found += first
+            for notice in contents.selection.notices():
+                progress.say(notice)
+    if not found:
+        raise nothing_to_read(inputs[0].name)
+    return found, is_all
 
 
 def mapping_for(inspections: Iterable[Inspection]) -> str:
@@ -95,7 +118,7 @@ def mapping_for(inspections: Iterable[Inspection]) -> str:
 
 class _Sampler:
     def __init__(self, specs: list[InputSpec], scale: float, is_start: bool) -> None:
-        """Each reading stands for `scale` files. With `is_start`, the one file is only the start of the input."""
+        """Each spec stands for `scale` files. With `is_start`, the one file is only the start of the input."""
         self._profile, self._scale, self._is_start = specs[0].profile, scale, is_start
         if layout := self._profile.xml_layout:
             as_it_is = replace(flattened(layout), name=self._profile.name, kind=self._profile.kind)

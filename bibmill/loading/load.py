@@ -158,7 +158,7 @@ class _Load:
                 if journal:
                     journal.note(mapped)
                 self.progress.advance("Reading", totals.stored_bytes, size, totals.records.total())
-            self.summary.profiles = list(dict.fromkeys(spec.profile.name for spec in specs))
+            self.summary.profiles = list(dict.fromkeys(part.name for spec in specs for part in spec.profile.parts))
             output = Reduced(spool, runner.workers, stored=self.flattened)
             found = {table.path for table in output.tables}
             if runner.limit is None and (missing := set(map(local, options.record)) - found):

@@ -213,9 +213,10 @@ class _Inflated(_Seekable):
             if offset < self._passed:
                 self._source.close()
                 self._source, self._passed = self._archive.byte_source(), 0
-            for self._passed in (*range(self._passed, offset, 8 * CHUNK), offset):
-                self._source.reaches(self._passed)
-                self._source.forget(self._passed)
+            for step in (*range(self._passed, offset, 8 * CHUNK), offset):
+                self._source.reaches(step)
+                self._source.forget(step)
+            self._passed = offset
         self.progress = self._source.progress(offset)
         return self._source.read(offset, size)
 

@@ -107,7 +107,7 @@ class Client(ExitStack):
         return Manifest(
             "done",
             origins=origins,
-            profiles=list(dict.fromkeys(spec.profile.name for spec in specs)),
+            profiles=list(dict.fromkeys(part.name for spec in specs for part in spec.profile.parts)),
             records=records.total(),
             rejected=sum(report.rejected for report in reports),
             outside=dict(sum((report.outside for report in reports), Counter())),

@@ -37,9 +37,9 @@ class Contents:
                     first.clear()
         return list(filter(self._takes, first)), True
 
-    def again(self) -> "Contents":
-        """For another pass, which knows the DTDs and saved pages that this one met."""
-        fresh = Contents(self.unpacking.archive)
+    def again(self, archive: Input) -> "Contents":
+        """For another pass, which knows the DTDs and saved pages that this one met. The archive may be a copy."""
+        fresh = Contents(archive)
         fresh.unpacking.dtds |= self.unpacking.dtds
         fresh.selection.pages |= self.selection.pages
         return fresh
@@ -93,7 +93,7 @@ class Archive(Source):
 def unpacked(spec: InputSpec) -> Iterator[InputSpec]:
     """The files of an archive, each to be read before the next is taken. Any other input stands for itself."""
     archive = spec.profile
-    return archive.files(spec, archive.contents.again()) if isinstance(archive, Archive) else iter([spec])
+    return archive.files(spec, archive.contents.again(spec.input)) if isinstance(archive, Archive) else iter([spec])
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class _ArchiveMapper(SourceMapper):
 
     def splits(self, spec: InputSpec, size: int, files: ExitStack) -> Iterator[Split]:
         """All files have the archive's number, and each a stretch of its orders."""
-        mapper, contents = Mapper(self.skip_bad), self.archive.contents.again()
+        mapper, contents = Mapper(self.skip_bad), self.archive.contents.again(spec.input)
         first = reported = 0
         large: InputSpec | None = None
 

@@ -124,7 +124,7 @@ def plan(
         sources = list({file.profile: None for file in first})
         # A cluster's nodes cannot even unpickle the other sources.
         usable = [source for source in detector.known if source.on_cluster or source in sources]
-        spec.profile = Archive(contents.again(), replace(detector, known=usable), sources)
+        spec.profile = Archive(contents, replace(detector, known=usable), sources)
     return specs
 
 

@@ -164,7 +164,7 @@ def test_a_cut_off_archive_is_an_error(compress):
     ("content", "message"),
     [
         (" \n", "is empty"),
-        ("id,title\n1,x\n", "is not XML"),
+        ("id,size\n1,2\n", "a table with the columns id, size"),
         ("<dblp></dblp>", "has no dblp record"),
         ('<?xml version="1.0" encoding="klingon"?><dblp/>', "'klingon' is unknown"),
         (dump(article(1)) + "trailing words", "text outside the root"),
@@ -225,7 +225,7 @@ def test_a_limit_takes_exactly_the_first_records_and_ignores_later_faults():
 
 
 def test_folders_globs_and_archives_are_read_in_natural_order(tmp_path):
-    for name in ("u10.xml", "u9.XML.gz", "sub/u1.xml", ".hidden.xml", "page_files/x.xml", "dump", "README", "x.png"):
+    for name in ("u10.xml", "u9.XML.gz", "sub/u1.xml", ".hidden.xml", "dump", "README", "x.png"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("notes" if name in ("README", "x.png") else dump(article(1)))
     with zipfile.ZipFile(tmp_path / "z.zip", "w") as archive:
@@ -237,7 +237,7 @@ def test_folders_globs_and_archives_are_read_in_natural_order(tmp_path):
         return [input.name.removeprefix(f"{tmp_path}/") for input in found]
 
     assert names("", notices := []) == ["dump", "sub/u1.xml", "u9.XML.gz", "u10.xml", "z.zip/a.xml", "z.zip/b.xml"]
-    assert "README and 1 more" in notices[0]
+    assert ".hidden.xml, README, x.png" in notices[0]
     assert names("u*") == ["u9.XML.gz", "u10.xml"]
     with pytest.raises(BibmillError, match="no such file"):
         names("nothing*")
