@@ -4,7 +4,6 @@ Each can be stopped at any moment, and the same call then goes on. `restart` for
 """
 
 import datetime
-import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -20,6 +19,7 @@ from bibmill.harvest.services.service import Query
 from bibmill.harvest.states import Harvest, Problem, status
 from bibmill.pages import load_sites
 from bibmill.progress import Progress
+from mr.clean.years import Years, year_range
 from mr.errors import UsageError
 
 __all__ = ["Harvest", "Problem", "crawl", "oai", "search", "status"]
@@ -33,7 +33,7 @@ def search(
     db: Db = None,
     *,
     prefix: str = "",
-    years: int | str | None = None,
+    years: Years | None = None,
     limit: int | None = 1000,
     restart: bool = False,
     progress: Progress = _SILENT,
@@ -42,7 +42,7 @@ def search(
 
     `years` is 2020, "2018-2020", "2018-" or "-2020".
     """
-    words, (first, last) = " ".join(words.split()), _years(years)
+    words, (first, last) = " ".join(words.split()), year_range(years or None)
     if not words:
         raise UsageError("give some words to search for")
     service = search_service(source, Query(words, first, last, _limit(limit)))
@@ -126,14 +126,6 @@ def _limit(limit: int | None) -> int | None:
     if limit is not None and limit < 0:
         raise UsageError("the limit cannot be negative")
     return limit or None
-
-
-def _years(years: int | str | None) -> tuple[int | None, int | None]:
-    found = re.fullmatch(r"([12][0-9]{3})?(?:(-|–|:|\.\.)([12][0-9]{3})?)?", str(years or "").replace(" ", ""))
-    if not found or (found[1] or "") > (found[3] or "9999"):
-        raise UsageError(f"cannot read the years {years!r}; write 2020, 2018-2020, 2018- or -2020")
-    first, last = found[1], found[3] if found[2] else found[1]
-    return int(first) if first else None, int(last) if last else None
 
 
 def _day(day: str | datetime.date | None) -> str | None:

@@ -10,9 +10,9 @@ from bibmill.queries import authors, lookup, spelling
 from bibmill.queries.credits import author_year, credits, written_by
 from bibmill.queries.papers import papers
 from bibmill.queries.reader import Reader, Sql, joined
+from mr.clean.years import Years, year_range
 from mr.errors import BibmillError, UsageError
 
-Years: TypeAlias = int | str | tuple[int | None, int | None]
 Values: TypeAlias = str | Sequence[str]
 
 
@@ -122,9 +122,7 @@ class Selection:
     def _year_conditions(self, years: Years | None) -> Iterator[Sql]:
         if years is None:
             return
-        first, last = years if isinstance(years, tuple) else _read_years(str(years))
-        if first is not None and last is not None and first > last:
-            raise UsageError(f"The years {first}-{last} run backwards. Write {last}-{first}.")
+        first, last = year_range(years)
         self.labels["years"] = [str(first) if first == last else f"{first or ''}–{last or ''}"]
         if first is not None:
             yield Sql("p.year >= ?", (first,))
@@ -153,14 +151,6 @@ class Selection:
 
 def _listed(given: object) -> list[str]:
     return [given] if isinstance(given, str) else list(given) if isinstance(given, Sequence) else []
-
-
-def _read_years(text: str) -> tuple[int | None, int | None]:
-    found = re.fullmatch(r"\s*(\d{4})?\s*(-+|[–—~～:]|\.\.)?\s*(\d{4})?\s*", text)
-    if not found or not (found[1] or found[3]) or (found[3] and not found[2]):
-        raise UsageError(f"Cannot read the years {text!r}. Write 2020, 2010-2019, 2010- or -1999.")
-    first, last = (int(year) if year else None for year in (found[1], found[3] if found[2] else found[1]))
-    return first, last
 
 
 def _advice(name: str, value: str, known: list[str]) -> str:

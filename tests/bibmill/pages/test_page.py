@@ -43,7 +43,7 @@ def test_a_page_is_read_in_its_own_encoding(encoding, declared, charset):
     source = f'<!DOCTYPE html>{declared}<meta name="citation_title" content="{title}">'
     assert is_page(source.encode(encoding))
     read = read_page(source.encode(encoding), charset=charset)
-    assert (read.paper.title, read.flaw) == (title, None)
+    assert (read.publication.title, read.flaw) == (title, None)
 
 
 @pytest.mark.parametrize(("encoding", "declared"), [("utf-8", "gb2312"), ("utf-8", "iso-8859-1"), ("gb18030", "utf-8")])
@@ -114,7 +114,7 @@ def test_broken_markup_hides_nothing(wrap):
 )
 def test_what_is_no_paper(kind, title, body):
     found = page(body, title)
-    assert (found.kind, found.paper) == (kind, None)
+    assert (found.kind, found.publication) == (kind, None)
 
 
 def test_a_journals_own_tags_make_no_paper():
@@ -188,11 +188,11 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=25))
 def test_any_page_is_read_and_its_paper_can_be_stored(pieces):
     found = read_page("".join(pieces).encode(errors="surrogatepass"), URL)
-    assert (found.kind == "paper") == (found.paper is not None)
+    assert (found.kind == "paper") == (found.publication is not None)
     assert all(link.url.startswith("https://") for link in found.links())
-    if found.paper:
-        assert found.paper.title
-        to_batch([found.paper])
+    if found.publication:
+        assert found.publication.title
+        to_batch([found.publication])
 
 
 @pytest.mark.parametrize(
