@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 # A comma inside brackets or between digits (`1,3-butadiene`) separates nothing.
-COMMA = re.compile(r"，|、|(?:(?<!\d),|,(?!\d))(?![^()]{0,60}\))")
+COMMA = re.compile(r"，|、|(?:(?<!\d),|,(?!\d))(?![^()]{0,300}\))")
 _SEPARATOR = re.compile(r"[;；|•\r\n]| · ")
 _HAN = re.compile("[\u3400-\u9fff]")
 

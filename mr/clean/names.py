@@ -29,7 +29,11 @@ _INITIALS = rf"(?:{_DOTTED}[ -]?|{_CAPITAL}-){{0,6}}(?:{_DOTTED}|{_CAPITAL})|{_C
 _INITIALS_LAST = re.compile(
     rf"(?P<family>(?:St\. ?)?[^,.]*?[^,. ]) (?P<initials>{_INITIALS})(?:,? (?P<suffix>{SUFFIX.pattern}))?"
 )
-_ONLY_INITIALS = re.compile(r".*\..*|.|.-.|[B-DF-HJ-NP-TV-XZ]{2,3}(?<!NG)")
+# What may as well be a short family name in capitals, or a suffix.
+_WORD_IN_CAPITALS = re.compile(
+    r"NG|II|IV|[BFGHLQSWXYZ]U|[LNQXY]I|[GHKLY]E|[DHJKL]O|[HMO]A|AN|OH|(?=\w{3,4}$).*[AEIOUY].*"
+)
+_INITIAL_THEN_WORD = re.compile(rf"(?<!\w){_CAPITAL}\. ?\w\w")
 _AND = re.compile(r"(?:^|,? )(?:and|AND|&) ")
 _OTHERS = re.compile(r"(?:[,，;；]? ?\b(?:et al\.?|and others)|[,，;； ]等\.?)$")
 
@@ -91,7 +95,7 @@ def read_name(text: str) -> Name:
         start, _, last = part.rpartition(" ")
         if start and SUFFIX.fullmatch(last):
             parts[place], suffixes = start, [last, *suffixes]
-    return stated_name(*parts, " ".join(suffixes))
+    return stated_name(parts[0], parts[1], " ".join(suffixes))
 
 
 def person_name(text: str) -> str:
@@ -115,7 +119,7 @@ def given_first(name: str) -> str:
 def has_initials_last(text: str) -> bool:
     """Whether a name ends in what can only be initials."""
     found = _INITIALS_LAST.fullmatch(text)
-    return bool(found and found["family"][-1].islower() and _ONLY_INITIALS.fullmatch(found["initials"]))
+    return bool(found and found["family"][-1].islower() and not _WORD_IN_CAPITALS.fullmatch(found["initials"]))
 
 
 def is_organisation(text: str) -> bool:
@@ -128,15 +132,31 @@ def split_names(text: str) -> list[str]:
     >>> split_names("Lovelace, A., Babbage, C. & Menabrea, L. F."), split_names("张三，李四、王五")
     (['A. Lovelace', 'C. Babbage', 'L. F. Menabrea'], ['张三', '李四', '王五'])
     """
+    return [name for name in map(person_name, split_list(text)) if name]
+
+
+def split_list(text: str) -> list[str]:
+    """The names in a list, each as it is written."""
     text = _OTHERS.sub("", " ".join(text.split()))
     groups = [group for group in (piece.strip(" ,") for piece in re.split(r"[;；|、]| [·•] ", text)) if group]
     if len(groups) > 1:
         # Semicolons part the names, so a comma is inside one, and only the last joint can be a word.
         names = [*groups[:-1], *_split_at_and(groups[-1])]
-        names = [name for each in names for name in (_split_unspaced(each) if _UNSPACED.match(each) else [each])]
-    else:
-        names = [name for group in groups for piece in _split_at_and(group) for name in _split_at_commas(piece)]
-    return [name for name in map(person_name, names) if name]
+        return [name for each in names for name in (_split_at_commas(each) if is_list(each) else [each])]
+    return [name for group in groups for piece in _split_at_and(group) for name in _split_at_commas(piece)]
+
+
+def is_list(text: str) -> bool:
+    """Whether text that should be one name is surely several. `García Márquez, Gabriel José` is one."""
+    if _UNSPACED.match(text):
+        return True
+    first, _, second = text.partition(",")
+    if " " in first and " " in second.strip():  # a family name has no initial
+        before_name = _INITIAL_THEN_WORD.search(first) and not _INITIAL.fullmatch(second.split()[-1])
+        if before_name or (has_initials_last(first) and has_initials_last(second.partition(",")[0].strip())):
+            return not is_organisation(first)
+    name = read_name(text)
+    return "," in name.text and name.family is None
 
 
 def _split_at_and(text: str) -> list[str]:
@@ -166,6 +186,8 @@ def _split_at_commas(text: str) -> list[str]:
             parts.append(part)
     if len(parts) == 2 and is_organisation(parts[0]):
         return [text]
+    if 2 * sum(bool(_INITIALS_LAST.fullmatch(part)) for part in parts) > len(parts):
+        return parts
     pairs = list(zip(parts[::2], parts[1::2], strict=False))
     if len(parts) % 2 == 0 and all(_is_one_person(*pair) for pair in pairs):
         return [", ".join(pair) for pair in pairs]

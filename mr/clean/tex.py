@@ -1,77 +1,104 @@
-"""TeX's spelling of text as Unicode."""
+"""TeX's spelling of text as Unicode.
 
-import logging
+One pass finds each command. pylatexenc, which is slow, only says what a single command stands for, once.
+"""
+
 import re
 import unicodedata
 from functools import cache, lru_cache
 from typing import Any
 
-MAX_TEX = 100_000  # characters of a value that is converted, since the time grows with their square
-_SIGNS = {"---": "—", "--": "–", "``": "“", "''": "”", "~": " "}
-_SIGN = re.compile(
-    r"(?P<kept>\\url\{[^{}]*\}|\\.|\$[^$]+\$)"  # an address, a command's first character, or a formula
-    r"|---?|``|''|(?<=[A-Za-z.,}])~(?=[A-Za-z0-9\\{])"
-    r"|(?P<bare>[%&#$~])",  # exports leave these unescaped: `60~90%`
+_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"  # nested up to three deep
+_NAMED = r"(?![A-Za-z])"
+# Those whose first argument is not part of the text.
+_SETTINGS = "(?:text)?color|(?:foreign|select)language|[hv]space|label|index|hyphenation|noopsort|SortNoop|font[a-z]+"
+_TOKEN = re.compile(
+    r"\\(?:"
+    r"url\{(?P<url>[^{}]*)\}"
+    rf"|href\{{(?P<target>[^{{}}]*)\}}(?P<link>{_GROUP})"
+    rf"|(?P<around>enquote|mkbib(?:quote|parens|brackets)|textquote|cite[pt]?)\*?(?P<inside>{_GROUP})"
+    rf"|(?:{_SETTINGS})\*?{_GROUP}"
+    rf"|(?P<accent>[`'^\"~=.]|[bcdHkruv]{_NAMED}) ?(?P<letter>\{{[^{{}}]{{0,9}}\}}|\\[A-Za-z]{{1,2}}{_NAMED} ?|[^\W\d])"
+    r"|\((?P<formula>.{1,1000}?)\\\)"
+    r"|(?P<command>[A-Za-z]+)(?P<space>\s*)|(?P<symbol>[^A-Za-z]))"
+    # Sums of money, as in `US$5 or US$9`, are no formula: a digit touches the sign, and words follow.
+    r"|\$(?!(?:(?<=\d\$)|(?= ?\d))[^$]{0,2000}?\s[a-z]{2,}\s)(?P<math>\$?[^$]{1,2000}\$\$?)"
+    r"|\{|\}|---?|``|''|~(?<=[A-Za-z.,}]~)(?=[A-Za-z0-9\\{])"  # exports leave the tilde of `60~90%` unescaped
 )
-_ESCAPED = re.compile(r"\\([%&#_])")
+_SIGNS = {"---": "—", "--": "–", "``": "“", "''": "”", "~": " "}
+_AROUND = {"mkbibparens": "()", "mkbibbrackets": "[]", "cite": "[]", "citep": "[]", "citet": "[]"}
+_SYMBOLS = dict.fromkeys("\\,;: \n", " ") | dict.fromkeys("-/@!", "") | {sign: sign for sign in "%&#_${}"}
 _CHARACTERS = {
-    "~": "textasciitilde",
-    "^": "textasciicircum",
-    "`": "textasciigrave",
-    "{": "textbraceleft",
-    "}": "textbraceright",
-    "|": "textbar",
-    "<": "textless",
-    ">": "textgreater",
-    "_": "textunderscore",
-    "'": "textquotesingle",
+    "textasciitilde": "~",
+    "textasciicircum": "^",
+    "textasciigrave": "`",
+    "textbraceleft": "{",
+    "textbraceright": "}",
+    "textbar": "|",
+    "textless": "<",
+    "textgreater": ">",
+    "textunderscore": "_",
+    "textquotesingle": "'",
+    "slash": "/",
+    "hyphen": "-",
+    "ddash": "–",
+    **dict.fromkeys(("par", "newline", "linebreak", "addspace", "space", "item"), " "),
+    **{name: name for name in ("TeX", "LaTeX", "BibTeX", "XeTeX", "LuaTeX")},
 }
-_SILENT = re.compile(r"em|it|bf|rm|sc|sf|sl|tt|relax|protect|xspace|ignorespaces|\w+(?:shape|series|family)|[-/@]")
+_SILENT = re.compile(
+    r"em|it|bf|rm|sc|sf|sl|tt|relax|protect|xspace|ignorespaces|noindent|(?:no|allow)break(?:dash)?|unskip"
+    r"|\w+(?:shape|series|family|size)|small|tiny|(?i:large|huge)"
+)
 
 
 def from_tex(text: str) -> str:
-    r"""`M{\"u}ller` is `Müller`. Formulas, the names of unknown commands and broken TeX stay as they are written."""
-    bare = _ESCAPED.sub(r"\1", text)
-    if "\\" not in bare and "$" not in bare:  # nearly all texts, and the converter is slow
-        return re.sub("[{}]", "", _SIGN.sub(lambda sign: sign["bare"] or _SIGNS[sign[0]], bare))
-    return _converted(text) if len(text) <= MAX_TEX else text
+    r"""`M{\"u}ller` is `Müller`, and `\emph{in vitro}` is `in vitro`.
+
+    Formulas stay as they are written, and so does an unknown command that has no argument.
+    """
+    plain = _TOKEN.sub(_replacement, text)
+    return unicodedata.normalize("NFC", plain) if "\\" in text else plain
 
 
-@lru_cache(maxsize=10_000)  # names and venues repeat
-def _converted(text: str) -> str:
-    converter, source = _converter(), re.sub(r"\\href(\{[^{}]*\})(\{[^{}]*\})", r"\2 (\\url\1)", text)
-    try:
-        return unicodedata.normalize("NFC", converter.latex_to_text(_SIGN.sub(_spelled, source)))
-    except Exception:  # it fails in many ways on commands that lack their arguments, and on deep nesting
-        return text
+def _replacement(token: re.Match[str]) -> str:
+    match token.lastgroup:
+        case None:
+            return _SIGNS.get(token[0], "")
+        case "url":
+            return re.sub(r"\\(?=[_%&#~])", "", token["url"])
+        case "link":
+            return f"{from_tex(token['link'])} ({token['target']})"
+        case "inside":
+            return from_tex(token["inside"]).join(_AROUND.get(token["around"], "“”"))
+        case "letter":
+            return _accented(token["accent"], token["letter"])
+        case "symbol":
+            return _SYMBOLS.get(token["symbol"], token[0])
+        case "space":
+            following = token.string[token.end() : token.end() + 2]
+            has_argument = following.startswith("{") and following != "{}"
+            character = _character(token["command"])
+            return character if character is not None else "" if has_argument else token[0]
+    return token[0]
 
 
-def _spelled(sign: re.Match[str]) -> str:
-    if sign["bare"]:
-        return r"{\textasciitilde}" if sign[0] == "~" else "\\" + sign[0]
-    return sign["kept"] or _SIGNS[sign[0]]
+@lru_cache(maxsize=10_000)
+def _accented(accent: str, letter: str) -> str:
+    letter = from_tex(letter)
+    return _converter().latex_to_text(f"\\{accent}{{{letter}}}") if letter.isalpha() else letter or accent
+
+
+@lru_cache(maxsize=10_000)
+def _character(command: str) -> str | None:
+    """What a command without arguments stands for."""
+    if command in _CHARACTERS or _SILENT.fullmatch(command):
+        return _CHARACTERS.get(command, "")
+    text = getattr(_converter().latex_context.get_macro_spec(command), "simplify_repl", None)
+    return text if isinstance(text, str) and len(text) <= 2 and text != "%s" else None
 
 
 @cache
 def _converter() -> Any:
     from pylatexenc import latex2text
 
-    logging.getLogger("pylatexenc").addHandler(logging.NullHandler())
-
-    def verbatim(node: Any) -> str:
-        return "".join(part.latex_verbatim()[1:-1] for part in node.nodeargd.argnlist if part) if node.nodeargd else ""
-
-    class Converter(latex2text.LatexNodes2Text):
-        def macro_node_to_text(self, node: Any) -> str:
-            if self.latex_context.get_macro_spec(node.macroname) is not None:
-                return super().macro_node_to_text(node)
-            return "" if _SILENT.fullmatch(node.macroname) else f"\\{node.macroname} "
-
-    macros = [latex2text.MacroTextSpec(name, character) for character, name in _CHARACTERS.items()]
-    macros += [latex2text.MacroTextSpec(name, name) for name in ("TeX", "LaTeX", "BibTeX")]
-    macros += [latex2text.MacroTextSpec(name, discard=False) for name in ("texttt", "textsf", "mbox", "textup")]
-    macros += [latex2text.MacroTextSpec(name, "") for name in ("textsuperscript", "textsubscript")]
-    macros.append(latex2text.MacroTextSpec("url", verbatim))
-    context = latex2text.get_default_latex_context_db()
-    context.add_context_category("bibmill", macros=macros, prepend=True)
-    return Converter(context, math_mode="verbatim")
+    return latex2text.LatexNodes2Text()

@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 
 from mr.sources import arxiv, dblp, jats, medline, oai, pubmed
-from mr.sources.exports import bibtex, endnote_xml, tagged
+from mr.sources.exports import bibtex, csl, endnote_xml, labelled, ris, tables, wos
 from mr.sources.source import Format, Head, Source
 
 PROFILES: tuple[Source, ...] = (
     *(module.PROFILE for module in (dblp, pubmed, arxiv, oai, jats, endnote_xml)),
     pubmed.OLD_PROFILE,
-    *tagged.FORMATS,
+    ris.FORMAT,
+    wos.FORMAT,
+    *labelled.FORMATS,
     medline.FORMAT,
     bibtex.FORMAT,
+    csl.FORMAT,
+    tables.FORMAT,
 )
 
 

@@ -11,7 +11,6 @@ from mr.clean.fields import dates, full_names, glued, listed, matched, orcids
 from mr.clean.values import each_distinct, squeezed
 from mr.model.arrays import Index, arrow, flags, ranges, spread, starts_group
 from mr.model.batch import Batch, Rows, UnfitRecords
-from mr.sources.exports.references import NAMELESS
 from mr.sources.source import Head, Profile
 from mr.sources.xml_fields import Fields, Texts, texts_of, with_content_ids
 from mr.xmlscan.elements import Elements, joined
@@ -55,7 +54,7 @@ def rows(records: Elements, orders: Index) -> Batch:
     publications = _publications(fields)
     nameless = flags(pc.coalesce(publications["title"], publications["doi"]).is_null()) & ~fields.having(people)
     if nameless.any():
-        raise UnfitRecords(dict.fromkeys(np.flatnonzero(nameless).tolist(), NAMELESS))
+        raise UnfitRecords(dict.fromkeys(np.flatnonzero(nameless).tolist(), "it has no title, author or DOI"))
     rows = Rows(pa.repeat("", len(records)), orders, "file")
     return with_content_ids(fields.batch(rows, publications, groups=("name",), inline=_INLINE))
 

@@ -8,23 +8,21 @@ from itertools import takewhile
 
 from mr.clean.names import organisation, read_initials_last, read_name
 from mr.model.publication import Author, Publication
-from mr.sources.exports.references import Tags, TagValues, work_of
+from mr.sources.exports.mapping import publication_of
 from mr.sources.exports.tagged import Dialect
+from mr.sources.exports.tags import Tags, TagValues
 from mr.sources.pubmed import NO_PMID, SITE, SUBTYPES
 
 _TAGS = Tags(
     type="PMID",
     title="TI|TT|BTI",
-    authors="",
     year="DP",
     venue="JT|TA|BTI",
     publisher="PB",
     volume="VI",
     number="IP",
-    pages="",
     doi="AID|LID",
     abstract="AB",
-    keywords="",
 )
 _SHORT_FORMS = {"FAU": "AU", "FED": "ED"}  # these follow the full name, except in old files, which have only them
 _LINKS = {"RIN": "RetractionIn", "ROF": "RetractionOf", "EFR": "ErratumFor"}
@@ -40,7 +38,7 @@ def _publication(fields: TagValues, tags: Tags) -> Publication | str:
     rest = [(tag, value) for tag, value in rest if tag not in ("PMID", "PG", "OT", "OTO")]
     signs = {value if tag == "PT" else _LINKS.get(tag) for tag, value in fields}
     return replace(
-        work_of(rest, tags) or Publication("", extras=rest),
+        publication_of(rest, tags),
         source="pubmed",
         id=f"pmid:{pmid}",
         type="article" if "BTI" not in last else "incollection" if "TI" in last else "book",
@@ -97,5 +95,7 @@ def _date(text: str) -> datetime.date | None:
     return None
 
 
-_TAG = re.compile(r" {0,5}([A-Z]{2,4})\s{0,2}[-–]")  # a wrapped line starts with six spaces
-FORMAT = Dialect("medline", r"PMID- ?\d", _TAG, None, _TAGS, source="pubmed", work=_publication).format
+_TAG = r" {0,5}([A-Z]{2,4})[^\S\n]{0,2}[-–]"  # a wrapped line starts with six spaces
+FORMAT = Dialect(
+    "medline", r"PMID- ?\d", (_TAG,), _TAGS, openers=("PMID",), source="pubmed", publication=_publication
+).format

@@ -1,44 +1,31 @@
-"""BibTeX and BibLaTeX."""
+"""BibTeX and BibLaTeX: entries, with their strings and cross-references resolved."""
 
 import logging
 import re
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
-from mr.clean.keywords import COMMA
-from mr.clean.tex import from_tex
 from mr.errors import BibmillError
+from mr.inputs.encoding import codec
 from mr.inputs.files import Input
-from mr.model.publication import Publication
-from mr.sources.exports.lines import Line, check_length, has_line, no_records, read_lines
-from mr.sources.exports.references import NAMELESS, Tags, TagValues, work_of
-from mr.sources.source import Format, Head, Unreadable
+from mr.sources.exports.bibtex_fields import entry_publication
+from mr.sources.exports.blocks import MAX_RECORD, Block, has_line, read_blocks, read_whole, too_long
+from mr.sources.exports.tags import TagValues
+from mr.sources.source import Format, Head, Item, Piece, Stray, Unreadable
 
 MAX_GROWTH = 10  # times the file, past the first megabyte, by @string and crossref: each string can double the last
-_TAGS = Tags(
-    type="entrytype",
-    genre="type",
-    title="title",
-    authors="author",
-    editors="editor",
-    year="year",
-    date="date",
-    venue="journal|journaltitle|booktitle|eventtitle",
-    publisher="school|publisher|institution",
-    volume="volume",
-    number="number|issue",
-    pages="pages",
-    doi="doi",
-    key="key",
-    url="url|howpublished",
-    abstract="abstract",
-    keywords="keywords|keyword|author_keywords",
-)
-_VERBATIM = ("key", "doi", "url", "file", "eprint", "biburl", "crossref")
 _INHERITED = ("booktitle", "year", "date", "editor", "publisher", "volume")
-_START = re.compile(r"[ \t]*@\w+[ \t]*[{(]")
+_CONTAINERS = ("set", "xdata")  # entries that are no publications
+_DECLARED = re.compile(rb"(?m)^% ?(?:Encoding:|!BibTeX encoding =|!TeX encoding =) ?([\w-]+)")
+_CUT = re.compile(rb"[\r\n](?=[ \t]*@\w+[ \t]*[{(])")
+_LINKED = re.compile(rb"@\s*(?:string|comment)|crossref\s*=|xdata\s*=")
+_START = re.compile(r"(?m)^[ \t]*@\w+[ \t]*[{(]")
+_COMMENT = re.compile(r"(?i)@comment\s*\{")
+_BRACE = re.compile("[{}]")
+_REMARKS = re.compile(r"(?m)^\s*(?:%.*|Scopus|EXPORT DATE:.*) *$|\A[\s,}]+\Z")
 _SPACED_START = re.compile(r"(?m)^([ \t]*)@[ \t]*(\w+)(\s*)\{(?=[^{}=]{0,300}=)")  # BibTeX allows it, the splitter not
-_STRAY = re.compile(r"""(?m)^[ \t]*@(?i:(?!comment))\w+[^\n]*,\s*\w+\s*=|\A[,\s]*\w+\s*=\s*[{"]""")
+_LOOSE_FIELDS = re.compile(r"""(?m)^[ \t]*@(?i:(?!comment))\w+[^\n]*,\s*\w+\s*=|\A[,\s]*\w+\s*=\s*[{"]""")
 _NO_KEY = re.compile(r"(?im)^([ \t]*@(?!string|comment|preamble)\w+[ \t]*\{)(?=\s*\w+\s*=)")  # as Wanfang writes
 _COMMAS_IN_KEY = re.compile(r"\A([ \t]*@\w+\{)([^\n{}=%]*,[^\n{}=%]*\w)(?=,[ \t]*\n)")  # as Scopus writes
 
@@ -49,75 +36,104 @@ def claims(head: Head) -> bool:
     return has_line(head, r"@[ \t]*\w+\s*[{(][^{}=;]{0,300}=")
 
 
-def works(input: Input, encoding: str | None) -> Iterator[Publication | Unreadable]:
-    library = _Library(input)
-    lines: list[Line] = []
-    for line in read_lines(input, encoding):
-        if lines and _START.match(line.text):
-            library.read(lines)
-            lines = []
-        lines.append(line)
-        check_length(input, lines[0].offset, line)
-    library.read(lines)
-    if not library.entries:
-        raise no_records(input, "bibtex")
-    yield from library.works()
+def pieces(input: Input, encoding: str | None) -> Iterator[Piece]:
+    """The whole file if its entries may depend on each other, and else blocks of them."""
+    if not encoding and (declared := _DECLARED.search(input.head(1000))):
+        encoding = _python_name(declared[1].decode(), input.name)
+    if any(_LINKED.search(block.data.lower()) for block in read_blocks(input, encoding, lambda _: _CUT)):
+        yield Piece(0, read_whole(input, encoding))
+    else:
+        yield from (Piece(block.offset, block) for block in read_blocks(input, encoding, lambda _: _CUT))
+
+
+def _python_name(label: str, file: str) -> str:
+    """JabRef writes Java's names. A line that can be read as ASCII is not in UTF-16."""
+    name = codec(label.removeprefix("x-"), file)
+    return "utf-8" if name.startswith(("utf-16", "utf-32")) else name
+
+
+def read(block: Block, encoding: str | None) -> Iterator[Item]:
+    return _Library(block).items()
 
 
 class _Entry(NamedTuple):
-    offset: int
-    text: str
+    key: str  # in lower case
     fields: TagValues
-    key: str = ""  # in lower case
-    fault: str = ""
 
 
 class _Library:
-    """All entries are kept, since a `crossref` may name a later one."""
+    """All entries of a block are kept, since a `crossref` may name a later one."""
 
-    def __init__(self, input: Input) -> None:
-        self.entries: list[_Entry] = []
-        self._input, self._room = input, 1 << 20
+    def __init__(self, block: Block) -> None:
+        self._block, self._room = block, (1 << 20) + MAX_GROWTH * len(block.data)
         self._strings: dict[str, str] = {}
 
-    def read(self, lines: list[Line]) -> None:
+    def items(self) -> Iterator[Item]:
+        text = _without_comments(self._block.text)
+        starts = [0, *(found.start() for found in _START.finditer(text)), len(text)]
+        items = [item for start, end in pairwise(starts) for item in self._parse(text[start:end], start)]
+        by_key = {item.key: item.fields for item in items if isinstance(item, _Entry)}
+        for item in items:
+            if not isinstance(item, _Entry):
+                yield item
+            elif item.fields[0][1] not in _CONTAINERS:
+                yield entry_publication(self._with_inherited(item.fields, by_key))
+
+    def _parse(self, written: str, start: int) -> Iterator[_Entry | Unreadable | Stray]:
         """From one `@` at the start of a line to the next, past which the splitter lets no block go."""
         from bibtexparser import model, splitter
 
-        text = _SPACED_START.sub(r"\1@\2{\3", "\n".join(line.text for line in lines))
-        text = _COMMAS_IN_KEY.sub(lambda start: start[1] + start[2].replace(",", ""), _NO_KEY.sub(r"\1,", text))
-        self._room += MAX_GROWTH * len(text)
+        if len(written) > MAX_RECORD:
+            raise too_long(self._block.name, self._block.offset_of(start))
+        text = _SPACED_START.sub(r"\1@\2{\3", written)
+        text = _COMMAS_IN_KEY.sub(lambda found: found[1] + found[2].replace(",", ""), _NO_KEY.sub(r"\1,", text))
+        lines = written.split("\n")
+        places = list(accumulate((len(line) + 1 for line in lines), initial=start))
         is_broken = False  # what the splitter leaves of a bad entry is not a second one
         for block in splitter.Splitter(text).split().blocks:
             while getattr(block, "ignore_error_block", None):  # a repeated key or field, which exports are full of
                 block = block.ignore_error_block  # type: ignore[attr-defined]
-            offset, first_line = lines[block.start_line or 0]
-            if first_line.lstrip().startswith("%"):
-                continue
+            line = block.start_line or 0
             try:
-                if isinstance(block, model.String):
+                if isinstance(block, model.ImplicitComment):
+                    rest = "" if is_broken else block.comment
+                    rest = rest if "%0 " in rest else _REMARKS.sub("", rest)  # EndNote's tags look like remarks
+                    if _LOOSE_FIELDS.search(rest):
+                        raise ValueError("fields stand outside an entry, so a brace is missing or one too many")
+                    if rest.strip():
+                        yield Stray(self._block.offset_of(places[line]), rest)
+                elif lines[line].lstrip().startswith("%"):
+                    is_broken = True  # the rest of an entry that is commented out
+                elif isinstance(block, model.String):
                     self._strings[block.key.lower()] = self._value(block.value)
                 elif isinstance(block, model.Entry):
-                    self.entries.append(_Entry(offset, block.raw or "", self._fields(block), block.key.lower()))
+                    yield _Entry(block.key.lower(), self._fields(block))
                     is_broken = False
                 elif isinstance(block, model.ParsingFailedBlock):
                     reason = getattr(block.error, "abort_reason", "").strip(". ")
                     raise ValueError("a brace or a quote is never closed" if "end of file" in reason else reason)
-                elif isinstance(block, model.ImplicitComment) and not is_broken and _STRAY.search(block.comment):
-                    raise ValueError("fields stand outside an entry, so a brace is missing or one too many")
             except ValueError as error:
-                self.entries.append(_Entry(offset, block.raw or "", [], fault=f"it is not valid BibTeX: {error}"))
+                yield Unreadable(
+                    self._block.offset_of(places[line]), f"it is not valid BibTeX: {error}", block.raw or ""
+                )
                 is_broken = True
 
-    def works(self) -> Iterator[Publication | Unreadable]:
-        parents = [dict(entry.fields).get("crossref", "").lower() for entry in self.entries]
-        wanted = set(parents) - {""}
-        by_key = {entry.key: dict(entry.fields) for entry in self.entries if entry.key in wanted}
-        inherited = [_inherited(e.fields, by_key.get(key)) for e, key in zip(self.entries, parents, strict=True)]
-        self._spend(sum(len(value) for fields in inherited for _, value in fields))
-        for entry, more in zip(self.entries, inherited, strict=True):
-            work = work_of(list(_plain(entry.fields + more)), _TAGS)
-            yield work or Unreadable(entry.offset, entry.fault or NAMELESS, entry.text)
+    def _with_inherited(self, fields: TagValues, by_key: dict[str, TagValues]) -> TagValues:
+        """With every field of its `xdata`, and those of its `crossref` that a part shares with the whole."""
+        own = dict(fields)
+        more: dict[str, str] = {}
+        keys = own.get("xdata", "").lower().split(",")
+        for key in keys:
+            if data := dict(by_key.get(key.strip(), ()) if key else ()):
+                self._spend(sum(map(len, data.values())))
+                keys += data.get("xdata", "").lower().split(",")
+                more = data | more
+        if parent := dict(by_key.get(own["crossref"].lower(), ()) if own.get("crossref") else ()):
+            parent.setdefault("booktitle", parent.get("title", ""))
+            shared = (name for name in _INHERITED if name in parent and not (name == "year" and "date" in own))
+            more = {name: parent[name] for name in shared} | more
+            self._spend(sum(map(len, more.values())))
+        return fields + [(name, value) for name, value in more.items() if name not in own]
 
     def _fields(self, entry: Any) -> TagValues:
         # A comment's line may come before a name.
@@ -132,13 +148,13 @@ class _Library:
             for part in _parts(written)
         ]
         self._spend(sum(map(len, texts)))
-        return re.sub(r"[\t\n][ \t\n]*| [ \t\n]+", " ", "".join(texts))
+        return "".join(texts)
 
     def _spend(self, length: int) -> None:
         self._room -= length
         if self._room < 0:
             limit = f"{MAX_GROWTH} times its size, which is the limit"
-            raise BibmillError(f"{self._input.name}: @string and crossref expand to more than {limit}.")
+            raise BibmillError(f"{self._block.name}: @string and crossref expand to more than {limit}.")
 
 
 def _parts(written: str) -> list[str]:
@@ -159,29 +175,21 @@ def _parts(written: str) -> list[str]:
     return [*parts, written[start:].strip()]
 
 
-def _inherited(fields: TagValues, parent: dict[str, str] | None) -> TagValues:
-    if parent is None:
-        return []
-    own, title = dict(fields), parent.get("title", "")
-    values = ((name, parent.get(name, title if name == "booktitle" else "")) for name in _INHERITED)
-    return [(name, value) for name, value in values if name not in own]
-
-
-def _plain(fields: TagValues) -> Iterator[tuple[str, str]]:
-    """Without TeX, and with a field for each person and keyword."""
-    from bibtexparser.middlewares.names import split_multiple_persons_names
-
-    for name, value in fields:
-        if name in ("author", "editor"):
-            for person in split_multiple_persons_names(" ".join(value.split()).removesuffix(" and")):
-                is_literal = re.fullmatch(r"\{(?!\\)(?:[^{}]|\{[^{}]*\})*\}", person)
-                yield name, from_tex(person) + ("," if is_literal else "")
-        elif name in ("keywords", "keyword") and not re.search("[;；]", value):
-            yield name, COMMA.sub(";", from_tex(value))
-        elif name in _VERBATIM:
-            yield name, re.sub(r"\\url\b|\\(?=[_%&#~])|[{}]", "", value)
+def _without_comments(text: str) -> str:
+    """Each `@comment{…}` made spaces, with any entries inside it. One that is never closed stays."""
+    parts, end = [], 0
+    for found in _COMMENT.finditer(text):
+        if found.start() < end:
+            continue
+        depth = 1
+        for brace in _BRACE.finditer(text, found.end()):
+            if not (depth := depth + (1 if brace[0] == "{" else -1)):
+                parts += [text[end : found.start()], " " * (brace.end() - found.start())]
+                end = brace.end()
+                break
         else:
-            yield name, from_tex(value)
+            break
+    return "".join([*parts, text[end:]])
 
 
-FORMAT = Format("bibtex", "file", claims, works)
+FORMAT = Format("bibtex", "file", claims, read, pieces=pieces)

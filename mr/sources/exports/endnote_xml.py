@@ -6,9 +6,11 @@ from collections import defaultdict
 import numpy as np
 
 from mr.model.arrays import Index
-from mr.model.batch import Batch, UnfitRecords
+from mr.model.batch import Batch
 from mr.model.publication import to_batch
-from mr.sources.exports.references import NAMELESS, Tags, work_of
+from mr.sources.exports.mapping import publication_of
+from mr.sources.exports.sites import NOTES
+from mr.sources.exports.tags import Tags
 from mr.sources.source import Head, Profile
 from mr.xmlscan.elements import Elements
 from mr.xmlscan.layout import Layout
@@ -30,6 +32,12 @@ _TAGS = Tags(
     url="related-urls|web-urls",
     abstract="abstract",
     keywords="keywords",
+    addresses="auth-address",
+    pmcid="custom2",
+    accession="accession-num",
+    issn="isbn",
+    isbn="isbn",
+    within={"notes": NOTES},
 )
 _ITEMS = ("author", "url", "keyword", "date")  # these are named for their list
 _NUMBERED = {"5": "Book Section", "6": "Book", "10": "Conference", "28": "Book", "32": "Thesis", "47": "Conference"}
@@ -43,7 +51,7 @@ def claims(head: Head) -> bool:
 
 
 def rows(records: Elements, orders: Index) -> Batch:
-    """A record at a time, since a library is small and its ids must be those of the other exports."""
+    """A record at a time, since a library is small and its values must be those of the other exports."""
     found = records.find("//*")
     found = found[~found.named("style", "i", "b", "em", "sub", "sup")]
     is_parent = np.isin(found.index, records.nodes.parent.take(found.index))
@@ -55,11 +63,8 @@ def rows(records: Elements, orders: Index) -> Batch:
         if tag == "ref-type":
             text = name or _NUMBERED.get(text, text)
         tag = parent if tag in _ITEMS else f"{parent}/{tag}" if parent.endswith("periodical") else tag
-        fields[owner].append((tag, text or ""))
-    works = [work_of(fields[number], _TAGS) for number in range(len(records))]
-    if not all(works):
-        raise UnfitRecords({number: NAMELESS for number, work in enumerate(works) if work is None})
-    return to_batch([work for work in works if work], orders)
+        fields[owner].append((tag, (text or "").replace("\r", "\n")))
+    return to_batch([publication_of(fields[number], _TAGS) for number in range(len(records))], orders)
 
 
 PROFILE = Profile("endnote-xml", "file", True, Layout(frozenset({"record"}), nests=False), claims, rows, kind="export")

@@ -1,215 +1,174 @@
-"""Exports that have a tag at the start of each field's line: RIS, EndNote's tagged format, RefWorks and NoteExpress."""
+"""The reader of formats that have a tag at the start of each field's line."""
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from mr.inputs.files import Input
+from mr.model.output import SourceKind
 from mr.model.publication import Publication
-from mr.sources.exports.lines import Line, check_length, has_line, no_records, read_lines
-from mr.sources.exports.references import NAMELESS, Tags, TagValues, work_of
-from mr.sources.source import Format, Head, Unreadable
+from mr.sources.exports.blocks import MAX_RECORD, Block, has_line, read_blocks, too_long
+from mr.sources.exports.mapping import publication_of
+from mr.sources.exports.tags import Tags, TagValues
+from mr.sources.source import Format, Head, Item, Piece, Stray, Unreadable
 
-
-@dataclass
-class _Record:
-    offset: int
-    lines: list[str] = field(default_factory=list)
-    fields: list[tuple[str, list[str]]] = field(default_factory=list)  # each tag with its lines
+_BLANK = re.compile(r"\n[ \t]*(?:\n|\Z)")
+# What sites write before and between their records.
+_HEADINGS = re.compile(
+    r"(?:\s*+(?:<?\d+[.>]|EF"
+    r"|(?:FN|VR|Record #\d|Link to the |(?:Provider|Database|Content|Tagformat):).*)(?=\s|\Z))*+\s*"
+)
+_OTHER_FORMAT = re.compile(
+    r"\n(?=TY  - |@\w+ ?\{.*,\s*\w+ *=|%0 \w|PMID- \d|FN (?:Clarivate|Thomson|ISI)|\{Reference Type\})"
+)
 
 
 @dataclass(frozen=True)
 class Dialect:
     name: str
-    opening: str  # a pattern for the line of a record's type, by which the format is recognised
-    tag: re.Pattern[str]  # for the start of a field's line; its last group is the tag
-    joint: re.Pattern[str] | None  # for where a line starts within another, as when files are joined end to end
+    opening: str  # a pattern for the start of a line by which the format is recognised
+    # Patterns for the start of a field's line, with the tag as their one group. The first that finds an opener counts.
+    starts: tuple[str, ...]
     tags: Tags
+    _: KW_ONLY
+    openers: tuple[str, ...]  # the tags with which a record may begin
     end: str | None = None  # the tag that closes a record
+    joint: str | None = None  # a pattern for a field that starts within a line, as when files are joined end to end
     source: str = "file"
-    work: Callable[[TagValues, Tags], Publication | str | None] = work_of  # a text says what is wrong with the record
+    publication: Callable[[TagValues, Tags], Publication | str] = publication_of  # a text says what is wrong
 
     @property
     def format(self) -> Format:
-        return Format(
-            self.name, self.source, self.claims, self.works, kind="export" if self.source == "file" else "catalogue"
-        )
+        kind: SourceKind = "export" if self.source == "file" else "catalogue"
+        return Format(self.name, self.source, self.claims, self.read, pieces=self.pieces, kind=kind)
 
     def claims(self, head: Head) -> bool:
         return has_line(head, self.opening)
 
-    def works(self, input: Input, encoding: str | None) -> Iterator[Publication | Unreadable]:
-        record = None
-        for record in self._records(input, encoding):
-            read = self._read(record.fields)
-            yield (
-                read
-                if isinstance(read, Publication)
-                else Unreadable(record.offset, read, "\n".join(record.lines).strip())
-            )
-        if record is None:
-            raise no_records(input, self.name)
+    def pieces(self, input: Input, encoding: str | None) -> Iterator[Piece]:
+        return (Piece(block.offset, block) for block in read_blocks(input, encoding, self._cut))
 
-    def _lines(self, input: Input, encoding: str | None) -> Iterator[Line]:
-        for line in read_lines(input, encoding):
-            if self.joint and self.joint.search(line.text):
-                yield from (Line(line.offset, part) for part in self.joint.split(line.text))
-            else:
-                yield line
+    def _cut(self, start: bytes) -> re.Pattern[bytes]:
+        """After an end tag and the few fields that may follow it, or before the tag that the file begins with."""
+        if self.end:
+            end, opener = self.end, self.openers[0]
+            line = r"[^\r\n]*+(?:\r*\n|\r)"
+            after = rf"(?:(?:(?!{opener})\S{line}){{0,3}}(?=[ \t]*[\r\n])|(?={opener}\s))"
+            return re.compile(rf"(?i)[\r\n] *{end}(?:\s+-)?[ \t]*(?:\r*\n|\r){after}".encode())
+        parsed = _Parsed(self, Block("", 0, 1, start.decode("utf-8", "replace").encode(), "utf-8"))
+        first = parsed.tags[0] if parsed.tags else self.openers[0]
+        before = r"[\r\n]" if first in self.openers else r"(?:\n\s*\n|\r\r)"
+        return re.compile(rf"(?i){before}(?=[ \t]*\{{?{re.escape(first)}\W)".encode())
 
-    def _field(self, line: str) -> tuple[str | None, str]:
-        found = self.tag.match(line)
-        if found is None:
-            return None, line
-        tag = found[found.lastindex or 0]
-        return self._spellings.get(tag.lower(), tag), line[found.end() :]
+    def read(self, block: Block, encoding: str | None) -> Iterator[Item]:
+        parsed = _Parsed(self, block)
+        yield from parsed.stray(parsed.lead, 0)
+        for start, stop in parsed.ended_records() if self.end else parsed.open_records():
+            yield from parsed.record(start, stop)
 
     @cached_property
-    def _spellings(self) -> dict[str, str]:
+    def spellings(self) -> dict[str, str]:
         """The known tags by their lower case. Only EndNote gives the cases different meanings."""
-        return {tag.lower(): tag for tag in "|".join((*self.tags, self.end or "")).split("|") if tag[:1].isalpha()}
+        return {tag.lower(): tag for tag in (*self.tags.known, *self.openers, self.end or "") if tag[:1].isalpha()}
 
-    def _records(self, input: Input, encoding: str | None) -> Iterator[_Record]:
-        """A record starts at its type, or after an end tag. Untagged lines between records are headings."""
-        record = by_blanks = None
-        for line in self._lines(input, encoding):
-            tag, text = self._field(line.text)
-            if tag and by_blanks is None:  # some sites put the type anywhere, and then only a blank line parts records
-                by_blanks = not self.end and tag != self.tags.type
-            if record and tag and (not record.lines[-1].strip() if by_blanks else tag == self.tags.type):
-                yield record
-                record = None
-            if not record and (not tag or tag == self.end):
+
+class _Parsed:
+    """A block as the tag and the value of each field. A record is a range of their numbers."""
+
+    def __init__(self, dialect: Dialect, block: Block) -> None:
+        self._dialect, self._block = dialect, block
+        self._text = "\n" + (re.sub(dialect.joint, r"\n\g<0>", block.text) if dialect.joint else block.text)
+        for start in dialect.starts:
+            self._start = re.compile(rf"\n{start}")
+            self.lead, *parts = self._start.split(self._text)
+            spelled = {tag: dialect.spellings.get(tag.lower(), tag) for tag in set(parts[::2])}
+            if any(tag in dialect.openers for tag in spelled.values()):
+                break
+        self.tags: list[str] = list(map(spelled.__getitem__, parts[::2]))
+        self._values: list[str] = parts[1::2]
+        self._titles = dialect.tags.by_meaning["title"]
+        self._needed = {*dialect.openers, *self._titles}
+
+    def open_records(self) -> Iterator[tuple[int, int]]:
+        """Some sites put the type anywhere in a record, and then only a blank line separates two."""
+        if not self.tags:
+            return iter(())
+        if self.tags[0] in self._dialect.openers:
+            starts = [number for number, tag in enumerate(self.tags) if tag == self.tags[0]]
+        else:
+            starts = [0, *(n for n, value in enumerate(self._values[:-1], 1) if value.rstrip(" \t").endswith("\n"))]
+        return pairwise([*starts, len(self.tags)])
+
+    def ended_records(self) -> Iterator[tuple[int, int]]:
+        """A record has one opener and one end. Fields outside them are its own too, if they stand next to it."""
+        opener, end = self._dialect.openers[0], self._dialect.end
+        marks = [number for number, tag in enumerate(self.tags) if tag in (opener, end)]
+        start = 0
+        for mark, following in pairwise([*marks, len(self.tags)]):
+            if self.tags[mark] == end:
+                stop = self._after_end(mark, following)
+            elif self.tags[following : following + 1] == [opener]:
+                stop = following
+            else:
                 continue
-            record = record or _Record(line.offset)
-            check_length(input, record.offset, line)
-            record.lines.append(line.text)
-            if tag:
-                record.fields.append((tag, []))
-            record.fields[-1][1].append(text)
-            if tag and tag == self.end:
-                yield record
-                record = None
-        if record:
-            yield record
+            if self.tags[start] != end:  # an end alone is no record
+                yield start, stop
+            start = stop
+        if start < len(self.tags):
+            yield start, len(self.tags)
 
-    def _read(self, fields: list[tuple[str, list[str]]]) -> Publication | str:
-        """The work, or what is wrong with the record."""
-        if self.end and fields.pop()[0] != self.end:
-            return f"it has no {self.end} line, so it may be cut off"
-        if not self.end:
-            titles = [place for place, (tag, _) in enumerate(fields) if tag == self.tags.title]
-            between = fields[titles[0] : titles[-1]] if titles else []
-            if not all(text.strip() for _, texts in between for text in texts[1:]):  # a blank line between two titles
-                return f"it runs into the next record, which has no {self.tags.type} line"
-        return self.work([(tag, "\n".join(texts)) for tag, texts in fields], self.tags) or NAMELESS
+    def _after_end(self, end: int, following: int) -> int:
+        """Where the next record begins, given the next opener or end."""
+        if following == end + 1:
+            return following
+        stop = next((n for n in range(end + 1, following) if self.tags[n] in self._titles), following)
+        blanks = [n + 1 for n in range(end, stop) if _BLANK.search(self._values[n])]
+        if stop == len(self.tags):
+            return stop
+        is_whole = stop < following or self.tags[following] == self._dialect.end
+        return blanks[-1] if blanks else end + 1 if is_whole else following
 
+    def record(self, start: int, stop: int) -> Iterator[Item]:
+        tags, values, end = self.tags[start:stop], self._values[start:stop], self._dialect.end
+        if not end and self._needed.isdisjoint(tags):  # a line that only looks like a field
+            yield from self.stray(self._text[self._places[start] : self._places[stop]], stop)
+            return
+        last, rest = values[-1], ""
+        if end and tags[-1] == end:
+            tags.pop()
+            rest = values.pop()
+        elif found := (_BLANK if end else _OTHER_FORMAT).search(last):
+            values[-1], rest = last[: found.start()], last[found.start() :]
+        if len(self._text) > MAX_RECORD and sum(map(len, values)) > MAX_RECORD:
+            raise too_long(self._block.name, self._block.offset_of(self._places[start]))
+        read = self._fault(start, stop) or self._dialect.publication(
+            list(zip(tags, values, strict=True)), self._dialect.tags
+        )
+        if isinstance(read, str):
+            text = self._text[self._places[start] + 1 : self._places[stop] - len(rest)]
+            yield Unreadable(self._block.offset_of(self._places[start]), read, text.strip())
+        else:
+            yield read
+        if rest.strip():
+            yield from self.stray(rest, stop)
 
-RIS = Dialect(
-    "ris",
-    r"(?i:TY)[ \t\xa0]+-",
-    # A wrapped abstract may have a line such as `In - vitro`, so one space is enough only after capitals.
-    re.compile(r"\s*(?:([A-Za-z][A-Za-z0-9])(?:\s{2,}|\t)[-–]|([A-Z][A-Z0-9])\s-(?=\s|$)|(ER)\s*$)"),
-    re.compile(r"(?<=^ER  -)\s*\ufeff?(?=TY  -)"),
-    Tags(
-        type="TY",
-        genre="M3",
-        title="TI|T1|CT|BT",
-        authors="AU|A1",
-        editors="ED",
-        secondary_authors="A2",
-        year="PY|Y1",
-        date="DA",
-        venue="JF|BT|JO|T2|JA|J2",  # beside one of the first three, T2 is a subtitle, a special issue or a series
-        proceedings="C3",  # Cochrane and Web of Science use it for other things
-        publisher="PB",
-        volume="VL",
-        number="IS",
-        pages="SP",
-        last_page="EP",
-        doi="DO|DI|M3|L3",
-        key="ID",
-        url="UR|L2|LK",
-        abstract="AB|N2",
-        keywords="KW",
-    ),
-    end="ER",
-)
-ENDNOTE = Dialect(
-    "endnote",
-    r"%0 +\w",
-    re.compile(r"[ \t]*(%[!-~])(?:\s|$|(?<=[A-Z])(?=[^\x00-\x7f]))"),
-    re.compile(r"\ufeff(?=%0 )|(?<=[^\s\ufeff])(?=%0 [A-Z][A-Za-z ]+$)|(?<=\S) (?=%A )"),
-    Tags(
-        type="%0",
-        genre="%9",
-        title="%T",
-        authors="%A",
-        secondary_authors="%E",
-        year="%D",
-        date="%8",
-        venue="%J|%B",
-        proceedings="%S",  # as the ACL Anthology writes
-        publisher="%I",
-        volume="%V",
-        number="%N",
-        pages="%P",
-        doi="%R",
-        url="%U",
-        abstract="%X",
-        keywords="%K",
-    ),
-)
-REFWORKS = Dialect(
-    "refworks",
-    r"RT \w[\w \t,/()-]{1,40}[\r\n]\s*(?:[A-Z][A-Z0-9]\s(?!\s*[-=])|A1)",  # and not a wrapped line of another format
-    # CNKI writes `vo` for the volume, and at times no space before a Chinese value.
-    re.compile(r"[ \t]*(?:([A-Z][A-Z0-9]|vo|U1\d|URL|PMC?ID)(?:\s|$)|([ATK]\d)(?=[^\x00-\x7f]))"),
-    re.compile(r"\ufeff(?=RT )|(?<=[^\s\ufeff])(?=RT (?:Journal Article|Dissertation|Conference Proc))"),
-    Tags(
-        type="RT",
-        genre="CL",
-        title="T1",
-        authors="A1",
-        secondary_authors="A2",
-        year="YR",
-        date="FD",
-        venue="JF|T2|JO",
-        publisher="PB",
-        volume="VO",
-        number="IS",
-        pages="SP",
-        last_page="OP",
-        doi="DO",
-        url="LK|UL|URL",
-        abstract="AB",
-        keywords="K1",
-    ),
-)
-NOTEEXPRESS = Dialect(
-    "noteexpress",
-    r"(?i:\{Reference Type\})",
-    re.compile(r"[ \t]*\{([^{}]{1,60}?),?\} ?[:：]"),
-    re.compile(r"(?<=[^\s\ufeff])\ufeff?(?=\{Reference Type\})"),
-    Tags(
-        type="Reference Type",
-        genre="Type of Work",
-        title="Title",
-        authors="Author",
-        editors="Editor",
-        secondary_authors="Secondary Author",
-        year="Year",
-        date="Date",
-        venue="Journal|Secondary Title|Tertiary Title",
-        publisher="Publisher",
-        volume="Volume",
-        number="Issue",
-        pages="Pages",
-        doi="DOI",
-        url="URL",
-        abstract="Abstract",
-        keywords="Keywords",
-    ),
-)
-FORMATS = tuple(dialect.format for dialect in (RIS, ENDNOTE, REFWORKS, NOTEEXPRESS))
+    def _fault(self, start: int, stop: int) -> str | None:
+        tags, end = self.tags[start:stop], self._dialect.end
+        if end:
+            return None if end in tags else f"it has no {end} line, so it may be cut off"
+        titles = [start + place for place, tag in enumerate(tags) if tag == self._titles[0]]
+        if titles and any(_BLANK.search(value) for value in self._values[titles[0] : titles[-1]]):
+            return f"it runs into the next record, which has no {self._dialect.openers[0]} line"
+        return None
+
+    def stray(self, text: str, before: int) -> Iterator[Stray]:
+        """Text that ends where a field begins."""
+        if not _HEADINGS.fullmatch(text):
+            yield Stray(self._block.offset_of(max(self._places[before] - len(text), 0)), text[before == 0 :])
+
+    @cached_property
+    def _places(self) -> list[int]:
+        """Of the line end before each field, which is also where its line starts in the block's own text."""
+        return [*(found.start() for found in self._start.finditer(self._text)), len(self._text)]

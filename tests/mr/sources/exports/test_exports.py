@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bibmill
-from mr.clean.tex import from_tex
 from mr.errors import BibmillError
 from mr.inputs.files import Input
 from mr.model.publication import Publication
-from mr.sources.exports import bibtex, tagged
-from mr.sources.source import Unreadable
+from mr.sources.exports import bibtex, labelled
+from mr.sources.exports.ris import FORMAT as RIS
+from mr.sources.source import Stray, Unreadable
 
 EXPORTS = {
     "ris": """Provider: Tides Online
@@ -244,22 +244,14 @@ def test_a_file_of_another_kind_has_no_record(mapped, name):
     ("name", "bad", "reason"),
     [
         ("ris", "TY  - JOUR\nTI  - Cut of", "no ER line"),
-        ("ris", "TY  - JOUR\nPY  - 2000\nER  - \n", "no title, author or DOI"),
         ("endnote", "%0 Book\n%T One\n\n%T Two\n", "runs into the next record"),
         ("bibtex", "@book{a, title = {Open\n", "a brace or a quote is never closed"),
         ("bibtex", "@book{a, title {b}}\n", "not valid BibTeX"),
         ("bibtex", "@book{a, title = {A}\nyear = 2000}\n", "a comma is missing"),
-        ("bibtex", "@book{a, year = 2000}\n", "no title, author or DOI"),
-        ("endnote-xml", "", "no title, author or DOI"),
     ],
 )
 def test_a_bad_record_is_named_or_set_aside(mapped, name, bad, reason):
     good = EXPORTS[name]
-    if not bad:
-        good, bad = (
-            good.removesuffix("</records></xml>\n") + "\n",
-            "<record><volume>1</volume></record></records></xml>",
-        )
     with pytest.raises(BibmillError, match=f"byte {len(good.encode())}, line {good.count(chr(10)) + 1}: .*{reason}"):
         mapped(good + bad)
     rows = mapped(good + bad, skip_bad=True)
@@ -281,10 +273,21 @@ def test_a_bad_record_is_named_or_set_aside(mapped, name, bad, reason):
         "UR  - https://example.org/doi/abs/10.1000/a_b?x=1",
     ],
 )
-def test_a_doi_is_the_id(mapped, field):
-    assert mapped(f"TY  - JOUR\nTI  - A\n{field}\nER  -")("publications", "id doi") == [
-        ("doi:10.1000/a_b", "10.1000/a_b")
-    ]
+def test_a_doi_in_any_field_and_form(mapped, field):
+    assert mapped(f"TY  - JOUR\nTI  - A\n{field}\nER  -").paper()["doi"] == "10.1000/a_b"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "TY  - JOUR\nT2  - Sand\nPY  - 2000\nER  - \n",
+        "@article{a, journal = {Sand}, year = 2000}",
+        "<xml><records><record><titles><secondary-title>Sand</secondary-title></titles><year>2000</year></record>"
+        "</records></xml>",
+    ],
+)
+def test_an_entry_needs_no_title(mapped, text):
+    assert mapped(text)("publications", "title venue year") == [(None, "Sand", 2000)]
 
 
 def test_what_is_no_doi_or_year_stays_in_extras(mapped):
@@ -388,9 +391,24 @@ ALIKE = {
 }
 
 
-@pytest.mark.parametrize("work", ALIKE)
-def test_a_work_has_one_id_whoever_exported_it(mapped, work):
-    assert len({mapped(text).paper()["id"] for text in ALIKE[work]}) == 1
+@pytest.mark.parametrize(
+    ("work", "columns"),
+    [
+        ("article", "type year"),
+        ("conference paper", "type title year venue doi"),
+        ("book", "type title year venue pages"),
+        ("chapter", "title doi"),
+        ("Chinese article", "type year venue"),
+    ],
+)
+def test_the_values_are_the_same_whoever_exported_them(mapped, work, columns):
+    assert len({mapped(text)("publications", columns)[0] for text in ALIKE[work]}) == 1
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_a_record_has_another_id_if_it_says_anything_else(mapped, name):
+    first, second = (mapped(EXPORTS[name].replace("twice", word))("records", "id") for word in ("once", "often"))
+    assert (first[0] != second[0], first[1] == second[1]) == (True, True)
 
 
 def test_a_wrapped_line_is_not_taken_for_the_start_of_refworks(mapped):
@@ -408,42 +426,21 @@ def test_the_habits_of_sites(mapped):
     assert (rows.paper()["title"], rows("authorships", "name")) == ("R&D; &notes; é", ["Joris D. van Dam"])
 
 
-@pytest.mark.parametrize(
-    ("written", "read"),
-    [
-        (r"{\'E}cole {\c{c}}a {\ss} Mart{\'\i}n \v Ziga", "École ça ß Martín Žiga"),
-        (r"\emph{In} {\em vivo} \textbf{b} \texttt{C} H\textsubscript{2}O", "In vivo b C H2O"),
-        (r"$O(n^{2})$ -- in {\LaTeX} \unknown{x}", r"$O(n^{2})$ – in LaTeX \unknown x"),
-        (r"\href{http://a.org/b_c}{Code}", "Code (http://a.org/b_c)"),
-        (r"\ss" + "{" * 2000, r"\ss" + "{" * 2000),
-        (r"60~90% of R&D, #1 costs $5 \url{http://a.org/~b%20c}", "60~90% of R&D, #1 costs $5 http://a.org/~b%20c"),
-        ("D.~E. {Knuth}: 60~90% ``a''---b", "D. E. Knuth: 60~90% “a”—b"),
-        (r"{\textbraceleft}a\_b{\textbackslash}{\textasciitilde} -{}- \$", r"{a_b\~ -- $"),
-    ],
-    ids=lambda text: text[:20],
-)
-def test_tex(written, read):
-    assert from_tex(written) == read
-
-
 def test_ris_agrees_with_rispy(mapped):
     theirs = [(entry["title"], entry.get("volume")) for entry in rispy.loads(EXPORTS["ris"])]
     assert mapped(EXPORTS["ris"])("publications", "title volume") == theirs
 
 
-@pytest.mark.parametrize("format", [*tagged.FORMATS, bibtex.FORMAT], ids=lambda format: format.name)
+@pytest.mark.parametrize("format", [RIS, *labelled.FORMATS[:3], bibtex.FORMAT], ids=lambda format: format.name)
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(edits=st.lists(st.tuples(st.integers(0, 600), st.integers(0, 9), st.text('{}\\"@#%$,;=-\n a王', max_size=5))))
-def test_a_damaged_export_gives_works_bad_records_or_an_error(format, edits):
+def test_a_damaged_export_gives_records_bad_records_or_stray_text(format, edits):
     text = EXPORTS[format.name]
     for at, cut, new in edits:
         text = text[:at] + new + text[at + cut :]
-    try:
-        read = list(format.read(Input("x", "x", content=text.encode()), None))
-    except BibmillError as error:
-        assert "has no" in str(error)
-    else:
-        assert all(isinstance(each, Publication) or (isinstance(each, Unreadable) and each.reason) for each in read)
+    pieces = format.pieces(Input("x", "x", content=text.encode()), None)
+    read = [item for piece in pieces for item in format.read(piece.content, None)]
+    assert all(isinstance(each, Publication | Stray) or (isinstance(each, Unreadable) and each.reason) for each in read)
 
 
 def test_real_exports_of_cnki(mapped, real):

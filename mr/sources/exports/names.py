@@ -1,0 +1,87 @@
+"""The names in an export's fields, which have one name each or a list."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from mr.clean.markup import unescape
+from mr.clean.names import (
+    Name,
+    has_initials_last,
+    is_list,
+    is_organisation,
+    organisation,
+    read_initials_last,
+    read_name,
+    split_list,
+)
+
+NOBODY = re.compile(
+    r"(?i)\W*(?:(?:et\.? al|(?:and )?others|anon(?:ymous)?|unknown(?: author)?|n/a|佚名"
+    r"|no authors?(?: name)?(?: available| listed)?|no authorship indicated)\W*)?"
+)
+_AFFILIATION_NUMBERS = re.compile(r"\[[0-9,，]+\]")  # as VIP leaves them
+_PREFIX = re.compile(r"(?<!\w)(?:Ma?c|Fitz|[Dd][aei]|[Ee]l|[Aa]l|La|Van)$")  # of a family name such as `McTarn`
+_NOT_GIVEN_NAMES = re.compile(r",,|\band\b|&|\d|, [a-z]{4}")
+
+
+def names_in_fields(texts: Sequence[str]) -> list[Name]:
+    """Of a format that has a name to a field or to a line, though some sites put in a list."""
+    return with_initials_first([name for text in texts for name in _names_in_field(text)])
+
+
+def names_in_lists(texts: Sequence[str]) -> list[Name]:
+    """Of a format in which a field is a list in any style."""
+    text = ";".join(line for each in texts for line in unescape(each).splitlines())
+    return with_initials_first(somebody(map(read_name, split_list(text))))
+
+
+def names_between(separator: str, texts: Sequence[str]) -> list[Name]:
+    """Of a format that has one separator."""
+    return somebody(read_name(name) for text in texts for name in unescape(text).split(separator))
+
+
+def names_run_together(texts: Sequence[str]) -> list[Name]:
+    """Springer writes `Ann VellBo McTarnXueShang Feng`. A name has a space, and ends before the next capital."""
+    names = []
+    for text in texts:
+        start = 0
+        for place in range(1, len(text)):
+            if text[place].isupper() and (text[place - 1].islower() or text.endswith(("Jr.", "Sr."), 0, place)):
+                name = text[start:place]
+                if " " in name and " " in text[place:] and not _PREFIX.search(name):
+                    names.append(name)
+                    start = place
+        names.append(text[start:])
+    return names_in_lists(texts) if len(names) == 1 else somebody(map(read_name, names))
+
+
+def somebody(names: Iterable[Name]) -> list[Name]:
+    """Without placeholders such as `[Anonymous]` and `et al.`."""
+    return [name for name in names if not NOBODY.fullmatch(name.text)]
+
+
+def with_initials_first(names: list[Name]) -> list[Name]:
+    """One `Marsh JB` shows that the `Smith MA` beside it has initials too, and is not written like `Jun MA`."""
+    if any(name.family is None and has_initials_last(name.text) for name in names):
+        return [name if name.family else read_initials_last(name.text) for name in names]
+    return names
+
+
+@lru_cache(maxsize=20_000)  # the authors of one search repeat
+def _names_in_field(text: str) -> list[Name]:
+    if "\n" in text:
+        return [name for line in text.split("\n") for name in _names_in_field(line.strip())]
+    text = _AFFILIATION_NUMBERS.sub("", unescape(text))
+    if text.endswith(",") and _is_marked_organisation(text[:-1]):
+        return somebody([organisation(text[:-1].replace(",,", ","))])
+    if NOBODY.fullmatch(text):
+        return []
+    return somebody(map(read_name, split_list(text) if ";" in text or "；" in text or is_list(text) else [text]))
+
+
+def _is_marked_organisation(text: str) -> bool:
+    """Reference managers put a comma after an organisation, but some sites put one after `Vell, Ann` too."""
+    if "," not in text:
+        return not has_initials_last(text) and (";" not in text or is_organisation(text))
+    return bool(_NOT_GIVEN_NAMES.search(text))
