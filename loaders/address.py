@@ -13,15 +13,15 @@ _FORM = " or ".join(f"{backend.schemes[0]}://user@host:port/name" for backend in
 _SCHEME = re.compile(rf"\s*([a-z][\w+:]+(?=://)|{'|'.join(map(re.escape, BY_SCHEME))}):(.*?)\s*", re.DOTALL | re.I)
 # The password reaches to the last @, so that one typed with a bare @, / or # in it is neither cut nor shown.
 _URL = re.compile(
-    r"//(?:(?P<user>[^:]*)(?::(?P<password>.*))?@)?(?P<host>\[[^]]+]|[^:/?@]*)(?::(?P<port>[0-9]{1,5}))?"
-    r"/(?P<database>[^/?@]+)/?(?:\?(?P<options>[^@]*))?",
+    r"//(?:(?P<user>[^:/?]*)(?::(?P<password>.*))?@)?(?P<host>\[[^]]+]|[^:/?@]*)(?::(?P<port>[0-9]{1,5}))?"
+    r"(?:/|(?<=//))(?P<database>[^/?@]*)/?(?:\?(?P<options>[^@]*))?",
     re.DOTALL,
 )
 
 
 @dataclass(frozen=True)
 class Address:
-    """A database on a server. What is None comes from the option file or the defaults. Its text has no password."""
+    """A database on a server. What is None comes from the client's own settings. Its text has no password."""
 
     database: str
     host: str | None = None
@@ -33,7 +33,7 @@ class Address:
 
     def __str__(self) -> str:
         user = f"{self.user}@" if self.user else ""
-        host = f"[{self.host}]" if ":" in (self.host or "") else self.host or ""
+        host = f"[{self.host}]" if ":" in (self.host or "") else (self.host or "").replace("/", "%2F")
         port = f":{self.port}" if self.port else ""
         options = "?" + "&".join(map("=".join, self.options)) if self.options else ""
         return f"{self.scheme}://{user}{host}{port}/{self.database}{options}"
@@ -51,14 +51,14 @@ def locate(db: str | os.PathLike | None) -> Path | Address:
     if not (backend := BY_SCHEME.get(url[1].lower())):
         raise UsageError(f"bibmill cannot use a {url[1]}:// database. Give --db a DuckDB file's path or {_FORM}.")
     parts = _URL.fullmatch(url[2])
-    if not parts or int(parts["port"] or 0) > 65535:
+    if not parts or int(parts["port"] or 0) > 65535 or (backend.needs_name and not parts["database"]):
         raise UsageError(f"The database's address must have the form {_FORM}.")
     options = tuple(parse_qsl((parts["options"] or "").replace("+", "%2B")))  # they are paths, not a form's fields
     if any(name not in backend.options for name, _ in options):
         raise UsageError(f"The database's address takes only these options: {', '.join(backend.options)}.")
     return Address(
         database=unquote(parts["database"]),
-        host=parts["host"].strip("[]") or None,
+        host=unquote(parts["host"].strip("[]")) or None,
         port=int(parts["port"] or 0) or None,
         user=unquote(parts["user"] or "") or None,
         password=parts["password"] and unquote(parts["password"]),

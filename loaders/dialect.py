@@ -19,6 +19,10 @@ class Dialect(ABC):
     name: ClassVar[str]
     plans: ClassVar[Plans]
 
+    def stored_name(self, name: str) -> str:
+        """What the database calls a column that is declared under some name. `quote` gives this."""
+        return name
+
     def quote(self, name: str) -> str:
         return '"' + name.replace('"', '""') + '"'
 

@@ -1,11 +1,13 @@
 """Clear errors for the files that a load writes, itself or through DuckDB, whatever its target."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import duckdb
 
+from loaders.target import NotWritable
 from mr.errors import BibmillError
 
 
@@ -18,7 +20,10 @@ def writing(place: object) -> Iterator[None]:
     except (duckdb.OperationalError, duckdb.FatalException, duckdb.PermissionException) as error:
         raise BibmillError(f"Cannot write to {place}: {reason(error)}") from error
     except OSError as error:
-        raise BibmillError(f"Cannot write to {place}: {os.strerror(error.errno) if error.errno else error}.") from error
+        message = f"Cannot write to {place}: {os.strerror(error.errno) if error.errno else error}."
+        if isinstance(error, PermissionError) or error.errno == errno.EROFS:
+            raise NotWritable(f"{message} A load must be able to make files in that folder.") from error
+        raise BibmillError(message) from error
 
 
 @contextmanager

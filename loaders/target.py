@@ -4,7 +4,7 @@ The rules of a load are written once, on these primitives, in `storing`, `catalo
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
@@ -17,8 +17,9 @@ import pyarrow as pa
 from loaders.catalog.tables import CATALOGUE, LOADS, PATHS, check_format
 from loaders.dialect import Dialect
 from loaders.views import VIEWS
+from mr.errors import BibmillError
 from mr.model.derived import DECISIONS, DERIVED
-from mr.model.tables import AUTHORSHIPS, BIBLIOGRAPHIC, PUBLICATIONS, REJECTS, Column, Table
+from mr.model.tables import AUTHORSHIPS, BIBLIOGRAPHIC, PERSONS, PUBLICATIONS, REJECTS, Column, Table
 
 Rows: TypeAlias = Iterable[pa.RecordBatch]
 
@@ -43,22 +44,22 @@ def portions(*tables: pa.Table) -> Iterator[pa.Table]:
         yield pa.concat_tables(tables).slice(start, PORTION)
 
 
-class Tables(ABC):
-    """Some tables to read and change. `keys` has values of some of a table's columns, and picks the rows that equal
-    one of its rows; NULL equals NULL. The first of those columns should be one that the table indexes."""
+def unique_indexes(table: Table) -> tuple[str, ...]:
+    """The indexes that a user's foreign key can refer to."""
+    return ("id",) if table.name in (PUBLICATIONS.name, PERSONS.name) else ()
 
-    row_number: ClassVar[Column]  # a hidden column that every table has
+
+class NotWritable(BibmillError):
+    """The user lacks a right, or the database is read-only."""
+
+
+class Readable(ABC):
+    """Some tables. `keys` has values of some of a table's columns, and picks the rows that equal one of its rows;
+    NULL equals NULL. The first of those columns should be one that the table indexes."""
 
     @abstractmethod
     def read(self, table: Table, keys: pa.Table | None = None) -> Iterator[pa.RecordBatch]:
-        """Rows in no order. Read them to the end before the next call."""
-
-    @abstractmethod
-    def delete(self, table: Table, keys: pa.Table) -> None: ...
-
-    @abstractmethod
-    def fill(self, table: Table, rows: Rows) -> None:
-        """Add rows that have the table's columns."""
+        """Rows in no order."""
 
     @abstractmethod
     def count(self, table: Table) -> int: ...
@@ -68,6 +69,19 @@ class Tables(ABC):
         if keys is not None and not len(keys):
             return table.schema.empty_table()
         return pa.Table.from_batches(self.read(table, keys), table.schema)
+
+
+class Tables(Readable):
+    """Some tables to read and change, on one connection: read rows to their end before the next call."""
+
+    row_number: ClassVar[Column]  # a hidden column that every table has, for `take`
+
+    @abstractmethod
+    def delete(self, table: Table, keys: pa.Table) -> None: ...
+
+    @abstractmethod
+    def fill(self, table: Table, rows: Rows) -> None:
+        """Add rows that have the table's columns."""
 
     def take(self, table: Table, keys: pa.Table) -> pa.Table:
         """Delete some rows and give them, with one search for both."""
@@ -98,7 +112,9 @@ class Target(_Named, ABC):
     """A database that is locked for a load. Its text is its address without the password."""
 
     scratch: Path  # a work folder that lasts as long as the lock
-    stored: Tables  # the tables as they are, to read only
+    stored: Readable  # the tables as they are, for any thread, though not during a `transaction`
+    name_bytes: ClassVar[int | None] = None  # the most that a table's name may have in UTF-8
+    stores_nul: ClassVar[bool] = True  # whether text may have the character U+0000
 
     def __init__(self, place: object, prefix: str, say: Callable[[str], None]) -> None:
         super().__init__(place, prefix)
@@ -149,7 +165,7 @@ class Target(_Named, ABC):
             return [
                 f"the column {column} of {table}"
                 for table, column in self.columns(names)
-                if column not in declared.get(names[table], [column])
+                if column not in map(self.dialect.stored_name, declared.get(names[table], [column]))
             ] + self.attachments(names)
 
     def views(self, joined: str = "") -> dict[str, str]:
@@ -183,8 +199,11 @@ class Database(_Named, ABC):
     file: Path | None = None  # that holds it, unless a server does
 
     @abstractmethod
-    def query(self, sql: str, parameters: Sequence[Any] = ()) -> pa.RecordBatchReader:
-        """Stream a query's rows. Each `?` stands for a parameter, if any are given."""
+    def query(
+        self, sql: str, parameters: Sequence[Any] = (), tables: Mapping[str, Any] | None = None
+    ) -> pa.RecordBatchReader:
+        """Stream a query's rows. Each `?` stands for a parameter, if any are given. In DuckDB the query may also read
+        `tables`, which are DataFrames or Arrow tables, by their names."""
 
     @abstractmethod
     def existing(self) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.servers import KINDS, MissingServer, Server
+from tests.servers import KINDS, MissingServer, PostgresServer, Server
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -13,12 +13,14 @@ def _no_database_of_the_user():
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("BIBMILL_DB", raising=False)
         patch.setenv("MYSQL_PWD", "")  # overrules ~/.my.cnf
+        for name in [name for name in os.environ if name.startswith("PG")]:
+            patch.delenv(name)
         yield
 
 
 def _running(kind):
     try:
-        server = Server(kind, durable=False)
+        server = PostgresServer(durable=False) if kind == "postgresql" else Server(kind, durable=False)
     except MissingServer as missing:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(missing))
     with server:
@@ -35,9 +37,14 @@ def mysql_server():
     yield from _running("mysql")
 
 
+@pytest.fixture(scope="session")
+def postgresql_server():
+    yield from _running("postgresql")
+
+
 @pytest.fixture(params=KINDS)
 def server(request):
-    """Each of the two servers."""
+    """MariaDB and MySQL."""
     return request.getfixturevalue(f"{request.param}_server")
 
 
@@ -56,7 +63,12 @@ def mysql_db(mysql_server):
     return mysql_server.url()
 
 
-@pytest.fixture(params=["duckdb", *KINDS])
+@pytest.fixture
+def postgresql_db(postgresql_server):
+    return postgresql_server.url()
+
+
+@pytest.fixture(params=["duckdb", *KINDS, "postgresql"])
 def db(request):
     """A value for --db on each kind of target. The database does not exist yet."""
     return request.getfixturevalue(f"{request.param}_db")

@@ -1,15 +1,17 @@
-"""Throwaway MariaDB and MySQL servers on loopback, for tests and benchmarks."""
+"""Throwaway MariaDB, MySQL and PostgreSQL servers on loopback, for tests and benchmarks."""
 
 import getpass
 import itertools
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
+import psycopg
 import pymysql
 
 KINDS = ("mariadb", "mysql")
@@ -31,6 +33,22 @@ def find(kind):
     return Path(program)
 
 
+def _free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def _await(server, process, log):
+    deadline = time.monotonic() + 180
+    while True:
+        try:
+            return server.connect().close()
+        except (pymysql.OperationalError, psycopg.OperationalError):
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"{server.kind} did not start:\n{log.read_text()}") from None
+            time.sleep(0.05)
+
+
 class Server:
     """`with Server("mariadb") as server:` runs one whose root has no password. `options` go to the server program.
 
@@ -46,8 +64,7 @@ class Server:
     def __enter__(self):
         self.folder = Path(tempfile.mkdtemp(prefix=f"{self.kind}-"))
         self._common = ["--no-defaults", f"--datadir={self.folder / 'data'}", f"--user={getpass.getuser()}"]
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = _free_port()
         try:
             subprocess.run(self._installer(), check=True, capture_output=True)
             self.start()
@@ -67,14 +84,7 @@ class Server:
         network = ["--bind-address=127.0.0.1", f"--port={self.port}"]
         command = [self._program, *self._common, *own, *places, *network, *self._options]
         self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        deadline = time.monotonic() + 180
-        while True:
-            try:
-                return self.connect().close()
-            except pymysql.OperationalError:
-                if self._process.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError(f"{self.kind} did not start:\n{log.read_text()}") from None
-                time.sleep(0.05)
+        _await(self, self._process, log)
 
     def kill(self):
         """End the server as a crash would. `start` brings it back."""
@@ -105,8 +115,79 @@ class Server:
         return [script, *self._common, "--auth-root-authentication-method=normal", "--skip-test-db"]
 
 
+class PostgresServer:
+    """The same for PostgreSQL, whose superuser `postgres` needs no password, as every other role does over TCP.
+
+    It is the program that $BIBMILL_TEST_POSTGRES names, else the one on PATH, else Debian's newest.
+    """
+
+    kind = "postgresql"
+
+    def __init__(self, *options, durable=True):
+        folders = [os.environ.get("PATH", ""), *map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"))[::-1])]
+        program = shutil.which(os.environ.get("BIBMILL_TEST_POSTGRES") or "postgres", path=os.pathsep.join(folders))
+        if not program:
+            raise MissingServer("no postgresql server: put postgres on PATH or name it in $BIBMILL_TEST_POSTGRES")
+        self._program = Path(program).resolve()
+        self._options = [*(() if durable else _HASTY[self.kind]), *options]
+        self._names = (f"test_{number}" for number in itertools.count())
+        self._process = None
+        self.owner = "nobody" if getpass.getuser() == "root" else None  # it refuses to run as root
+
+    def __enter__(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="postgresql-"))
+        self.port = _free_port()
+        try:
+            if self.owner:
+                shutil.chown(self.folder, self.owner)
+            command = [self._program.with_name("initdb"), "--username=postgres", "--encoding=UTF8", "--no-sync"]
+            # A language's own order of text, as users' servers have.
+            command += ["--locale=C", "--locale-provider=icu", "--icu-locale=en", "data"]
+            subprocess.run(command, check=True, capture_output=True, cwd=self.folder, user=self.owner)
+            rules = (
+                "local all all trust\nhost all postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n"
+            )
+            (self.folder / "data" / "pg_hba.conf").write_text(rules)
+            self.start()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    __exit__ = Server.__exit__
+
+    def start(self):
+        log = self.folder / "server.log"
+        command = [self._program, "-D", "data", "-k", self.folder, "-h", "127.0.0.1", "-p", str(self.port)]
+        # Shared memory of the other kinds would outlive a kill.
+        command += ["--dynamic_shared_memory_type=mmap", *self._options]
+        with log.open("a") as output:
+            self._process = subprocess.Popen(command, stdout=output, stderr=output, cwd=self.folder, user=self.owner)
+        _await(self, self._process, log)
+
+    def kill(self):
+        """End the server as a crash would: this signal makes all its processes quit without saving."""
+        if self._process:
+            self._process.send_signal(signal.SIGQUIT)
+            self._process.wait()
+
+    def connect(self, database=None):
+        return psycopg.connect(self.url(database or "postgres"), autocommit=True)
+
+    def run(self, *statements, database=None):
+        """The rows of the last statement."""
+        with self.connect(database) as connection:
+            cursors = [connection.execute(statement) for statement in statements]
+            return cursors[-1].fetchall() if cursors[-1].description else []
+
+    def url(self, database=None):
+        """What --db takes. Without a name it is a database that does not exist yet."""
+        return f"postgresql://postgres@127.0.0.1:{self.port}/{database or next(self._names)}"
+
+
 # The log still reaches the operating system at each commit, so killing the server loses nothing.
 _HASTY = {
+    "postgresql": ["--fsync=off", "--full_page_writes=off", "--wal_level=minimal", "--max_wal_senders=0"],
     "mariadb": ["--innodb-flush-log-at-trx-commit=2", "--innodb-flush-method=nosync", "--debug-no-sync"],
     "mysql": [
         "--innodb-flush-log-at-trx-commit=2",

@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from loaders import target
 from loaders.duckdb.dialect import DIALECT
+from loaders.duckdb.names import check_name
 from loaders.errors import interruptible, reason
 from loaders.target import Database
 from mr.errors import BibmillError
@@ -34,7 +35,7 @@ class Busy(BibmillError):
 
 def attach(path: Path, access: Access, patience: float = 0, **settings: str) -> duckdb.DuckDBPyConnection:
     """A new engine with the file as `bibmill`. `duckdb.connect(path)` would share an engine with whatever in this
-    process has the path open, and so go on showing a file that a load has replaced."""
+    process has the path open, and so keep showing a file that a load has replaced."""
     engine = duckdb.connect(config={"storage_compatibility_version": "v1.0.0", **settings})
     text = str(path).replace("'", "''")
     options = {"write": "READ_WRITE", "read": "READ_ONLY", "map": "READ_ONLY, IO_MODE 'MMAP'"}[access]
@@ -44,6 +45,10 @@ def attach(path: Path, access: Access, patience: float = 0, **settings: str) -> 
             engine.execute(f"ATTACH '{text}' AS bibmill (TYPE duckdb, {options}); USE bibmill")
             return engine
         except duckdb.Error as error:
+            if "not a valid DuckDB" in str(error):
+                raise BibmillError(
+                    f"{path} is not a valid DuckDB file. Give --db another name, such as bibmill.duckdb."
+                ) from error
             here = "file handle conflict" in str(error)  # waiting cannot help with a connection of this process
             if not (here or "set lock on file" in str(error) or "already open in" in str(error)):
                 raise
@@ -71,13 +76,18 @@ class DuckDBDatabase(Database):
 
     def __init__(self, path: Path, prefix: str) -> None:
         super().__init__(path, prefix)
+        check_name(path)
         self.file = self._path = path.resolve()
         self._engine: duckdb.DuckDBPyConnection | None = None
         self._seen: object = None
 
-    def query(self, sql: str, parameters: Sequence[Any] = ()) -> pa.RecordBatchReader:
+    def query(
+        self, sql: str, parameters: Sequence[Any] = (), tables: Mapping[str, Any] | None = None
+    ) -> pa.RecordBatchReader:
         with self._explained():
             cursor = session(self._current())
+            for name, table in (tables or {}).items():
+                cursor.register(name, table)
             result = cursor.sql(sql, params=list(parameters) or None)
             reader = (
                 pa.table({}).to_reader() if result is None else _without_decimals(result).to_arrow_reader(ROW_GROUP)

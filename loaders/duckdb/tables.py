@@ -1,13 +1,13 @@
 """Filling and searching tables in DuckDB, which has no index on them: each search is a scan."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import duckdb
 import pyarrow as pa
 
-from loaders.duckdb.connection import ROW_GROUP
-from loaders.target import Rows, Tables, Target
+from loaders.duckdb.connection import ROW_GROUP, session
+from loaders.target import Readable, Rows, Tables, Target
 from mr.model.relation import Relation
 from mr.model.tables import Column, Kind, Table
 
@@ -54,3 +54,18 @@ class DuckDBTables(Tables):
             for name in keys.column_names
         )
         return f'WHERE EXISTS (FROM "bibmill keys" k WHERE {equal})'
+
+
+class StoredTables(Readable):
+    """Each reader has a connection of its own, so that several tables can feed a rebuild."""
+
+    def __init__(self, engine: Callable[[], duckdb.DuckDBPyConnection], owner: Target) -> None:
+        self._engine, self._owner = engine, owner
+
+    def read(self, table: Table, keys: pa.Table | None = None) -> Iterator[pa.RecordBatch]:
+        with session(self._engine()) as cursor:
+            yield from DuckDBTables(cursor, self._owner).read(table, keys)
+
+    def count(self, table: Table) -> int:
+        with session(self._engine()) as cursor:
+            return DuckDBTables(cursor, self._owner).count(table)

@@ -12,9 +12,10 @@ import filelock
 from loaders import target
 from loaders.duckdb.connection import EXISTING_SQL, Access, Busy, attach, session, signature
 from loaders.duckdb.dialect import DIALECT
-from loaders.duckdb.tables import DuckDBTables
+from loaders.duckdb.names import check_name
+from loaders.duckdb.tables import DuckDBTables, StoredTables
 from loaders.errors import writing
-from loaders.target import Rows, Tables, Target, concurrently, outdated_views
+from loaders.target import NotWritable, Rows, Tables, Target, concurrently, outdated_views
 from mr.cores import cores
 from mr.errors import BibmillError
 from mr.model.tables import PUBLICATIONS, Column, Kind, Table
@@ -51,10 +52,12 @@ class DuckDBTarget(Target):
 
     def __init__(self, path: Path, prefix: str, say: Callable[[str], None]) -> None:
         super().__init__(path, prefix, say)
+        check_name(path)
         self._path = path.resolve()
         self._wal = Path(f"{self._path}.wal")
         self.scratch = Path(f"{self._path}.bibmill-work")
         self._reader: duckdb.DuckDBPyConnection | None = None
+        self.stored = StoredTables(self._held, self)
 
     def open(self, cleanup: ExitStack) -> None:
         if "?" in str(self._path):
@@ -66,7 +69,7 @@ class DuckDBTarget(Target):
         if not self._path.parent.is_dir():
             raise BibmillError(f"The folder of {self} does not exist. Make it, or give --db another path.")
         if self._path.exists() and not os.access(self._path, os.W_OK):
-            raise BibmillError(f"{self} is read-only. Allow writing to it, or give --db another path.")
+            raise NotWritable(f"{self} is read-only. Allow writing to it, or give --db another path.")
         cleanup.enter_context(self._locked())
         shutil.rmtree(self.scratch, ignore_errors=True)
         cleanup.callback(shutil.rmtree, self.scratch, ignore_errors=True)
@@ -169,7 +172,11 @@ class DuckDBTarget(Target):
         """Open the file for reading, which also keeps other programs from writing what the swap would lose."""
         if self._reader is None and signature(self._path):
             self._reader = self._attach(self._path, "read", patience=2)
-            self.stored = DuckDBTables(self._reader, self)
+
+    def _held(self) -> duckdb.DuckDBPyConnection:
+        self._hold()
+        assert self._reader
+        return self._reader
 
     def _let_go(self) -> None:
         if self._reader:
@@ -194,12 +201,25 @@ class DuckDBTarget(Target):
                 raise Busy(f"Another program wrote to {self} during the load, which stored nothing. Try again.")
             self._let_go()
             if self._path.exists():
-                shutil.copymode(self._path, copy)
+                self._pass_on_access(copy)
             self._wal.unlink(missing_ok=True)  # of a database that was removed
             copy.replace(self._path)
         finally:
             copy.unlink(missing_ok=True)
             wal.unlink(missing_ok=True)
+
+    def _pass_on_access(self, copy: Path) -> None:
+        """Give the new file the old one's group, owner, permissions and access control list."""
+        old = self._path.stat()
+        try:
+            if copy.stat().st_gid != old.st_gid:
+                os.chown(copy, -1, old.st_gid)
+            if copy.stat().st_uid != old.st_uid:
+                os.chown(copy, old.st_uid, -1)
+        except PermissionError:
+            self.say(f"{self} becomes your file: only root can give a new file to its former owner or another's group.")
+        shutil.copystat(self._path, copy)
+        copy.touch()
 
 
 def _type(table: Table, column: Column, is_old_storage: bool) -> str:

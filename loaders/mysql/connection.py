@@ -1,13 +1,11 @@
 """Connecting to MySQL or MariaDB, and reading from it."""
 
-import getpass
 import re
 import socket
 import ssl
 import struct
-import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
 import pyarrow as pa
@@ -17,20 +15,20 @@ from pymysql.constants import FIELD_TYPE as FIELD
 from pymysql.cursors import SSCursor
 
 from loaders.address import Address
-from loaders.catalog.tables import CATALOGUE
 from loaders.mysql import login
 from loaders.mysql.dialect import DIALECT
-from loaders.target import Database
+from loaders.servers import connection as server
+from loaders.servers.connection import BATCH, KEEPALIVE, ServerDatabase, check_spelling, with_password
+from loaders.target import NotWritable
 from mr.errors import BibmillError
 
 _DENIED = (ER.ACCESS_DENIED_ERROR, 1698)
 _GONE = (CR.CR_SERVER_GONE_ERROR, CR.CR_SERVER_LOST, ER.SERVER_SHUTDOWN, 0, 1927, 4031)
 _OTHER_NAME = (62, 64)  # OpenSSL's codes for a certificate of another host name and of another IP address
 _PACKET = 1 << 18
-GREETING = 20.0  # seconds, which allow for a server that first looks up the client's name
-# A host that vanishes closes no connection. These probes notice it in two minutes, where systems take two hours, and
-# keep a firewall from dropping the connection while the load parses. macOS calls the first TCP_KEEPALIVE.
-_PROBES = {"TCP_KEEPIDLE": 60, "TCP_KEEPALIVE": 60, "TCP_KEEPINTVL": 10, "TCP_KEEPCNT": 6}
+_PROBES = dict(zip(("TCP_KEEPIDLE", "TCP_KEEPINTVL", "TCP_KEEPCNT"), KEEPALIVE, strict=True))
+_PROBES["TCP_KEEPALIVE"] = _PROBES["TCP_KEEPIDLE"]  # its name on macOS
+_READ_ONLY = (ER.OPTION_PREVENTS_STATEMENT, 1792, 1836)
 _ARROW = {
     **dict.fromkeys((FIELD.TINY, FIELD.SHORT, FIELD.INT24, FIELD.LONG, FIELD.YEAR), pa.int32()),
     **dict.fromkeys((FIELD.FLOAT, FIELD.DOUBLE, FIELD.NEWDECIMAL), pa.float64()),
@@ -38,8 +36,6 @@ _ARROW = {
     FIELD.LONGLONG: pa.int64(),
     FIELD.DATE: pa.date32(),
 }
-_QUOTED_OR_MARK = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|/\*.*?\*/|(?:--\s|#)[^\n]*|(\?)""", re.S)
-_typed_passwords: dict[Address, str] = {}  # so that a command which connects again does not ask again
 
 
 class Connection(pymysql.Connection):
@@ -63,7 +59,7 @@ class Connection(pymysql.Connection):
 
     def _get_server_information(self) -> None:
         """PyMySQL would wait for ever at the port of a server that lets its client speak first, as web servers do."""
-        self._sock.settimeout(GREETING)
+        self._sock.settimeout(server.LOGIN_SECONDS)
         try:
             super()._get_server_information()  # type: ignore[misc]
         except (pymysql.Error, struct.error, ValueError, IndexError) as error:
@@ -87,7 +83,7 @@ class Connection(pymysql.Connection):
 
         def batches() -> Iterator[pa.RecordBatch]:
             try:
-                while rows := cursor.fetchmany(20_000):
+                while rows := cursor.fetchmany(BATCH):
                     columns = zip(zip(*rows, strict=True), schema.types, strict=True)
                     yield pa.record_batch([_column(values, kind) for values, kind in columns], schema)
             except BaseException:
@@ -116,16 +112,11 @@ class Connection(pymysql.Connection):
     def existing(self) -> list[str]:
         return [name for (name,) in self.run("SHOW TABLES")]
 
-    def check_spelling(self, prefix: str) -> None:
-        """bibmill compares table names in any case, as DuckDB does. A server on Linux tells them apart."""
-        wanted, names = prefix + CATALOGUE.name, self.existing() if prefix else []
-        other = next((name for name in names if name.casefold() == wanted.casefold()), None)
-        if other and wanted not in names and self.run("SELECT @@lower_case_table_names") == [("0",)]:
-            stored = other.removesuffix(CATALOGUE.name)
-            raise BibmillError(
-                f"The database has the prefix {stored}, which differs from {prefix} only in case. "
-                f"Write --prefix {stored}, or choose another."
-            )
+    def literal(self, value: Any) -> str:
+        return self.escape(value)
+
+    def tells_case_apart(self) -> bool:
+        return self.run("SELECT @@lower_case_table_names") == [("0",)]
 
     def abandon(self) -> None:
         """Close, without reading the rest of a result first."""
@@ -151,16 +142,12 @@ def _column(values: tuple, kind: pa.DataType) -> pa.Array:
 
 def log_in(address: Address, settings: str) -> Connection:
     """Connect, to no database yet, and set some session variables."""
-    arguments = login.arguments(address, _typed_passwords.get(address))
-    try:
-        connection = Connection(**arguments)
-    except pymysql.OperationalError as error:
-        if error.args[0] not in _DENIED or arguments["password"] or not (sys.stdin and sys.stdin.isatty()):
-            raise
-        password = getpass.getpass(f"Password for {address}: ")
-        arguments["password"] = password.encode()
-        connection = Connection(**arguments)
-        _typed_passwords[address] = password
+
+    def wants_password(error: Exception) -> bool:
+        is_denied = isinstance(error, pymysql.OperationalError) and error.args[0] in _DENIED
+        return is_denied and not login.arguments(address, None)["password"]
+
+    connection = with_password(address, lambda typed: Connection(**login.arguments(address, typed)), wants_password)
     connection.decoders = {}
     # A load waits for its parser and a stream for its reader, longer than hosted servers allow by default.
     waits = "wait_timeout = 604800, net_read_timeout = 86400, net_write_timeout = 86400"
@@ -195,63 +182,30 @@ def explained(address: Address) -> Iterator[None]:
         elif code in _GONE:
             message = f"The connection to {address} was lost. Try again when the server is back."
         elif code in (ER.DBACCESS_DENIED_ERROR, ER.TABLEACCESS_DENIED_ERROR, ER.COLUMNACCESS_DENIED_ERROR):
-            message = f"{address}: {text}. Ask for the privilege, or use another user."
+            raise NotWritable(f"{address}: {text}. Ask for the privilege, or use another user.") from error
+        elif code in _READ_ONLY:
+            raise NotWritable(f"{address}: {text}. Only a load can write, and only to a primary server.") from error
         else:
             message = f"{address}: {text} (error {code})"
         raise BibmillError(message) from error
 
 
-class MySQLDatabase(Database):
+class MySQLDatabase(ServerDatabase[Connection]):
     dialect = DIALECT
-
-    def __init__(self, address: Address, prefix: str) -> None:
-        super().__init__(address, prefix)
-        self._address = address
-        self._idle: list[Connection] = []  # a stream has a connection to itself until it ends
-
-    def query(self, sql: str, parameters: Sequence[Any] = ()) -> pa.RecordBatchReader:
-        results = self._results(sql, parameters)
-        return pa.RecordBatchReader.from_batches(next(results), results)
-
-    def existing(self) -> list[str]:
-        return self.query("SHOW TABLES").read_all()[0].to_pylist()
-
-    def close(self) -> None:
-        while self._idle:
-            self._idle.pop().abandon()
-
-    def _results(self, sql: str, parameters: Sequence[Any]) -> Iterator[Any]:
-        """The schema, then the batches."""
-        with explained(self._address):
-            connection = self._idle.pop() if self._idle else self._connect()
-            try:
-                schema, batches = connection.stream(_bound(sql, [connection.escape(value) for value in parameters]))
-                yield schema
-                yield from batches
-            except BaseException as error:
-                connection.abandon()
-                if isinstance(error, pa.ArrowInvalid):
-                    raise BibmillError(f"{error}. Cast that column to CHAR.") from error
-                raise
-            self._idle.append(connection)
+    quoted_or_mark = re.compile(
+        r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|/\*.*?\*/|(?:--\s|#)[^\n]*|(?P<mark>\?)""", re.S
+    )
 
     def _connect(self) -> Connection:
         connection = log_in(self._address, "group_concat_max_len = 1073741824")
         try:
             connection.select_db(self._address.database)
-            connection.check_spelling(self.prefix)
+            check_spelling(connection, self.prefix)
             connection.run("SET SESSION TRANSACTION READ ONLY")
         except BaseException:
             connection.abandon()
             raise
         return connection
 
-
-def _bound(sql: str, literals: list[str]) -> str:
-    if not literals:
-        return sql
-    marks = sum(bool(found[1]) for found in _QUOTED_OR_MARK.finditer(sql))
-    if marks != len(literals):
-        raise BibmillError(f"The query has {marks} places for parameters, and {len(literals)} were given.")
-    rest = iter(literals)
-    return _QUOTED_OR_MARK.sub(lambda found: next(rest) if found[1] else found[0], sql)
+    def _explained(self) -> AbstractContextManager[None]:
+        return explained(self._address)

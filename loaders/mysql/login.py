@@ -1,4 +1,4 @@
-"""What it takes to log in: the address, filled up from $MYSQL_PWD and ~/.my.cnf, as PyMySQL's arguments."""
+"""What it takes to log in: the address, completed from $MYSQL_PWD and ~/.my.cnf, as PyMySQL's arguments."""
 
 import os
 import re
@@ -27,7 +27,7 @@ def arguments(address: Address, typed_password: str | None) -> dict[str, Any]:
     path = given.get("unix_socket") or (saved.get("socket") if local else None)
     passwords = (address.password, typed_password, os.environ.get("MYSQL_PWD"), saved.get("password"))
     if not re.fullmatch("[0-9]{0,5}", saved.get("port", "")):
-        raise BibmillError("The port in ~/.my.cnf is not a number. Mend it there.")
+        raise BibmillError("The port in ~/.my.cnf is not a number. Fix it there.")
     if "ssl_ca" in given:  # the file's mode may not undo what the address asks for
         saved.pop("ssl_mode", None)
     return {

@@ -1,17 +1,18 @@
 """Making, filling and searching tables in MySQL and MariaDB."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import pyarrow as pa
 import pymysql
 
 from loaders.mysql.connection import Connection
 from loaders.mysql.dialect import DIALECT
-from loaders.target import Rows, Tables, only
+from loaders.servers.target import ServerTables
+from loaders.target import Rows, only, unique_indexes
 from mr.errors import BibmillError
 from mr.model import tsv
-from mr.model.tables import AUTHOR_YEAR, MAX_ID_LENGTH, PERSONS, PUBLICATIONS, Column, Kind, Table
+from mr.model.tables import MAX_ID_LENGTH, Column, Kind, Table
 
 _TYPES = {
     Kind.ID: f"VARCHAR({MAX_ID_LENGTH})",
@@ -28,30 +29,35 @@ _KINDS = {kind.arrow: kind for kind in Kind} | {pa.string(): Kind.TEXT}
 _INDEXED_CHARACTERS = 64
 _FORBIDDEN = (1148, 3948, 4166)  # LOAD DATA LOCAL is, on old servers, in MySQL and in MariaDB
 _FORMAT = "CHARACTER SET utf8mb4 FIELDS TERMINATED BY x'09' ENCLOSED BY '' ESCAPED BY x'5c' LINES TERMINATED BY x'0a'"
+_SMALL = 2_000  # rows
 _STATEMENT_BYTES = 64 << 20  # bounds what the server must roll back when a load is stopped
 
 quote = DIALECT.quote
 
 
-class MySQLTables(Tables):
+class MySQLTables(ServerTables):
     row_number = Column("_row_number", Kind.BIGINT)
 
     def __init__(self, connection: Connection, name: Callable[[str], str], local_infile: bool) -> None:
         self._connection, self._name, self._local_infile = connection, name, local_infile
 
     def build(self, table: Table, rows: Rows) -> None:
-        """Create, fill, and only then index, which takes half the time."""
-        self.create(table)
-        self.fill(table, rows)
-        if indexes := [_index(table, name) for name in table.indexes]:
-            self._connection.run(f"ALTER TABLE {self._name(table.name)} {', '.join(indexes)}")
+        """Indexing a full table takes half the time of filling an indexed one, but a statement more."""
+        batches = (batch for batch in rows if batch.num_rows)
+        first = list(itertools.islice(batches, 2))
+        is_small = len(first) < 2 and sum(map(len, first)) < _SMALL
+        indexes = [_index(table, index) for index in table.indexes]
+        self.create(table, indexes=indexes if is_small else ())
+        self.fill(table, itertools.chain(first, batches))
+        if indexes and not is_small:
+            self._connection.run(f"ALTER TABLE {self._name(table.name)} ADD {', ADD '.join(indexes)}")
 
-    def create(self, table: Table, comment: str = "", temporary: bool = False) -> None:
+    def create(self, table: Table, comment: str = "", temporary: bool = False, indexes: Sequence[str] = ()) -> None:
         columns = list(map(definition, table.columns))
         # Clusters and hosted servers insist on a primary key. It takes the place of InnoDB's own row number.
         columns.append(f"{self.row_number.name} BIGINT UNSIGNED AUTO_INCREMENT INVISIBLE PRIMARY KEY")
         self._connection.run(
-            f"CREATE {'TEMPORARY' * temporary} TABLE {self._name(table.name)} ({', '.join(columns)}) "
+            f"CREATE {'TEMPORARY' * temporary} TABLE {self._name(table.name)} ({', '.join([*columns, *indexes])}) "
             f"ENGINE InnoDB ROW_FORMAT DYNAMIC COLLATE {self._connection.exact} COMMENT '{comment}'"
         )
 
@@ -95,7 +101,7 @@ class MySQLTables(Tables):
         self._connection.run("DROP TEMPORARY TABLE IF EXISTS bibmill_keys")
         temporary.create(holder, temporary=True)
         temporary.fill(holder, keys.to_batches(100_000))
-        indexes = {name: quote(name) for name in table.indexes} | {self.row_number.name: "PRIMARY"}
+        indexes = {name: quote(name) for name in index_names(table)} | {self.row_number.name: "PRIMARY"}
         index = f"FORCE INDEX ({indexes[names[0]]})" if names[0] in indexes else ""
         equal = " AND ".join(f"t.{quote(name)} <=> k.k{n}" for n, name in enumerate(names))
         return f"bibmill_keys k STRAIGHT_JOIN {self._name(table.name)} t {index} ON {equal}"
@@ -135,10 +141,12 @@ def definition(column: Column) -> str:
     return f"{quote(column.name)} {_TYPES[column.kind]}"
 
 
-def _index(table: Table, name: str) -> str:
-    kind = only(table, name).columns[0].kind
-    parts = quote(name) + (f"({_INDEXED_CHARACTERS})" if _TYPES[kind] == "LONGTEXT" else "")
-    if table == AUTHOR_YEAR:  # a merge seeks single years of authors who have fifty, and `top` each year's busiest
-        parts += ", year"
-    unique = "UNIQUE" if table in (PUBLICATIONS, PERSONS) and name == "id" else ""
-    return f"ADD {unique} INDEX {quote(name)} ({parts})"
+def index_names(table: Table) -> list[str]:
+    """An index has the name of its first column."""
+    return [index.split(", ")[0] for index in table.indexes]
+
+
+def _index(table: Table, index: str) -> str:
+    columns = only(table, *index.split(", ")).columns
+    parts = [quote(c.name) + (f"({_INDEXED_CHARACTERS})" if _TYPES[c.kind] == "LONGTEXT" else "") for c in columns]
+    return f"{'UNIQUE' * (index in unique_indexes(table))} INDEX {quote(columns[0].name)} ({', '.join(parts)})"

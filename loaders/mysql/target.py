@@ -1,38 +1,27 @@
 """MySQL and MariaDB as a target. New tables are built under work names and swapped in by one RENAME TABLE."""
 
-import hashlib
-import itertools
 import re
-import secrets
-import shutil
-import tempfile
-import time
-from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager
 
 import pymysql
 from pymysql.constants import ER
 
 from loaders import target
-from loaders.address import Address
-from loaders.errors import writing
 from loaders.mysql.connection import Connection, explained, log_in
 from loaders.mysql.dialect import DIALECT
-from loaders.mysql.tables import MySQLTables, definition
-from loaders.target import Rows, Tables, Target, concurrently, outdated_views, viewed
+from loaders.mysql.tables import MySQLTables, definition, index_names
+from loaders.servers.target import WORK, ServerTarget
+from loaders.target import Tables, viewed
 from mr.errors import BibmillError, UsageError
 from mr.model.tables import PUBLICATIONS, Column, Kind, Table
-from mr.work_folder import temporary_folder
 
 _MAX_NAME = 64
-_CONNECTIONS = 3
-# A statement that waits for a table makes new readers wait behind it, so it gives up soon and tries again.
 _SETTINGS = (
     "sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', lock_wait_timeout = 1, sql_safe_updates = 0, "
     "unique_checks = 1, sql_select_limit = 18446744073709551615"
 )
-_PROBE = Table("probe", "", (Column("id", Kind.ID),), indexes=("id",))
+_PROBE = Table("probe", "", (Column("id", Kind.ID),))
 
 # MySQL's GROUP_CONCAT stops at 1,024 bytes unless each reader raises a setting. A JSON array has no such limit, and
 # in its text `", "` stands only between names, since quotes within them are escaped: ["A", "B"] becomes ["A|B"].
@@ -54,131 +43,76 @@ WHERE table_schema = DATABASE() AND constraint_type IN ('CHECK', 'FOREIGN KEY')
 UNION ALL SELECT referenced_table_name, CONCAT('the foreign key of ', table_name, ' to ', referenced_table_name)
 FROM information_schema.referential_constraints WHERE constraint_schema = DATABASE()
 """
-_WORK = "bibmill_work_"
 
 
-class MySQLTarget(Target):
+class MySQLTarget(ServerTarget[Connection]):
     dialect = DIALECT
-
-    def __init__(self, address: Address, prefix: str, say: Callable[[str], None]) -> None:
-        super().__init__(address, prefix, say)
-        self._address = address
-        # Marks the lock and the work tables as those of this database and prefix, and `_own` as those of this load.
-        self._mark = _WORK + _digest(address.database.casefold(), prefix.casefold())
-        self._own = f"{self._mark}_{secrets.token_hex(4)}"
-        self._work_names = (f"{self._own}_{number}" for number in itertools.count())
-        self._local_infile = True
-
-    def open(self, cleanup: ExitStack) -> None:
-        self._check_names(["bibmill_versions"])
-        self._main = log_in(self._address, _SETTINGS)
-        cleanup.callback(self._main.abandon)
-        try:
-            self._use(self._main)
-        except pymysql.OperationalError as error:
-            if error.args[0] != ER.BAD_DB_ERROR:
-                raise
-            name = self.quote(self._address.database)
-            self._main.run(f"CREATE DATABASE IF NOT EXISTS {name} COLLATE {self._main.exact}")
-            self._use(self._main)
-        self._lock()
-        self._main.check_spelling(self.prefix)
-        self._drop_work(self._main, self._mark)
-        self._make_scratch(cleanup)
-        with self._working():
-            self._probe()
-        self.stored = self._tables(self._main)
-
-    def existing(self) -> list[str]:
-        return self._main.existing()
+    driver_error = pymysql.Error
+    _local_infile = True
 
     def columns(self, names: Collection[str]) -> list[tuple[str, str]]:
         return [
             (table, column)
             for table, column, comment, extra in self._main.run(_COLUMNS, list(names))
-            if table in names and not ("INVISIBLE" in extra and (column.startswith("_") or comment.startswith(_WORK)))
+            if table in names and not ("INVISIBLE" in extra and (column.startswith("_") or comment.startswith(WORK)))
         ]
 
     def attachments(self, names: Collection[str]) -> list[str]:
         return [words for table, words in self._main.run(_ATTACHMENTS) if table in names]
 
     @contextmanager
-    def rebuild(self, tables: dict[Table, Rows], drop: Collection[str]) -> Iterator[Tables]:
-        staged = {table.name: next(self._work_names) for table in tables}
-        self._check_names(staged)
-        existing = {name.casefold() for name in self.existing()}
-        leaving = [*staged, *drop, *outdated_views([*staged, *drop])]
-        leaving = [name for name in leaving if (self.prefix + name).casefold() in existing]
-        self._check_references(leaving)
-        with self._working() as connect:
-            connections = [connect() for _ in range(_CONNECTIONS)]
-            idle = list(connections)
-
-            def build(table: Table, rows: Rows) -> None:
-                connection = idle.pop()
-                self._tables(connection, staged).build(table, rows)
-                idle.append(connection)
-
-            concurrently(build, tables, _CONNECTIONS, lambda: self._kill(connections))
-            yield self._tables(connections[0], staged)
-            for table in tables:
-                if table.name in leaving:
-                    self._copy_indexes(connections[0], table, staged[table.name])
-            if PUBLICATIONS.name in staged:
-                staged |= self._stage_views([table for table in tables if table.name in viewed()], leaving)
-            moves = [f"{self.name(name)} TO {next(self._work_names)}" for name in leaving]
-            moves += [f"{work} TO {self.name(name)}" for name, work in staged.items()]
-            self._patiently(self._main, f"RENAME TABLE {', '.join(moves)}")
-
-    @contextmanager
     def transaction(self) -> Iterator[Tables]:
         self._main.run(f"SET lock_wait_timeout = {int(target.PATIENCE)}")
-        self._main.begin()
-        try:
-            yield self.stored
-        except Exception:
-            with suppress(pymysql.Error):
-                self._main.rollback()
-            raise
-        except BaseException:
-            self._main.abandon()  # the server rolls back, and nobody has to wait for it
-            raise
-        self._main.commit()
+        with super().transaction() as tables:
+            yield tables
         self._main.run(f"SET {_SETTINGS}")
 
-    @contextmanager
-    def explained(self) -> Iterator[None]:
-        with writing(f"the work folder in {temporary_folder()} ($TMPDIR names another)"), explained(self._address):
-            yield
+    def _connect(self, creating: bool = False) -> Connection:
+        connection = log_in(self._address, _SETTINGS)
+        try:
+            connection.select_db(self._address.database)
+        except pymysql.OperationalError as error:
+            if not creating or error.args[0] != ER.BAD_DB_ERROR:
+                raise
+            name = self.quote(self._address.database)
+            connection.run(f"CREATE DATABASE IF NOT EXISTS {name} COLLATE {connection.exact}")
+            connection.select_db(self._address.database)
+        connection.run("SET max_statement_time = 0" if connection.is_mariadb else "SET max_execution_time = 0")
+        return connection
+
+    def _whereabouts(self) -> tuple[object, object]:
+        return (self._main.host, self._main.port, self._main.unix_socket), self._address.database.casefold()
+
+    def _try_lock(self, seconds: float) -> bool:
+        return self._main.run("SELECT GET_LOCK(%s, %s)", self._mark, seconds) == [("1",)]
 
     def _tables(self, connection: Connection, staged: dict[str, str] | None = None) -> MySQLTables:
         return MySQLTables(connection, staged.__getitem__ if staged else self.name, self._local_infile)
 
-    def _use(self, connection: Connection) -> None:
-        connection.select_db(self._address.database)
-        connection.run("SET max_statement_time = 0" if connection.is_mariadb else "SET max_execution_time = 0")
-
-    def _lock(self) -> None:
-        """The lock ends with the connection, so a killed load leaves none."""
-        if self._main.run("SELECT GET_LOCK(%s, 0)", self._mark) != [("1",)]:
-            self.say(f"Waiting for another load into {self}.")
-            if self._main.run("SELECT GET_LOCK(%s, %s)", self._mark, target.PATIENCE) != [("1",)]:
-                raise BibmillError(f"Another load is writing to {self}. Try again when it has ended.")
-
-    def _make_scratch(self, cleanup: ExitStack) -> None:
-        parent = temporary_folder()
-        stem = f"bibmill-{_digest(self._main.host, self._main.port, self._main.unix_socket, self._mark)}-"
-        for leftover in parent.glob(f"{stem}*"):
-            shutil.rmtree(leftover, ignore_errors=True)
-        self.scratch = Path(tempfile.mkdtemp(prefix=stem, dir=parent))
-        cleanup.callback(shutil.rmtree, self.scratch, ignore_errors=True)
+    def _swap(
+        self, connection: Connection, tables: Collection[Table], staged: dict[str, str], leaving: list[str]
+    ) -> None:
+        self._check_references(leaving)
+        for table in tables:
+            if table.name in leaving:
+                self._copy_indexes(connection, table, staged[table.name])
+        if PUBLICATIONS.name in staged:
+            staged = staged | self._stage_views([table for table in tables if table.name in viewed()], leaving)
+        moves = [f"{self.name(name)} TO {next(self._work_names)}" for name in leaving]
+        moves += [f"{work} TO {self.name(name)}" for name, work in staged.items()]
+        if moves:
+            self._patiently(self._main.run, f"RENAME TABLE {', '.join(moves)}")
 
     def _probe(self) -> None:
-        """Do in small what a load does, to meet a missing privilege before the parsing and not after it."""
+        with self._working():
+            self._try_each_statement()
+
+    def _try_each_statement(self) -> None:
         staged = {_PROBE.name: next(self._work_names)}
         tables = self._tables(self._main, staged)
         self._main.run(f"DROP TABLE IF EXISTS {staged[_PROBE.name]}")  # first, lest it make what it cannot remove
-        tables.build(_PROBE, [])
+        tables.create(_PROBE)
+        self._main.run(f"ALTER TABLE {staged[_PROBE.name]} COMMENT ''")
         if not tables.takes_local_infile(_PROBE):
             self._local_infile = False
             self.say("The server forbids LOAD DATA LOCAL (local_infile), so rows go in as INSERTs, which is slower.")
@@ -190,7 +124,7 @@ class MySQLTarget(Target):
         """Give a new table the indexes that the user made on the stored one."""
         [(_, sql)] = connection.run(f"SHOW CREATE TABLE {self.name(table.name)}")
         for index, name in _INDEX.findall(sql):
-            if name.replace("``", "`") not in table.indexes:
+            if name.replace("``", "`") not in index_names(table):
                 try:
                     connection.run(f"ALTER TABLE {work} ADD {index}")
                 except pymysql.Error as error:
@@ -213,42 +147,13 @@ class MySQLTarget(Target):
                 self._tables(self._main).create(table, comment=self._own)
             elif lacking := [c for c in table.columns if (self.prefix + table.name, c.name) not in present]:
                 added = ", ".join(f"ADD {definition(column)} INVISIBLE COMMENT '{self._own}'" for column in lacking)
-                self._patiently(self._main, f"ALTER TABLE {self.name(table.name)} {added}")
+                self._patiently(self._main.run, f"ALTER TABLE {self.name(table.name)} {added}")
         for view, work in staged.items():
             # Left to itself, MySQL would work out all of `documents` to show three rows of it.
             self._main.run(f"CREATE ALGORITHM = MERGE SQL SECURITY INVOKER VIEW {work} AS {views[view]}")
         if stand_ins:
-            self._patiently(self._main, f"DROP TABLE {', '.join(self.name(table.name) for table in stand_ins)}")
+            self._patiently(self._main.run, f"DROP TABLE {', '.join(self.name(table.name) for table in stand_ins)}")
         return staged
-
-    @contextmanager
-    def _working(self) -> Iterator[Callable[[], Connection]]:
-        """Lends a way to further connections. At the end closes them and drops this load's work tables."""
-        connections: list[Connection] = []
-
-        def connect() -> Connection:
-            connections.append(log_in(self._address, _SETTINGS))
-            self._use(connections[-1])
-            return connections[-1]
-
-        def disconnect() -> None:
-            while connections:
-                connections.pop().abandon()
-
-        try:
-            yield connect
-            disconnect()
-            with suppress(pymysql.Error, BibmillError):  # what stays, the next load drops
-                self._drop_work(self._main, self._own)
-        except BaseException:
-            disconnect()
-            with suppress(pymysql.Error, BibmillError):  # the main connection may be in mid-statement
-                fresh = connect()
-                self._drop_work(fresh, self._own)
-                self._drop_work(fresh, self._own)  # a swap that was under way has by now set the old tables aside
-            raise
-        finally:
-            disconnect()
 
     def _drop_work(self, connection: Connection, mark: str) -> None:
         tables = connection.run(
@@ -258,28 +163,16 @@ class MySQLTarget(Target):
         )
         for kind in ("VIEW", "TABLE"):
             if names := [self.quote(name) for name, its_kind in tables if its_kind.endswith(kind)]:
-                self._patiently(connection, f"DROP {kind} IF EXISTS {', '.join(names)}")
+                self._patiently(connection.run, f"DROP {kind} IF EXISTS {', '.join(names)}")
 
-    def _patiently(self, connection: Connection, sql: str) -> None:
-        start = time.monotonic()
-        for attempt in itertools.count():
-            try:
-                connection.run(sql)
-                return
-            except pymysql.OperationalError as error:
-                if error.args[0] not in (ER.LOCK_WAIT_TIMEOUT, ER.LOCK_DEADLOCK):
-                    raise
-            # Giving up costs a whole load, so this waits longer than for a lock.
-            if time.monotonic() - start > 10 * target.PATIENCE:
-                raise BibmillError(f"Another connection keeps using the tables of {self}. End it and try again.")
-            if not attempt:
-                self.say(f"Waiting for a query or an open transaction to let go of the tables of {self}.")
-            time.sleep(0.5)
+    def _is_blocked(self, error: Exception) -> bool:
+        return error.args[0] in (ER.LOCK_WAIT_TIMEOUT, ER.LOCK_DEADLOCK)
 
-    def _kill(self, connections: list[Connection]) -> None:
-        for connection in connections:
-            with suppress(pymysql.Error):
-                self._main.run(f"KILL {connection.thread_id()}")
+    def _interrupt(self, connection: Connection) -> None:
+        self._main.run(f"KILL {connection.thread_id()}")
+
+    def _explained(self) -> AbstractContextManager[None]:
+        return explained(self._address)
 
     def _check_names(self, names: Collection[str]) -> None:
         for name in names:
@@ -298,7 +191,3 @@ class MySQLTarget(Target):
                 raise BibmillError(
                     f"{table} has a foreign key to {referenced}, which this load replaces. Drop the key."
                 )
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]

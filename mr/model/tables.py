@@ -54,7 +54,7 @@ class Table:
     name: str
     doc: str
     columns: tuple[Column, ...]
-    indexes: tuple[str, ...] = ()  # columns that joins and look-ups need, for the targets that want indexes
+    indexes: tuple[str, ...] = ()  # columns that joins and look-ups need, for the targets that want indexes; "a, b" is one
     # Of a flattened or mapped table:
     path: str = ""  # what it is known by from load to load
     parent: str = ""  # the path of the table that `_parent_id` points to
@@ -204,7 +204,7 @@ AUTHOR_YEAR = Table(
         Column("first_author_papers", Kind.INTEGER),
         Column("fractional_papers", Kind.DOUBLE, "the sum of 1 / authors of the publication, each to 9 places"),
     ),
-    indexes=("author", "papers"),
+    indexes=("author, year",),
 )
 # The one definition of `author_year`, for DuckDB and MySQL alike. `{shares}` is a relation with a row per credit:
 # author, year, position, and team, the number of authors of the publication. Each share is a whole number of

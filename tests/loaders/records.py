@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -101,7 +102,16 @@ def content(db, prefix="", names=CONTENT):
 def as_user(db, *statements):
     """Change a database without bibmill."""
     place = loaders.locate(db)
-    if isinstance(place, loaders.Address):
+    if isinstance(place, loaders.Address) and place.scheme == "postgresql":
+        import psycopg
+
+        with (
+            psycopg.connect(db, dbname="postgres", autocommit=True) as server,
+            suppress(psycopg.errors.DuplicateDatabase),
+        ):
+            server.execute(f"CREATE DATABASE {place.database}")
+        connection = psycopg.connect(db, autocommit=True)
+    elif isinstance(place, loaders.Address):
         import pymysql
 
         connection = pymysql.connect(host=place.host, port=place.port, user="root", autocommit=True, ssl_disabled=True)

@@ -1,6 +1,7 @@
 """What every target does alike."""
 
 import datetime
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pyarrow as pa
@@ -16,7 +17,9 @@ AWKWARD = [
     "NULL",
     "\\N",
     "back\\slash\\",
-    "t\tn\nr\r0\0",
+    "t\tn\nr\r0\b\\0\n\\.\n",
+    "\\.",
+    "{a,NULL}",
     "😀 图 Jürgen",
     'a "b", "c\'',
     "%s ? _",
@@ -61,6 +64,21 @@ def test_text_is_exact(db):
     assert ask(db, "SELECT id FROM publications WHERE id = ? AND '?' <> '%'", "wang") == [("wang",)]
     assert load(db, [*papers, namesakes[0]], "merge").replaced == len(papers) + 1
     assert content(db) == first
+
+
+def test_nul_is_stored_or_refused(db):
+    with loaders.open_target(db) as target:
+        stores_nul = target.stores_nul
+    with nullcontext() if stores_nul else pytest.raises(BibmillError, match="NUL"):
+        load(db, [Paper("a", title="\\\0")])
+        assert ask(db, "SELECT title FROM publications") == [("\\\0",)]
+
+
+def test_text_sorts_by_code_point(db):
+    names = sorted(["a", "B", "Z", "é", "e ", "e", "_", "\uffee", "😀"])
+    load(db, [Paper(name, title=name) for name in names])
+    for column in ("id", "title"):
+        assert ask(db, f"SELECT {column} FROM works ORDER BY 1") == [(name,) for name in names]
 
 
 def test_the_views(db):
@@ -182,7 +200,7 @@ def test_a_dropped_table_does_not_count_as_loaded(db):
         load(db, [Paper("a")])
     load(db, [Paper("a")], "replace")
     assert content(db) == before
-    as_user(db, *(f"DROP TABLE {table.name}" for table in BIBLIOGRAPHIC))
+    as_user(db, *(f"DROP TABLE {table.name} CASCADE" for table in BIBLIOGRAPHIC))
     load(db, [Paper("a")])
     assert content(db) == before
 
@@ -214,6 +232,14 @@ def test_the_users_indexes_and_views_stay_through_a_rebuild(db):
     assert ask(db, "SELECT * FROM ids, names") == [("b", "Bo")]
     with pytest.raises(Exception, match="already exists|Duplicate key name"):
         as_user(db, index)
+
+
+def test_the_stored_tables_can_feed_a_rebuild(db):
+    load(db, [Paper(str(number)) for number in range(50)])
+    before = content(db)
+    with loaders.open_target(db) as target, target.rebuild({t: target.stored.read(t) for t in BIBLIOGRAPHIC}, ()):
+        pass
+    assert content(db) == before
 
 
 def test_what_a_load_would_lose_is_named(db):

@@ -14,6 +14,7 @@ import pytest
 
 import loaders
 from loaders import target as targets
+from loaders.views import VIEWS
 from mr.errors import BibmillError
 from mr.model.tables import EXTRAS
 from tests.loaders.records import CONTENT, Paper, ask, content, load, origins_of, reduced
@@ -22,7 +23,6 @@ from tests.servers import Server
 
 ROOT = Path(__file__).parents[2]
 STORED = [name for name in CONTENT if name != "documents"]
-ALL_TABLES = sorted([*CONTENT, "rejects", "loads", "bibmill_tables", "bibmill_versions"])
 
 
 def victim(db, mode, *more):
@@ -44,7 +44,8 @@ def state(db):
 
 def assert_tidy(db):
     with loaders.connect(db) as database:
-        assert sorted(database.existing()) == ALL_TABLES
+        listed = database.query("SELECT name FROM bibmill_tables").read_all()[0].to_pylist()
+        assert sorted(database.existing()) == sorted({*listed, *VIEWS})
     if db.endswith(".duckdb"):
         assert list(Path(db).parent.iterdir()) == [Path(db)]
 

@@ -9,7 +9,7 @@ import pytest
 
 import loaders
 from loaders import Address
-from loaders.mysql import connection as mysql_server
+from loaders.servers import connection as servers
 from mr.errors import BibmillError, UsageError
 from mr.model.tables import Column, Kind, Table
 from tests.loaders.records import Paper, as_user, ask, content, load
@@ -66,7 +66,8 @@ def test_addresses(text, address, password):
         "mysql://me:secret/name",
         "mysql://me:secret@host:port/name",
         "mysql://host/name?password=secret",
-        "postgres://me:secret@host/name",
+        "oracle://me:secret@host/name",
+        "postgresql://host/name?password=secret@1",
         "mysql:/me:secret@host/name",
         '"mysql://me:secret@host/name"',
         "mysql//me:secret@host/name",
@@ -105,7 +106,7 @@ def test_each_way_to_give_the_password(server, tmp_path, monkeypatch):
 
     answers = [PASSWORD]
     monkeypatch.setattr("sys.stdin.isatty", lambda: True)
-    monkeypatch.setattr(mysql_server.getpass, "getpass", lambda prompt: answers.pop())
+    monkeypatch.setattr(servers.getpass, "getpass", lambda prompt: answers.pop())
     load(db, [Paper("a")])
     assert ask(db, "SELECT id FROM publications") == [("a",)]
 
@@ -126,7 +127,7 @@ def test_the_port_of_another_service(greeting, monkeypatch):
             client.sendall(greeting)
             client.recv(1)
 
-    monkeypatch.setattr(mysql_server, "GREETING", 0.2)
+    monkeypatch.setattr(servers, "LOGIN_SECONDS", 0.2)
     with socket.create_server(("127.0.0.1", 0)) as other:
         threading.Thread(target=serve, daemon=True).start()
         with pytest.raises(BibmillError, match="no MySQL or MariaDB answers there.*port"):
@@ -157,7 +158,7 @@ def test_the_documented_privileges_are_enough_and_a_missing_one_shows_before_par
 
 
 def test_without_local_infile_and_under_odd_settings_the_rows_are_the_same(server, setting):
-    papers = [Paper(str(number), title=text, authors=(text, "Bo")) for number, text in enumerate(AWKWARD)]
+    papers = [Paper(str(number), title=text, authors=(text, "Bo")) for number, text in enumerate([*AWKWARD, "\0"])]
     usual, odd, notices = server.url(), server.url(), []
     load(usual, papers)
     setting("local_infile", 0)
