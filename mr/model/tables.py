@@ -54,7 +54,7 @@ class Table:
     name: str
     doc: str
     columns: tuple[Column, ...]
-    indexes: tuple[str, ...] = ()  # columns that joins and look-ups need, for the targets that want indexes; "a, b" is one
+    indexes: tuple[str, ...] = ()  # for joins and look-ups in the targets that want them: "a", or "a, b" for two
     # Of a flattened or mapped table:
     path: str = ""  # what it is known by from load to load
     parent: str = ""  # the path of the table that `_parent_id` points to

@@ -42,10 +42,14 @@ def state(db):
         return None
 
 
-def assert_tidy(db):
+def assert_no_work_tables(db):
     with loaders.connect(db) as database:
         listed = database.query("SELECT name FROM bibmill_tables").read_all()[0].to_pylist()
         assert sorted(database.existing()) == sorted({*listed, *VIEWS})
+
+
+def assert_tidy(db):
+    assert_no_work_tables(db)
     if db.endswith(".duckdb"):
         assert list(Path(db).parent.iterdir()) == [Path(db)]
 

@@ -8,10 +8,9 @@ import time
 import pytest
 
 import bibmill
-import loaders
 from tests.jobs import article, dump
 from tests.loaders.records import ask
-from tests.loaders.test_faults import ALL_TABLES
+from tests.loaders.test_faults import assert_no_work_tables
 from tests.processes import finish, start
 
 SIZE = 3000
@@ -46,8 +45,7 @@ def papers(db):
 
 def assert_tidy(db, folder):
     assert {path.suffix for path in folder.rglob("*") if path.is_file()} <= {".xml", ".duckdb"}
-    with loaders.connect(db) as database:
-        assert sorted(database.existing()) == ALL_TABLES
+    assert_no_work_tables(db)
 
 
 def test_signals_at_random_moments(db, files, tmp_path, request):
