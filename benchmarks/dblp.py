@@ -2,7 +2,8 @@
 
     python -m benchmarks.dblp [CASE...] [--megabytes N] [--repeats N] [--folder DIR]
 
-It needs the `dev` extra and a JDK; the `mariadb` case also Debian's mariadb-server and libmariadb-java.
+It needs the `dev` extra and a JDK; the `mariadb` case also Debian's mariadb-server and libmariadb-java, and the
+`postgresql` case postgresql and libpostgresql-jdbc-java.
 
 The peers' rules are simpler than bibmill's. They count a record's editors into its authors' shares and positions,
 fold a name that several persons list, keep both records of a repeated key, and leave white space as it is. Generated
@@ -21,11 +22,12 @@ import pyarrow as pa
 
 from benchmarks.generate import generate
 from benchmarks.timing import BIBMILL, Contender, compare, machine, remove, table
-from tests.servers import Server
+from tests.servers import PostgresServer, Server
 
 ROOT = Path(__file__).parent.parent
 PEERS = [sys.executable, ROOT / "benchmarks" / "peers" / "peers.py"]
-CASES = {"duckdb": 400, "mariadb": 100, "inline": 400, "scale": 5500}  # each is a method of Bench; its size in MB
+# Each is a method of Bench, with its size in MB.
+CASES = {"duckdb": 400, "mariadb": 100, "postgresql": 100, "inline": 400, "scale": 5500}
 COLUMNS = ["author", "year", "papers", "first_author_papers", "fractional_papers"]
 DIFFERENCES = """
 SELECT * FROM ours FULL JOIN theirs ON ours.author = theirs.author AND ours.year IS NOT DISTINCT FROM theirs.year
@@ -96,18 +98,23 @@ class Bench:
 
     def mariadb(self, megabytes: int) -> None:
         print(f"\n## {megabytes} MB into MariaDB\n\nGoal: JDBC at least 3. CPU and memory leave out the server.\n")
-        dump = self.dump(megabytes)
-        with Server("mariadb") as server:
+        self.into_server(Server("mariadb"), "jdbc", self.dump(megabytes))
 
-            def into_mariadb(name: str, database: str, *command: str | Path) -> Contender:
-                return Contender(name, command, before=lambda: server.run(f"DROP DATABASE IF EXISTS {database}"))
+    def postgresql(self, megabytes: int) -> None:
+        print(f"\n## {megabytes} MB into PostgreSQL\n\nGoal: JDBC at least 2. CPU and memory leave out the server.\n")
+        self.into_server(PostgresServer(), "jdbc_postgresql", self.dump(megabytes))
 
-            def stored(database: str) -> pa.Table:
-                rows = server.run(f"SELECT {', '.join(COLUMNS)} FROM author_year", database=database)
-                return pa.table(list(zip(*rows, strict=True)), names=COLUMNS)
+    def into_server(self, server: Server | PostgresServer, jdbc: str, dump: Path) -> None:
+        def into(name: str, database: str, *command: str | Path) -> Contender:
+            return Contender(name, command, before=lambda: server.run(f"DROP DATABASE IF EXISTS {database}"))
 
-            ours = into_mariadb("bibmill load", "bibmill", BIBMILL, "load", dump, "--db", server.url("bibmill"))
-            peer = into_mariadb("Java SAX, JDBC batches", "peer", *PEERS, "jdbc", dump, str(server.port))
+        def stored(database: str) -> pa.Table:
+            rows = server.run(f"SELECT {', '.join(COLUMNS)} FROM author_year", database=database)
+            return pa.table(list(zip(*rows, strict=True)), names=COLUMNS)
+
+        with server:
+            ours = into("bibmill load", "bibmill", BIBMILL, "load", dump, "--db", server.url("bibmill"))
+            peer = into("Java SAX, JDBC batches", "peer", *PEERS, jdbc, dump, str(server.port))
             print(table(compare([ours, peer], self.repeats)), end="\n\n")
             check(peer.name, stored("bibmill"), stored("peer"))
 

@@ -1,7 +1,9 @@
 """What a user would write instead: each peer builds bibmill's tables from a dblp file, its DTD beside it.
 
 usage: peers.py compile_java | sax FILE OUT.duckdb | iterparse FILE OUT.duckdb | jdbc FILE PORT
-`jdbc` needs Debian's libmariadb-java and a throwaway MariaDB on 127.0.0.1:PORT.
+                | jdbc_postgresql FILE PORT
+`jdbc` needs Debian's libmariadb-java and a throwaway MariaDB on 127.0.0.1:PORT, and `jdbc_postgresql` needs
+libpostgresql-jdbc-java and a throwaway PostgreSQL.
 """
 
 import subprocess
@@ -39,7 +41,19 @@ LEFT JOIN person_names other ON other.name = a.name AND other.position > 1
 LEFT JOIN person_names main ON main.person_id = other.person_id AND main.position = 1
 WHERE a.role = 'author' GROUP BY 1, 2"""
 CLASSES = Path(__file__).with_name("classes")
-JAVA = ["java", "-Xmx1G", "-cp", f"{CLASSES}:/usr/share/java/mariadb-java-client.jar", "SaxPeer"]
+DRIVERS = "/usr/share/java/mariadb-java-client.jar:/usr/share/java/postgresql.jar"
+JAVA = ["java", "-Xmx1G", "-cp", f"{CLASSES}:{DRIVERS}", "SaxPeer"]
+# bibmill's indexes, on those of its columns that the peer has.
+POSTGRESQL_INDEXES = [
+    "UNIQUE INDEX ON publications (id)",
+    "INDEX ON publications USING spgist (doi)",
+    "INDEX ON publications USING spgist (venue)",
+    "INDEX ON authorships (publication_id)",
+    "INDEX ON authorships USING spgist (name)",
+    "INDEX ON person_names (person_id)",
+    "INDEX ON person_names USING spgist (name)",
+    "INDEX ON extras (record_id)",
+]
 
 
 def compile_java():
@@ -150,6 +164,24 @@ def jdbc(source, port):
         by_name = ", ADD INDEX (name)" if table in ("authorships", "person_names") else ""
         cursor.execute(f"ALTER TABLE {table} ADD INDEX ({columns[0]}){by_name}")
     cursor.execute(AUTHOR_YEAR)
+
+
+def jdbc_postgresql(source, port):
+    import psycopg
+
+    with psycopg.connect(f"postgresql://postgres@127.0.0.1:{port}/postgres", autocommit=True) as server:
+        server.execute("CREATE DATABASE peer")
+    db = psycopg.connect(f"postgresql://postgres@127.0.0.1:{port}/peer", autocommit=True)
+    for table, columns in TABLES.items():
+        definitions = ", ".join(f"{c} {sql_type(c)}" for c in columns).replace("TEXT", 'TEXT COLLATE "C"')
+        db.execute(f"CREATE TABLE {table} ({definitions})")
+    options = "user=postgres&reWriteBatchedInserts=true&stringtype=unspecified"
+    subprocess.run([*JAVA, source, f"jdbc:postgresql://127.0.0.1:{port}/peer?{options}"], check=True)
+    for index in POSTGRESQL_INDEXES:
+        db.execute(f"CREATE {index}")
+    db.execute("ANALYZE")
+    db.execute(AUTHOR_YEAR.replace("1e0", "1::FLOAT8"))
+    db.execute("CREATE INDEX ON author_year USING spgist (author)")
 
 
 if __name__ == "__main__":
