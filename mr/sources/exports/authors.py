@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from mr.clean.markup import unescape
-from mr.clean.names import Name, organisation, read_initials_last
+from mr.clean.names import organisation, read_initials_last
 from mr.model.publication import Affiliation, Author, Publication
-from mr.sources.exports.names import somebody
+from mr.sources.exports.names import names_with_initials, somebody
 from mr.sources.exports.tags import Fields, PerAuthor
 
 _WITH_EDITORS = ("book", "incollection", "inproceedings", "proceedings")
@@ -22,7 +22,7 @@ def add_people(publication: Publication, fields: Fields) -> None:
     read = fields.tags.read_names
     names = read(fields.all("authors"))
     short = fields.all("short_authors")
-    names = names or read(short)
+    names = names or (names_with_initials(short) if short else [])
     if groups := fields.all("group_authors"):
         names += somebody(organisation(name) for text in groups for name in text.split(";"))
     authors = [Author(text, family=family, given=given) for text, family, given in names]
@@ -93,24 +93,28 @@ class _Byline:
 
     def _named(self, written: str) -> list[int]:
         """The authors with this very name, else the only one with its family name and first initial."""
-        whole, short = _keys(read_initials_last(written))
+        whole, short = _keys(written)
         return self._places.get(whole) or (places if len(places := self._places.get(short, [])) == 1 else [])
 
     @cached_property
     def _places(self) -> dict[str, list[int]]:
         places = defaultdict(list)
         for place, author in enumerate(self._authors):
-            for key in set(_keys(Name(author.name, author.family, author.given))) - {""}:
+            for key in set(_keys(f"{author.family}, {author.given}" if author.given else author.name)) - {""}:
                 places[key].append(place)
         return places
 
 
 @lru_cache(maxsize=10_000)
-def _keys(name: Name) -> tuple[str, str]:
-    def letters(text: str) -> str:
-        return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", text.casefold())))
+def _keys(written: str) -> tuple[str, str]:
+    """A name's words in any order; its family name and first initial."""
 
-    return letters(name.text), f"{letters(name.family)} {letters(name.given)[:1]}" if name.family and name.given else ""
+    def words(text: str) -> list[str]:
+        return re.findall(r"\w+", re.sub("[\u0300-\u036f'’-]", "", unicodedata.normalize("NFKD", text.casefold())))
+
+    name = read_initials_last(_EMAIL.sub("", written))
+    short = f"{''.join(words(name.family))},{''.join(words(name.given))[:1]}" if name.family and name.given else ""
+    return " ".join(sorted(words(name.text))), short
 
 
 def _institutions(fields: Fields) -> list[Affiliation]:

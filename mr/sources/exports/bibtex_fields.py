@@ -10,7 +10,7 @@ from mr.clean.tex import from_tex
 from mr.model.publication import Publication
 from mr.sources.exports.citations import split_scopus
 from mr.sources.exports.mapping import publication_of
-from mr.sources.exports.names import NOBODY, somebody, with_initials_first
+from mr.sources.exports.names import NOBODY, family_first, somebody, with_initials_first
 from mr.sources.exports.sites import NOTES, SCOPUS_LINK, WOS_ORCIDS
 from mr.sources.exports.tags import PerAuthor, Tags, TagValues
 
@@ -83,6 +83,7 @@ _TAGS = Tags(
     pmid="pmid|pubmed_id|pubmed-id|pubmed",
     pmcid="pmcid",
     arxiv="eprint|arxiv|arxivid",
+    accession="unique-id",
     issn="issn|eissn",
     isbn="isbn",
     read_names=_read_names,
@@ -103,14 +104,15 @@ _WOS = replace(
     addresses="",
     author_addresses="affiliation",
     orcids="orcid-numbers",
-    accession="unique-id",
-    split_references=lambda text: re.split(r"\.?(?:\n|$)", text),
+    read_names=lambda texts: family_first(_read_names(texts)),
+    split_references=re.compile(r"\.?(?:\n|$)").split,
     comma_lists=False,
     per_author={
         # `Vell, Ann; Tarn, Bo, Reed Univ, Bath, England.`, perhaps without names, below the address for letters
         "author_addresses": PerAuthor(
             r"(?m)^(?!.*\((?:Corresponding|Reprint) Author\).*\n)"
-            r"(?P<unnamed>(?:(?P<names>(?:[^;\n]+; )*[^,;\n]+, [^,;(\n]+(?:, (?:[JS]r\.|[IVX]+))?)"
+            r"(?P<unnamed>(?:(?P<names>(?:[^;\n]+; )*[^,;\n]+"
+            r"(?:, (?![^,\n]*\b(?:Univ|Inst|Coll|Acad|Hosp|Ctr)\b)[^,;(\n]+)?(?:, (?:[JS]r\.|[IVX]+))?)"
             r"(?:\(\w+ Author\))?, )?(?P<value>.+?))\.?$"
         ),
         "orcids": WOS_ORCIDS,
@@ -121,7 +123,7 @@ _WOS = replace(
 def entry_publication(fields: TagValues) -> Publication:
     last = dict(fields)
     tags = _TAGS
-    if "unique-id" in last or "cited-references" in last:
+    if last["key"].startswith(("WOS:", "ISI:")) or "cited-references" in last:
         tags = _WOS
         if last.get("title", "").startswith("{") and last.get("year", "{").startswith("{"):  # its older habit
             fields = [(name, value[1:-1] if _BRACED.fullmatch(value) else value) for name, value in fields]

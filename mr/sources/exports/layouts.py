@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mr.sources.exports import wos
 from mr.sources.exports.citations import split_dimensions, split_plain, split_scopus
 from mr.sources.exports.labelled import CNKI
-from mr.sources.exports.names import names_between, names_in_lists, names_run_together
+from mr.sources.exports.names import names_between, names_in_fields, names_in_lists, names_run_together
 from mr.sources.exports.sites import EMBASE_ADDRESSES, NOTES, SCOPUS_ADDRESSES
 from mr.sources.exports.tags import PerAuthor, Tags
 
@@ -69,7 +69,7 @@ SCOPUS = replace(
     author_addresses="Authors with affiliations",
     author_ids="Author(s) ID|Author Ids",
     accession="EID",
-    read_names=names_in_lists,
+    read_names=names_in_fields,
     split_references=split_scopus,
     per_author={"author_addresses": SCOPUS_ADDRESSES, "author_ids": _SEMICOLONS},
     within={"Author full names": r"(?P<authors>[^;]+?)(?: \(\d+\))?(?:; ?|$)"},
@@ -77,11 +77,10 @@ SCOPUS = replace(
 PUBMED = replace(
     _DATABASE,
     authors="",
-    short_authors="First Author",
+    short_authors="",
     venue="Journal/Book",
-    read_names=names_in_lists,
     within={
-        "Authors": r"(?P<authors>.+?)\.?$",
+        "Authors": r"(?P<short_authors>.+?)\.?$",
         # `J Tides. 2017 Mar 1;24(2):398-402. doi: …`
         "Citation": r"\. \d{4}[^;.]*;(?P<volume>[^(:.]*)(?:\((?P<number>.*?)\))?(?::(?P<pages>[^ ]+?))?\.(?: |$)",
     },
@@ -99,6 +98,8 @@ PUBMED_BEFORE_2020 = replace(
 )
 EMBASE = replace(
     SHEET,
+    authors="",
+    short_authors="Author Names",
     venue="Source title",
     keywords="Author Keywords",
     index_terms="Emtree Drug Index Terms (Major Focus)|Emtree Medical Index Terms (Major Focus)"

@@ -14,6 +14,7 @@ from mr.clean.names import (
     read_initials_last,
     read_name,
     split_list,
+    stated_name,
 )
 
 NOBODY = re.compile(
@@ -21,6 +22,7 @@ NOBODY = re.compile(
     r"|no authors?(?: name)?(?: available| listed)?|no authorship indicated)\W*)?"
 )
 _AFFILIATION_NUMBERS = re.compile(r"\[[0-9,，]+\]")  # as VIP leaves them
+_LETTER_AFTER_NAME = re.compile(r"(?<=[\w.])(?<![A-Z])[^\W\da-z](?!(?<=\..)\.)")
 _PREFIX = re.compile(r"(?<!\w)(?:Ma?c|Fitz|[Dd][aei]|[Ee]l|[Aa]l|La|Van)$")  # of a family name such as `McTarn`
 _NOT_GIVEN_NAMES = re.compile(r",,|\band\b|&|\d|, [a-z]{4}")
 
@@ -36,6 +38,18 @@ def names_in_lists(texts: Sequence[str]) -> list[Name]:
     return with_initials_first(somebody(map(read_name, split_list(text))))
 
 
+def names_with_initials(texts: Sequence[str]) -> list[Name]:
+    """Of a format in which a field is a list such as `Vell A, Tarn MA`."""
+    return [name if name.family else read_initials_last(name.text) for name in names_in_lists(texts)]
+
+
+def family_first(names: list[Name]) -> list[Name]:
+    """Web of Science leaves the comma out of some Chinese names: `Wang Cuirong`."""
+    return [
+        stated_name(*words) if name.family is None and len(words := name.text.split()) == 2 else name for name in names
+    ]
+
+
 def names_between(separator: str, texts: Sequence[str]) -> list[Name]:
     """Of a format that has one separator."""
     return somebody(read_name(name) for text in texts for name in unescape(text).split(separator))
@@ -43,17 +57,16 @@ def names_between(separator: str, texts: Sequence[str]) -> list[Name]:
 
 def names_run_together(texts: Sequence[str]) -> list[Name]:
     """Springer writes `Ann VellBo McTarnXueShang Feng`. A name has a space, and ends before the next capital."""
-    names = []
-    for text in texts:
-        start = 0
-        for place in range(1, len(text)):
-            if text[place].isupper() and (text[place - 1].islower() or text.endswith(("Jr.", "Sr."), 0, place)):
-                name = text[start:place]
-                if " " in name and " " in text[place:] and not _PREFIX.search(name):
-                    names.append(name)
-                    start = place
-        names.append(text[start:])
-    return names_in_lists(texts) if len(names) == 1 else somebody(map(read_name, names))
+    text, names, start = " ".join(texts), [], 0
+    if re.search("[,;] (?![JS]r)", text):
+        return names_in_lists(texts)
+    for place in (found.start() for found in _LETTER_AFTER_NAME.finditer(text)):
+        name = text[start:place]
+        is_joint = text[place].isupper() and not name[-1].isupper() and not _PREFIX.search(name)
+        if is_joint and " " in name and " " in text[place:]:
+            names.append(name)
+            start = place
+    return somebody(map(read_name, [*names, text[start:]]))
 
 
 def somebody(names: Iterable[Name]) -> list[Name]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, islice
 
 from mr.errors import BibmillError
@@ -35,6 +35,12 @@ def _key(name: str) -> str:
     return "".join(filter(str.isalnum, name.casefold()))
 
 
+@lru_cache(maxsize=1000)
+def _extra_name(column: str) -> str:
+    """The words of a column's name in lower case, or a tag of Web of Science in capitals."""
+    return column.upper() if len(column) == 2 else " ".join(re.findall(r"[^\W_]+", column.lower()))
+
+
 @cache
 def _tags_by_key(layout: int) -> dict[str, str]:
     return {_key(tag): tag for tag in sorted(LAYOUTS[layout].tags.known)}
@@ -52,7 +58,7 @@ def _header(cells: Sequence[str]) -> Header | None:
             continue
         known = _tags_by_key(layout)
         names = tuple(
-            known.get(key) or " ".join(re.findall(r"[^\W_]+", cell.lower())) or f"column {place}"
+            known.get(key) or _extra_name(cell) or f"column {place}"
             for place, (key, cell) in enumerate(zip(keys, cells, strict=True), 1)
         )
         beside = {tag for meaning in _BESIDE_TITLE for tag in tags.by_meaning[meaning]}
@@ -152,6 +158,7 @@ def read(content: tuple[Header | None, list], encoding: str | None) -> Iterator[
             [(name, _number(text) if name in tags.known else text) for name, text in fields], tags
         )
         if publication.title or publication.doi or (publication.authors and len(fields) > 1):
+            publication.extras = list(dict.fromkeys((_extra_name(name), text) for name, text in publication.extras))
             yield publication
         elif fields:
             yield Stray(row.offset, row.text)

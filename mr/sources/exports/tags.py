@@ -28,7 +28,7 @@ class Tags:
     genre: str = ""  # finer than the type, such as `Master's thesis` or `Conference Abstract`
     title: str = ""
     authors: str = ""
-    short_authors: str = ""  # the same people with initials, for records that have no others
+    short_authors: str = ""  # a list such as `Vell A, Tarn B`, for records that have no full names
     group_authors: str = ""
     editors: str = ""
     secondary_authors: str = ""  # the editors of a book or proceedings, but the supervisor of a thesis
@@ -113,13 +113,13 @@ class Fields:
                 values[tag] = [text for text in values[tag] if not self._look_within(text, pattern)]
 
     def _look_within(self, text: str, pattern: re.Pattern[str]) -> bool:
-        is_whole = False
+        matched = 0
         for found in pattern.finditer(text):
-            is_whole = len(found[0]) == len(text)
+            matched += len(found[0])
             for meaning, value in found.groupdict().items():
                 if value:
                     self._values.setdefault(_FOUND + meaning, []).append(value)
-        return is_whole
+        return matched == len(text)
 
     def first(self, meaning: str, read: Callable[[str], str | None] = str, take: bool = True) -> str | None:
         """The first value that can be read."""

@@ -1,15 +1,21 @@
 """Web of Science's plain text. Its tab-delimited export has the same tags for columns."""
 
 import re
-from functools import partial
+from collections.abc import Sequence
 
+from mr.clean.names import Name
 from mr.model.publication import Publication
 from mr.sources.exports.citations import split_plain
 from mr.sources.exports.mapping import publication_of
-from mr.sources.exports.names import names_between
+from mr.sources.exports.names import family_first, names_between, with_initials_first
 from mr.sources.exports.sites import WOS_ORCIDS
 from mr.sources.exports.tagged import Dialect
 from mr.sources.exports.tags import PerAuthor, Tags, TagValues
+
+
+def _names(texts: Sequence[str]) -> list[Name]:
+    return family_first(with_initials_first(names_between(";", texts)))
+
 
 TAGS = Tags(
     genre="DT",
@@ -40,7 +46,7 @@ TAGS = Tags(
     accession="UT",
     issn="SN|EI",
     isbn="BN",
-    read_names=partial(names_between, ";"),
+    read_names=_names,
     split_references=split_plain,
     comma_lists=False,
     per_author={
