@@ -16,10 +16,12 @@ def compare_authors(a: str, b: str) -> str | None:
     few, many = sorted((_names(a), _names(b)), key=lambda names: (len(names), names))
     if not few:
         return None
+    if all(map(_is_one_name, few, many)):
+        return "same"
     found = sum(any(_is_one_name(name, other) for other in many) for name in few)
     if found >= 0.75 * len(few):
         # A reply's authors are often some of the article's, but a list that is cut short keeps its start.
-        return "same" if len(few) > 1 or len(many) == 1 or _is_one_name(few[0], many[0]) else "similar"
+        return "same" if len(few) > 1 else "similar"
     if found >= 0.4 * len(few) or _is_one_name(few[0], many[0]):
         return "similar"
     # `Ailian, Z.` for `Zhou, A.`: given and family name were swapped before one was cut to its initial.

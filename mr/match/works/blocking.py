@@ -9,13 +9,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from mr.match.works.identifiers import identifiers
 from mr.match.works.schema import EXPORTS
-from mr.match.works.text import letters
+from mr.match.works.text import last_words, letters
 from mr.match.works.titles import NOTES, SUBTITLE
 from mr.model.arrays import bytes_of, offsets_of
 from mr.model.batch import Records
 from mr.model.derived import KEYS
 
-_TITLE, _TITLE_END, _AUTHOR, _PLACE, _IDENTIFIER, _DOI = range(1, 7)
+_TITLE, _TITLE_END, _AUTHOR, _TEAM, _PLACE, _IDENTIFIER, _DOI = range(1, 8)
 _BATCH = 20_000  # rows, whose text stays in the processor's cache
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -54,18 +54,28 @@ def _further_keys(records: Records, publications: pa.Table) -> Iterator[pa.Table
 
 
 def _export_keys(exports: pa.Table, authorships: pa.Table) -> Iterator[pa.Table]:
-    first = authorships.select(["publication_id", "name"]).filter(
-        pc.and_(pc.equal(authorships["position"], 1), pc.equal(authorships["role"], "author"))
-    )
-    names = first["name"].take(pc.index_in(exports["id"], first["publication_id"]))
-    for rows in exports.select(["id", "title"]).append_column("name", names).to_batches(_BATCH):
+    for rows in _with_families(exports.select(["id", "title", "year"]), authorships).to_batches(_BATCH):
         ids, titles = rows["id"], pc.replace_substring_regex(rows["title"], f"(?i){NOTES}", "")
         whole = letters(titles)
         yield _keys(_TITLE, ids, whole, 40)
         yield _keys(_TITLE, ids, letters(pc.replace_substring_regex(titles, f"(?:{SUBTITLE}).*", "")), 40)
         yield _keys(_TITLE_END, ids, pc.utf8_reverse(whole), 32)
-        family = letters(pc.replace_substring_regex(rows["name"], "^.* ", ""))
-        yield _keys(_AUTHOR, ids, _glued(family, pc.utf8_slice_codeunits(whole, 0, 10)), 48)
+        yield _keys(_AUTHOR, ids, _glued(rows["family_first"], pc.utf8_slice_codeunits(whole, 0, 10)), 48)
+        yield _keys(_TEAM, ids, _glued(rows["year"].cast(pa.string()), rows["family_min"], rows["family_max"]), 48)
+
+
+def _with_families(publications: pa.Table, authorships: pa.Table) -> pa.Table:
+    """Adds the first author's family name, and the first and the last in the alphabet, which no order changes."""
+    authors = authorships.select(["publication_id", "position", "name"]).filter(
+        pc.and_(pc.equal(authorships["role"], "author"), pc.is_in(authorships["publication_id"], publications["id"]))
+    )
+    families = [letters(last_words(rows["name"])) for rows in authors.to_batches(_BATCH)]
+    authors = authors.append_column("family", pa.chunked_array(families, pa.string())).sort_by("position")
+    teams = authors.group_by("publication_id", use_threads=False).aggregate(
+        [("family", which) for which in ("first", "min", "max")]
+    )
+    teams = teams.take(pc.index_in(publications["id"], teams["publication_id"]))
+    return pa.table(publications.columns + teams.columns, publications.column_names + teams.column_names)
 
 
 def _extract(texts: pa.Array, pattern: str) -> pa.Array:

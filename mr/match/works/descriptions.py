@@ -9,7 +9,7 @@ from mr.match.works.schema import COPIED, DESCRIPTION
 from mr.model.batch import Records
 
 _ABSTRACT = (150, 500)  # characters, past the opening that the abstracts of one study often share
-_AUTHORS = 12
+_AUTHORS = 20
 
 
 def describe(records: Records) -> pa.Table:

@@ -1,7 +1,7 @@
 """From matched pairs and the user's decisions to works."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mr.match.works.rules import Record, compare_records
-from mr.match.works.schema import EXPORTS
+from mr.match.works.schema import EXPORTS, table_of
 from mr.model.derived import DOUBTFUL, DUPLICATES, WORK_FIELDS
 
 # The record of the first of these counts. dblp tells namesakes apart, and the last three are the least tidy.
@@ -139,7 +139,7 @@ def _duplicates(descriptions: pa.Table, found: _Works) -> pa.Table:
     for id in best_first:
         works[found.works[id][0]].append(id)
     rows = [(id, ids[0], found.reasons[id], rank) for ids in works.values() for rank, id in enumerate(ids[1:], 2)]
-    return _table(rows, DUPLICATES.schema)
+    return table_of(rows, DUPLICATES.schema)
 
 
 def _doubtful(found: _Works, pairs: list[_Match]) -> pa.Table:
@@ -148,12 +148,7 @@ def _doubtful(found: _Works, pairs: list[_Match]) -> pa.Table:
         a, b = pair.id_a, pair.id_b
         if found.may_join(a, b):
             listed.setdefault(frozenset((found.works[a][0], found.works[b][0])), pair[:4])
-    return _table(listed.values(), DOUBTFUL.schema)
-
-
-def _table(rows: Iterable[tuple], schema: pa.Schema) -> pa.Table:
-    columns = list(zip(*rows, strict=True))
-    return pa.table(columns, schema=schema) if columns else schema.empty_table()
+    return table_of(listed.values(), DOUBTFUL.schema)
 
 
 def filled(publications: pa.Table, duplicates: pa.Table) -> pa.Table:

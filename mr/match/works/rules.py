@@ -23,7 +23,7 @@ POINTS: dict[str, dict[str, float]] = {
     "year": {"same": 1, "similar": 0, "adjacent": -3.5, "different": -6},
     "venue": {"same": 1, "similar": -1.5, "different": -3},
     "volume": {"same": 1, "different": -4},
-    "issue": {"same": 0.5, "different": -0.5},
+    "issue": {"same": 0.5, "other": -0.5, "different": -2},
     "pages": {"same": 4, "similar": 2, "different": -5},
     "DOI": {"same": 4.5, "other": -5.5, "different": -8.5},
     "identifier": {"same": 5},
@@ -69,6 +69,10 @@ class Record:
         """Whether it is said to be a conference abstract, or is a short item in a supplement."""
         where = f"{self.venue} {self.row['volume']} {self.row['number']}"
         return self.row["subtype"] == "abstract" or (not self.is_long and bool(_SUPPLEMENT.search(where)))
+
+    @property
+    def is_placed(self) -> bool:
+        return bool(self.volume or self.pages or self.row["subtype"] == "abstract")
 
     @property
     def is_long(self) -> bool:
@@ -142,8 +146,10 @@ def _conflict(a: Record, b: Record, found: Evidence) -> bool:
     notices = {each.title.notice or (found.get("DOI") != "same" and _typed_notice(each)) or None for each in (a, b)}
     if len(notices) > 1:
         return True
+    if found.get("title") == "generic" and a.venue == b.venue and not (a.is_placed or b.is_placed or "DOI" in found):
+        return True  # two editorials of one database, which would list one editorial once
     recurs = found.get("title") == "generic" or (found.get("title") == "recurring" and found.get("pages") != "same")
-    return recurs and found.get("issue") == "different"
+    return recurs and found.get("issue") in ("other", "different")
 
 
 def _typed_notice(record: Record) -> str | None:
@@ -153,14 +159,15 @@ def _typed_notice(record: Record) -> str | None:
 def _evidence(a: Record, b: Record) -> Evidence:
     doi = places.compare_dois(a.doi, b.doi)
     venue = a.venue and b.venue and places.compare_venues(a.venue, b.venue, a.is_meeting and b.is_meeting)
+    pages, issue = places.compare_pages(a.pages, b.pages), _equal(a.issue, b.issue)
     found = {
         "title": _titles(a, b, doi),
         "authors": compare_authors(a.row["authors"], b.row["authors"]),
         "year": _years(a, b, doi),
         "venue": venue,
         "volume": _equal(a.volume, b.volume),
-        "issue": _equal(a.issue, b.issue),
-        "pages": places.compare_pages(a.pages, b.pages),
+        "issue": "other" if pages and issue == "different" else issue,  # pages mostly run through a whole volume
+        "pages": pages,
         "DOI": doi,
         "identifier": _identifiers(a, b),
         "abstract": _abstracts(a.row["abstract"], b.row["abstract"]),
@@ -177,6 +184,8 @@ def _titles(a: Record, b: Record, doi: str | None) -> str | None:
     if not a.title.letters or not b.title.letters:
         return None
     level = compare_titles(a.title, b.title)
+    if level == "different" and a.title.letters.isascii() != b.title.letters.isascii():
+        return None  # in two scripts
     if level != "same":
         return level
     if a.title.is_generic:
@@ -184,7 +193,8 @@ def _titles(a: Record, b: Record, doi: str | None) -> str | None:
     if not a.title.is_short:
         return level
     # A journal's column has a short title and one author, issue after issue.
-    may_be_columns = all(x.row["type"] == "article" and x.row["team"] <= 1 and not x.is_meeting for x in (a, b))
+    in_journals = all(each.row["type"] == "article" and not each.is_meeting for each in (a, b))
+    may_be_columns = in_journals and min(a.row["team"], b.row["team"]) <= 1
     return "recurring" if may_be_columns and doi != "same" else "short"
 
 
@@ -217,8 +227,8 @@ def _abstracts(a: str | None, b: str | None) -> str | None:
 def _types(a: Record, b: Record, venue: str | None) -> str | None:
     """Databases disagree on types, and few mark abstracts, so a type counts only where the place leaves room."""
     if a.is_abstract != b.is_abstract:
-        other = b if a.is_abstract else a
-        if other.is_long or not (other.volume or other.pages or other.is_meeting):
+        abstract, other = (a, b) if a.is_abstract else (b, a)
+        if other.is_long or (abstract.is_placed and not other.is_placed and not other.is_meeting):
             return "abstract"
     is_agreed = venue == "same" or (a.is_meeting and b.is_meeting)
     return "different" if a.row["type"] != b.row["type"] and not is_agreed else None

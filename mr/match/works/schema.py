@@ -1,5 +1,7 @@
 """What passes between the steps of matching works."""
 
+from collections.abc import Iterable
+
 import pyarrow as pa
 
 from mr.model.tables import PUBLICATIONS
@@ -17,3 +19,8 @@ DESCRIPTION = pa.schema(
         ("identifiers", pa.string()),  # `scheme:value`, a line each
     ]
 )
+
+
+def table_of(rows: Iterable[tuple], schema: pa.Schema) -> pa.Table:
+    columns = list(zip(*rows, strict=True))
+    return pa.table(columns, schema=schema) if columns else schema.empty_table()

@@ -65,3 +65,9 @@ def letters(texts: pa.Array) -> pa.Array:
     kept = bytes_of(ended).tobytes().translate(_LOWER, _PUNCTUATION)
     ends = np.flatnonzero(np.frombuffer(kept, np.uint8) == _END) - np.arange(len(texts))
     return cut(pa.py_buffer(kept.replace(bytes([_END]), b"")), np.append(0, ends))
+
+
+def last_words(texts: pa.Array) -> pa.Array:
+    """Of a name as it is stored, that is most often the family name."""
+    parts = pc.split_pattern(texts.fill_null(""), " ", max_splits=1, reverse=True)
+    return parts.values.take(parts.offsets.to_numpy()[1:] - 1)

@@ -12,7 +12,8 @@ from mr.match.works.text import fold, words
 NOTES = (
     r"^(?:retracted(?: article)?|withdrawn|abstract (?:no\.? )?[a-z]*\d+) ?: ?"
     r"|(?:[ .]+\[[^\[\]]*\]?|[ .]+<original>.*"
-    r"|[ .]*\((?:review|(?:structured |provisional |extended )?abstract|article in [a-z]+|retracted article[^)]*)\)"
+    r"|[ .]*\((?:review|(?:structured |provisional |extended )?abstract|article in [a-z]+)\)"
+    r"|[ .]*\((?:retracted article|panel|tutorial|keynote|invited)[^)]*\)"
     r')+[ ."]*$'
 )
 SUBTITLE = r"[:?]|[.;] | -+ | \("
@@ -65,7 +66,7 @@ class Title:
 
     @property
     def is_short(self) -> bool:
-        return len(self._words) < 4 and len(self.letters.encode()) < (32 if self.letters.isascii() else 18)
+        return len(self._words) < 5 and len(self.letters.encode()) < (36 if self.letters.isascii() else 18)
 
     @property
     def is_generic(self) -> bool:
@@ -98,7 +99,7 @@ def compare_titles(a: Title, b: Title) -> str:
     same       but for spelling, small words and slips of a letter
     similar    one has more, such as a subtitle, or is cut off
     reworded   a few words are others, as in two translations, but also in two studies of one series
-    related    half of the shorter one's words are in the other
+    related    most of the shorter one's words are in the other
     numbered   alike but for a number, such as a part's
     different
     """
@@ -120,10 +121,10 @@ def compare_titles(a: Title, b: Title) -> str:
     is_within = one and (other.startswith(one) or other.endswith(one))
     if is_within or (not only_short and len(short.terms) > 2 and likeness > 0.6):
         is_sequel = a.part != b.part or other.removeprefix(one).isdigit() or not _DECISIVE.isdisjoint(only_long)
-        return "reworded" if is_sequel or short.is_generic or short.is_short else "similar"
+        return "reworded" if is_sequel or short.is_generic or len(short.terms) < 3 else "similar"
     if likeness > 0.8:
         return "reworded"
-    return "related" if len(only_short) <= len(short.terms) / 2 else "different"
+    return "related" if len(only_short) < len(short.terms) / 2 and not short.is_generic else "different"
 
 
 def _is_translation(a: Title, b: Title) -> bool:
@@ -143,4 +144,8 @@ def _unshared(a: list[str], b: list[str]) -> tuple[list[str], list[str]]:
 
 def _is_slip(a: str, b: str) -> bool:
     """A first letter tells much: `afferent` is not `efferent`, nor `symptomatic` `asymptomatic`."""
-    return a[0] == b[0] and len(a) + len(b) > 10 and OSA.distance(a, b, score_cutoff=1) == 1
+    if a[0] != b[0]:
+        return False
+    if len(a) > 2 < len(b) and (a in (b + "s", b + "es") or b in (a + "s", a + "es")):
+        return True
+    return OSA.distance(a, b, score_cutoff=1) == 1 and (len(a + b) > 8 or sorted(a) == sorted(b))
