@@ -119,7 +119,8 @@ class XmlMapper(RangeMapper):
             mapped.add(self.rows(Elements(nodes), ranges(firsts, counts)))
         except (Malformed, UnfitRecords):
             return False
-        mapped.records.update({spec.number: n for (spec, _), n in zip(guesses, counts.tolist(), strict=True)})
+        for (spec, _), count in zip(guesses, counts.tolist(), strict=True):
+            mapped.records[spec.number] += count
         return True
 
     def _rows(self, records: Sequence[tuple[InputSpec, Record]]) -> Batch:

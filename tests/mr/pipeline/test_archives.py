@@ -89,6 +89,7 @@ def test_files_past_the_sample_are_flattened_too(load, monkeypatch):
     monkeypatch.setattr(archive_source, "SAMPLE_FILES", 3)
     members = {f"{n}.xml": f"<item><n>{n}</n></item>" for n in range(9)} | {"z.xml": "<error><n>9</n></error>"}
     assert load(tar(members), "SELECT n FROM item UNION ALL SELECT n FROM error ORDER BY 1") == list(range(10))
+    assert load.summary.records == 10
 
 
 def test_a_source_past_the_sample_is_an_error(load, monkeypatch):
