@@ -1,5 +1,6 @@
 """Runs Python code on several cores, which the mapper's threads cannot do."""
 
+import gc
 import os
 import threading
 import time
@@ -38,6 +39,7 @@ def _end_with(parent: int) -> None:
             time.sleep(0.2)
         os._exit(1)
 
+    gc.set_threshold(100_000)  # records are many small objects without cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.getppid() == parent:  # on Windows a virtual environment's launcher stands between them
         threading.Thread(target=watch, daemon=True).start()

@@ -87,12 +87,12 @@ def content_id(publication: Publication) -> str:
     """A hash of all that a record says, white space aside."""
     *columns, authors, keywords, affiliations, addresses, citations, extras, _, _ = vars(publication).values()
     tables = ([addresses], [vars(author).values() for author in authors], keywords, affiliations, citations, extras)
-    values = chain(columns, map(len, tables), *chain(*tables), [None])
-    data = "\0".join(["" if value is None else f"{value}" for value in values]).encode("utf-8", "surrogatepass")
-    data = data.translate(_SPACES)
-    while b"  " in data:  # several times as fast as splitting into words
-        data = data.replace(b"  ", b" ")
-    return "hash:" + hashlib.sha256(data.replace(b" \0", b"\0").replace(b"\0 ", b"\0")).hexdigest()[:24]
+    values = chain(columns, map(len, tables), *chain(*tables))
+    text = "\0".join(["" if value is None else f"{value}".strip() for value in values])
+    data = text.encode("utf-8", "surrogatepass").translate(_SPACES)
+    while len(shorter := data.replace(b"  ", b" ")) < len(data):  # several times as fast as splitting into words
+        data = shorter
+    return "hash:" + hashlib.sha256(data).hexdigest()[:24]
 
 
 def to_batch(publications: Sequence[Publication], orders: int | Index = 0) -> Batch:

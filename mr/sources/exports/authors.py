@@ -25,9 +25,9 @@ def add_people(publication: Publication, fields: Fields) -> None:
     names = names or (names_with_initials(short) if short else [])
     if groups := fields.all("group_authors"):
         names += somebody(organisation(name) for text in groups for name in text.split(";"))
-    authors = [Author(text, family=family, given=given) for text, family, given in names]
+    authors = [Author(text, "author", None, None, family, given) for text, family, given in names]
 
-    addresses = [each for text in fields.all("addresses", take=False) for each in _listed(unescape(text), ";\n")]
+    addresses = _listed(unescape(";".join(fields.all("addresses", take=False))).replace("\n", ";"))
     if fields.tags.per_author:
         byline = _Byline(authors, fields)
         addresses = byline.add_addresses(addresses)
@@ -131,5 +131,5 @@ def _institutions(fields: Fields) -> list[Affiliation]:
     return named + [Affiliation(None, None, code) for code in codes]
 
 
-def _listed(text: str, separators: str = ";") -> list[str]:
-    return [item for item in map(str.strip, re.split(f"[{separators}]", text)) if item not in ("", "NA", "None")]
+def _listed(text: str, separator: str = ";") -> list[str]:
+    return [item for item in map(str.strip, text.split(separator)) if item not in ("", "NA", "None")]

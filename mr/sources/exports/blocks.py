@@ -10,7 +10,7 @@ from mr.inputs.encoding import keeps_ascii
 from mr.inputs.files import Input
 from mr.sources.source import Head
 
-BLOCK = 1 << 20
+BLOCK = 2 << 20
 MAX_RECORD = 8 << 20  # a paper with 15,000 authors and their addresses has about 2 MB
 MAX_WHOLE = 256 << 20  # for the formats that cannot be read in blocks
 _MARKUP = re.compile(rb"[\s\xef\xbb\xbf]*<[A-Za-z!?]")

@@ -95,7 +95,7 @@ def _doi_in_key(text: str) -> str | None:
 
 
 def _url(text: str) -> str | None:
-    return text if _URL.fullmatch(text) and not _NEXT_URL.search(text) else None
+    return text if _URL.fullmatch(text) and ";http" not in text and "|http" not in text else None
 
 
 def _first_url(text: str) -> str | None:

@@ -21,6 +21,7 @@ NOBODY = re.compile(
     r"(?i)\W*(?:(?:et\.? al|(?:and )?others|anon(?:ymous)?|unknown(?: author)?|n/a|佚名"
     r"|no authors?(?: name)?(?: available| listed)?|no authorship indicated)\W*)?"
 )
+_CJK = "\u3000"  # these scripts start here
 _AFFILIATION_NUMBERS = re.compile(r"\[[0-9,，]+\]")  # as VIP leaves them
 _LETTER_AFTER_NAME = re.compile(r"(?<=[\w.])(?<![A-Z])[^\W\da-z](?!(?<=\..)\.)")
 _PREFIX = re.compile(r"(?<!\w)(?:Ma?c|Fitz|[Dd][aei]|[Ee]l|[Aa]l|La|Van)$")  # of a family name such as `McTarn`
@@ -29,7 +30,20 @@ _NOT_GIVEN_NAMES = re.compile(r",,|\band\b|&|\d|, [a-z]{4}")
 
 def names_in_fields(texts: Sequence[str]) -> list[Name]:
     """Of a format that has a name to a field or to a line, though some sites put in a list."""
-    return with_initials_first([name for text in texts for name in _names_in_field(text)])
+    names = []
+    for text in texts:
+        family, _, given = text.partition(", ")
+        if family.isalpha() and family < _CJK and _is_given_name(given):
+            names.append(Name(f"{given} {family}", family, given))
+        else:
+            names += _names_in_field(text)
+    return with_initials_first(names)
+
+
+@lru_cache(maxsize=20_000)
+def _is_given_name(text: str) -> bool:
+    """A family name of one word never changes how a field is read, and given names repeat far more than whole ones."""
+    return _names_in_field(f"Family, {text}") == [Name(f"{text} Family", "Family", text)]
 
 
 def names_in_lists(texts: Sequence[str]) -> list[Name]:
@@ -76,12 +90,11 @@ def somebody(names: Iterable[Name]) -> list[Name]:
 
 def with_initials_first(names: list[Name]) -> list[Name]:
     """One `Marsh JB` shows that the `Smith MA` beside it has initials too, and is not written like `Jun MA`."""
-    if any(name.family is None and has_initials_last(name.text) for name in names):
+    if any(has_initials_last(name.text) for name in names if name.family is None):
         return [name if name.family else read_initials_last(name.text) for name in names]
     return names
 
 
-@lru_cache(maxsize=20_000)  # the authors of one search repeat
 def _names_in_field(text: str) -> list[Name]:
     if "\n" in text:
         return [name for line in text.split("\n") for name in _names_in_field(line.strip())]
