@@ -12,7 +12,7 @@ from mr.match.persons.similarity import RARE, Comparer, Pairs, name_level
 from mr.match.persons.text import column, distinct, hashes, matching, mixed
 from mr.model.arrays import Index, arrow, flags, starts_group
 
-_ROUNDS = 3
+_ROUNDS = 2
 _ORCID = len(NAME_PARTS)
 
 
@@ -126,7 +126,7 @@ class _Clustering:
 
     def _by_evidence(self, among: np.ndarray, moving: np.ndarray) -> None:
         comparer = self.comparer
-        self._join(comparer.by_coauthors(self._undecided(among)), moving, margin=1.5)
+        self._join(comparer.by_coauthors(self._undecided(among)), moving, margin=1.3)
         self._note("co-authors")
         # A group that has grown has more to compare, so its partition gets another round.
         changed = among
@@ -136,8 +136,7 @@ class _Clustering:
             self.near_misses.append(pairs.where(pairs.found > pairs.needed / 2))
             changed = among & self._in_partitions_of(before != self.groups.of)
         self._note("affiliation, venue or subject")
-        for _ in range(2):
-            self._join(comparer.by_name(self._undecided(among)), moving)
+        self._join(comparer.by_name(self._undecided(among)), moving)
         self._note("rare name")
 
     def _in_partitions_of(self, some: np.ndarray) -> np.ndarray:

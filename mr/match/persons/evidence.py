@@ -6,16 +6,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mr.match.persons.names import Names
+from mr.match.persons.names import INITIAL_LEVEL, Names
 from mr.match.persons.text import distinct, first_bytes, hashes, mixed, unaccented, words_of
 from mr.model.arrays import Index, arrow, counted_within, ranges, starts_group
 
 
 class Evidence(IntEnum):
-    RARE_COAUTHOR = 0  # by family name and initial
-    COAUTHOR = 1
-    COMMON_COAUTHOR = 2
-    FULL_COAUTHOR = 3  # with the given name, where the family name is common
+    RARE_COAUTHOR = 0  # `A. Vell`
+    COAUTHOR = 1  # `Xiaoming Wang`
+    COMMON_COAUTHOR = 2  # `Wei Xu`
+    COMMONEST_COAUTHOR = 3  # `Y. Wang`
     SUBJECT = 4  # a word of the title or of the venue
     PLACE = 5  # a word of the affiliation
     VAGUE = 6  # a word of either that says little
@@ -24,7 +24,7 @@ class Evidence(IntEnum):
 
 MAX_TEAM = 50  # the authors of a longer list hardly know each other
 _MOST = {"coauthors": 14, "title": 16, "venue": 5, "affiliation": 12}  # tokens of each for one mention
-_COMMON, _UNCOMMON = 60, 50  # levels of family names
+_KINDS = np.digitize(np.arange(100), (33, 41, 51))  # of co-authors, by the level of the name
 _STEM = 7  # bytes of a word that count
 _STOP_WORDS = """
     about after among an and are as at based between by can during for from has how in into is it its new non not of
@@ -105,17 +105,20 @@ def _lists(*sets: tuple[Tokens, Index]) -> pa.Array:
     return pa.ListArray.from_arrays(arrow(np.append(0, counts.sum(axis=1).cumsum()).astype(np.int32)), arrow(values))
 
 
-def coauthor_tokens(key: np.ndarray, level: np.ndarray, first: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def coauthor_tokens(
+    key: np.ndarray, first: np.ndarray, family_level: np.ndarray, given_level: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """How an author appears in the evidence of the others: by initial, and in full."""
-    kinds = (level >= _UNCOMMON).astype(np.int8) + (level >= _COMMON)
-    return token(key, kinds), token(mixed(key, first), Evidence.FULL_COAUTHOR)
+    short, full = (_KINDS[family_level + level] for level in (INITIAL_LEVEL, given_level))
+    return token(key, short), token(mixed(key, first), full)
 
 
 def coauthors(names: Names, record: Index, count: int) -> pa.Array:
     """For each authorship, the authors of its record, which is one of `count`. `cluster` takes its own name out."""
-    short, full = coauthor_tokens(names.key, names.family_level, names.parts["first"])
+    first = names.parts["first"]
+    short, full = coauthor_tokens(names.key, first, names.family_level, names.given_level)
     counted = names.is_person & (np.bincount(record)[record] <= MAX_TEAM)
-    in_full = counted & (names.family_level >= _UNCOMMON) & (names.parts["first"] != 0)
+    in_full = counted & (first != 0) & (short & 7 != Evidence.RARE_COAUTHOR)
     owners = np.concatenate((record[counted], record[in_full]))
     tokens = Tokens(owners, np.concatenate((short[counted], full[in_full])), count, _MOST["coauthors"])
     return _lists((tokens, record))

@@ -39,7 +39,13 @@ _ONE_SYLLABLE = f"^{_START}?[yw]?[aeiouv]{{1,3}}(?:ng|[nhkmlr])?$"
 _TWO_SYLLABLES = f"^{_START}?{_END}(?P<second>{_START}){_END}$"  # stricter, lest `Simon` be one
 _UNSPACED = r"^[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
 # How common a given name is, on the scale of `frequency.py`: ten times the logarithm of its share.
-_GIVEN, _SYLLABLE, _SYLLABLES = -25, -20, -30
+_GIVEN, _FREQUENT_GIVEN, _SYLLABLE, _SYLLABLES = -25, -19, -20, -30
+INITIAL_LEVEL = -12
+_FREQUENT = """
+    ahmed alexander ali andreas andrew anna antonio carlos charles christian christopher daniel david elizabeth james
+    jean jennifer john jose joseph juan luis maria mark martin mary michael mohamed mohammad mohammed muhammad paul
+    peter richard robert stefan stephen susan thomas william
+"""
 _HAN_LEVELS = {2: 61, 3: 50}  # as `Wei Wang` and `Xiaoming Wang` have, less an initial
 
 
@@ -121,10 +127,11 @@ class _Vocabulary:
         self.initial = hashes(pc.utf8_slice_codeunits(self.lower, 0, 1))
         self.level, self.asian = family_levels(self.plain)
         self.particle = flags(pc.is_in(self.lower, pa.array(_PARTICLES.split())))
+        self.frequent = flags(pc.is_in(self.lower, pa.array(_FREQUENT.split())))
         self.suffix = np.array([*_SUFFIXES.values(), 0])[self._among(_SUFFIXES)]
         self.short_form = np.append(hashes(pa.array(_SHORT_FORMS.values())), 0)[self._among(_SHORT_FORMS)]
         self.syllable = matching(self.lower, _ONE_SYLLABLE, (self.length > 1) & (self.length < 7))
-        self.vowel = matching(self.lower, "[aeiouy]|[^a-z]", self.capitals & (self.length < 5))
+        self.vowel = matching(self.lower, "[aeiouy]|[^a-z]", self.capitals)
 
     def _among(self, words: dict) -> Index:
         return pc.index_in(self.lower, pa.array(list(words))).fill_null(len(words)).to_numpy()
@@ -190,7 +197,7 @@ class _Reader:
         is_word = (self.all_capitals & (length > 2) & known.vowel[first]) | (
             east_asian & known.syllable[first] & (self.all_capitals | (length > 2))
         )
-        run = known.capitals[first] & (length > 1) & (length < 4) & ~is_word
+        run = known.capitals[first] & (length > 1) & ((length < 4) | ~known.vowel[first]) & ~is_word
         full = (length > 1) & ~run & ~(self.dotted & (length < 4))
         middle_initial = known.initial[second]
         middle_initial[run] = hashes(pc.utf8_slice_codeunits(known.lower.take(arrow(first[run])), 1, 2))
@@ -217,7 +224,11 @@ class _Reader:
             "other_family": known.hash[self.other_family],
             "suffix": self.suffix,
         }
-        given_level = np.select([~full, syllabic & ~apart, syllable != 0], [0, _SYLLABLE, _SYLLABLES], _GIVEN)
+        given_level = np.select(
+            [~full, known.frequent[first], syllabic & ~apart, syllable != 0],
+            [0, _FREQUENT_GIVEN, _SYLLABLE, _SYLLABLES],
+            _GIVEN,
+        )
         return Names(
             mixed(known.hash[self.family], known.initial[first]),
             known.level[self.family],

@@ -7,29 +7,32 @@ import pyarrow as pa
 
 from mr.match.persons.evidence import Evidence, coauthor_tokens
 from mr.match.persons.groups import Groups, pairs_within, runs
+from mr.match.persons.names import INITIAL_LEVEL
 from mr.match.persons.schema import NAME_PARTS
 from mr.model.arrays import Index, ranges, starts_group
 
 # For each kind of token: the points that sharing one gives, and its weight in the cosine of two groups' tokens.
 _WORTH = {
     Evidence.RARE_COAUTHOR: (36, 0.6),
-    Evidence.COAUTHOR: (24, 1.0),
-    Evidence.COMMON_COAUTHOR: (4, 0.0),
-    Evidence.FULL_COAUTHOR: (22, 0.6),
+    Evidence.COAUTHOR: (20, 0.6),
+    Evidence.COMMON_COAUTHOR: (12, 0.9),
+    Evidence.COMMONEST_COAUTHOR: (3, 0.0),
     Evidence.SUBJECT: (0, 1.0),
-    Evidence.PLACE: (0, 1.5),
+    Evidence.PLACE: (0, 1.2),
     Evidence.VAGUE: (0, 0.6),
     Evidence.VENUE: (0, 1.0),
 }
 _POINTS, _WEIGHTS = np.array([_WORTH[kind] for kind in Evidence], np.float32).T
-_COSINE_POINTS = 220
-_ELSEWHERE = -8  # for two groups whose affiliations have no word in common
+_COSINE_POINTS = 120
+_ELSEWHERE = -20  # for two groups whose affiliations have no word in common
 _SHRINKAGE = 15  # added to each squared length, since the cosine of a few words is mostly chance
+_UNSEEN = 15  # namesakes that IDF adds to those in the database, lest it vanish in a small partition
 _MAX_SPREAD = 24  # a word that more namesakes have tells none of them apart
 _REACH = 4  # how many of the next groups each is compared with, where a chain is enough
 
-RARE = 28  # the level of a name that needs no evidence
-_INITIAL, _SECOND_INITIAL, _SECOND_FAMILY = -12, -10, -15  # what each adds to a name's level
+RARE = 27  # the level of a name that needs no evidence
+_COMMON = 35  # above this a name needs much, however few of its bearers are in the database
+_SECOND_INITIAL, _SECOND_FAMILY = -10, -15  # what each adds to a name's level
 _MOST_NEEDED = 60
 _STEM, _FIRST, _SYLLABLE, _MIDDLE, _OTHER_FAMILY = map(
     NAME_PARTS.index, ("stem", "first", "syllable", "middle_initial", "other_family")
@@ -51,7 +54,7 @@ class Pairs(NamedTuple):
 def name_level(family_level: np.ndarray, given_level: np.ndarray, has: np.ndarray) -> np.ndarray:
     """Ten times the logarithm of a name's bearers. `has` says which of NAME_PARTS it has, a row for each."""
     second_initial = has[_MIDDLE] | has[_SYLLABLE] & ~has[_STEM]
-    level = family_level + np.where(has[_STEM], given_level, _INITIAL)
+    level = family_level + np.where(has[_STEM], given_level, INITIAL_LEVEL)
     return level + _SECOND_INITIAL * second_initial + _SECOND_FAMILY * has[_OTHER_FAMILY]
 
 
@@ -63,7 +66,7 @@ class Comparer:
         self._family_level, self._given_level, self._year, key, first = (
             mentions[name].to_numpy() for name in ("family_level", "given_level", "year", "name_key", "first")
         )
-        self._own = coauthor_tokens(key, self._family_level, first)
+        self._own = coauthor_tokens(key, first, self._family_level, self._given_level)
         self._coauthors, self._words = (mentions[name].combine_chunks() for name in ("coauthors", "words"))
 
     def coauthors_of(self, mentions: Index) -> tuple[Index, np.ndarray]:
@@ -86,16 +89,16 @@ class Comparer:
         both = zip(self.coauthors_of(mentions), _flattened(self._words, mentions), strict=True)
         shared = self._shared(nodes, *map(np.concatenate, both))
         partition = self._partition[nodes]
-        rivals = (np.bincount(partition)[partition] + 7).astype(np.float32)
+        rivals = (np.bincount(partition)[partition] + _UNSEEN).astype(np.float32)
         weight = _WEIGHTS[shared.kind] * (1 + np.log(shared.repeats, dtype=np.float32))
-        weight *= np.log(rivals[shared.node] / shared.spread, dtype=np.float32)
+        weight *= np.log(rivals[shared.node] / shared.spread, dtype=np.float32) ** 0.8
         length = np.sqrt(np.bincount(shared.node, weight * weight) + _SHRINKAGE)
 
         telling = shared.lengths <= _MAX_SPREAD
         one, other = pairs_within(shared.starts[telling], shared.lengths[telling], _MAX_SPREAD)
         a, b, pair = _distinct_pairs(shared.node[one], shared.node[other])
         cosine = np.bincount(pair, weight[one] * weight[other], len(a)) / (length[a] * length[b])
-        found = np.bincount(pair, _POINTS[shared.kind[one]], len(a)) + _COSINE_POINTS * cosine
+        found = np.bincount(pair, _POINTS[shared.kind[one]], len(a)) + _COSINE_POINTS * cosine**0.7
         placed = np.bincount(shared.node, shared.kind == Evidence.PLACE) > 0
         elsewhere = placed[a] & placed[b] & (np.bincount(pair, shared.kind[one] == Evidence.PLACE, len(a)) == 0)
         return self._judged(nodes, a, b, found + _ELSEWHERE * elsewhere)
@@ -147,9 +150,10 @@ class Comparer:
         if crowded:
             rivals = np.where(first != 0, np.repeat(namesakes, namesakes), np.bincount(partition)[partition]) - 1
             needed += 10 * np.log10(np.maximum(np.maximum(rivals[a], rivals[b]), 1))
-            # Who has written much is the likelier author of one paper more.
-            needed -= 3 * np.log10(np.maximum(groups.sizes[one], groups.sizes[other]))
-        needed += self._years_apart(one, other).clip(0, 10)
+            # Two long lists of one person's papers would have much in common.
+            needed += 2 * np.log10(np.minimum(groups.sizes[one], groups.sizes[other]))
+        needed = np.where(level > _COMMON, np.maximum(needed, 1.25 * (level - _COMMON)), needed)
+        needed += 0.75 * self._years_apart(one, other).clip(0, 10)
         # An initial that fits several given names needs some evidence, however rare the family name.
         could_be_either = ((first[a] == 0) != (first[b] == 0)) & (given_names > 1)
         return Pairs(one, other, found, np.where(could_be_either, np.maximum(needed, 2), needed).clip(max=_MOST_NEEDED))
