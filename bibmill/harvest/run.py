@@ -17,6 +17,7 @@ from bibmill.harvest.journal import Db, Journal, journal_path, open_journal
 from bibmill.harvest.states import Harvest, describe
 from bibmill.progress import Progress
 from mr.errors import BibmillError
+from mr.model import nul
 from mr.model.output import Origin
 from mr.model.spool import Spool
 from mr.model.tables import PUBLICATIONS, RECORDS, Table
@@ -107,6 +108,10 @@ def _store(job: Job, journal: Journal, db: Db, prefix: str, progress: Progress) 
     with loaders.open_target(db, prefix, progress.say) as target, target.explained():
         spool = Spool(target.scratch)
         for batch in job.unstored(_holdings(target)):
+            if not target.stores_nul:
+                batch, reasons = nul.without_nul(batch)
+                if reasons:
+                    spool.add(nul.rejects(journal.recall("command"), list(reasons.values())))
             spool.add(batch)
             for record in batch[RECORDS.name].to_pylist() if RECORDS.name in batch else ():
                 witnesses.pop(record["id"], None)

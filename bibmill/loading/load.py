@@ -107,7 +107,8 @@ def load(
                 with on_hadoop(specs, skip_bad, progress.say, stored=run.flattened) as output:
                     run.store_job(output)
             elif specs:
-                run.on_this_machine(specs, Runner(Mapper(skip_bad), workers, limit, say=progress.say), options)
+                local_runner = Runner(Mapper(skip_bad), workers, limit, say=progress.say, stores_nul=target.stores_nul)
+                run.on_this_machine(specs, local_runner, options)
     run.summary.seconds = round(time.monotonic() - started, 2)
     return run.summary
 

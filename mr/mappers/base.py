@@ -20,6 +20,8 @@ from mr.xmlscan.layout import Place
 if TYPE_CHECKING:
     from mr.pipeline.detect import InputSpec
 
+SKIP_BAD = "Fix it, or give --skip-bad to set bad records aside in the table rejects."
+
 
 @dataclass(frozen=True)
 class Unreadable:
@@ -44,10 +46,7 @@ class BadRecord(BibmillError):
                 line += byte_source.read(start, min(CHUNK, offset - start)).count(b"\n")
                 byte_source.forget(start)
         where = f" (line {line + line_within - 1})" if line_within > 1 else ""
-        return (
-            f"{spec.input.name}: bad record at byte {offset}, line {line}: {reason}{where}.\n"
-            "Fix it, or give --skip-bad to set bad records aside in the table rejects."
-        )
+        return f"{spec.input.name}: bad record at byte {offset}, line {line}: {reason}{where}.\n{SKIP_BAD}"
 
 
 @dataclass

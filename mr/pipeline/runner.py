@@ -12,8 +12,10 @@ from dataclasses import dataclass, field
 
 from mr.cores import cores
 from mr.errors import BibmillError
-from mr.mappers.base import Mapped, Split
+from mr.mappers.base import SKIP_BAD, Mapped, Split
 from mr.mappers.ranges import Cursor
+from mr.model import nul
+from mr.model.batch import first_order
 from mr.pipeline.detect import InputSpec, no_records
 from mr.pipeline.mapper import Mapper
 from mr.xmlscan.layout import Place
@@ -39,6 +41,7 @@ class Runner:
     split_size: int = SPLIT
     totals: Totals = field(default_factory=Totals)
     say: Callable[[str], None] = lambda notice: None
+    stores_nul: bool = True  # else a record with that character is a bad one
 
     def map_inputs(self, specs: Sequence[InputSpec]) -> Iterator[Mapped]:
         """All the records of some inputs, or the first `limit`."""
@@ -51,7 +54,20 @@ class Runner:
                 for spec in mapped.finished if self._room != 0 else ():
                     if not self.totals.records[spec.number] and spec.number not in passed_over:
                         raise no_records(spec)
-                yield mapped
+                yield mapped if self.stores_nul else self._without_nul(mapped, specs)
+
+    def _without_nul(self, mapped: Mapped, specs: Sequence[InputSpec]) -> Mapped:
+        batches, mapped.batches = mapped.batches, []
+        for batch, reasons in map(nul.without_nul, batches):
+            mapped.batches.append(batch)
+            for order, reason in reasons.items():
+                name = next(spec.input.name for spec in reversed(specs) if first_order(spec.number) <= order)
+                if not self.mapper.skip_bad:
+                    raise BibmillError(f"{name}: bad record: {reason}.\n{SKIP_BAD}")
+                mapped.batches.append(nul.rejects(name, [reason]))
+                mapped.rejected += 1
+                self.totals.rejected += 1
+        return mapped
 
     def map_range(self, spec: InputSpec, start: int, end: int, first: Place, exact: bool) -> Iterator[Mapped]:
         """The records that begin in a range of a splittable input.

@@ -254,3 +254,14 @@ def test_what_a_load_would_lose_is_named(db):
     with loaders.open_target(db) as target:
         assert target.additions(["keywords", "persons"]) == ["the column stars of keywords"]
         assert "the foreign key of notes to publications" in target.additions(["publications"])
+
+
+def test_only_duckdb_joins_the_callers_tables(db):
+    load(db, [Paper("a"), Paper("b")])
+    mine = {"mine": pa.table({"id": ["b", "c"], "stars": [5, 1]})}
+    with (
+        loaders.connect(db) as database,
+        nullcontext() if database.file else pytest.raises(BibmillError, match="Only DuckDB"),
+    ):
+        rows = database.query("SELECT id, stars FROM works JOIN mine USING (id) WHERE stars > ?", [0], mine)
+        assert rows.read_all().to_pylist() == [{"id": "b", "stars": 5}]

@@ -17,7 +17,7 @@ SIZE = 3000
 COUNTS = "SELECT (SELECT COUNT(*) FROM publications), (SELECT COUNT(*) FROM credits), SUM(papers) FROM author_year"
 
 
-@pytest.fixture(params=["duckdb", "mariadb"])
+@pytest.fixture(params=["duckdb", "mariadb", "postgresql"])
 def db(request, tmp_path, monkeypatch):
     """A loaded database. Every work file lies in `tmp_path`."""
     db = request.getfixturevalue(f"{request.param}_db")

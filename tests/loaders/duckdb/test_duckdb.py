@@ -1,14 +1,17 @@
 """What only a file has: paths, permissions and other programs that hold it."""
 
+import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import duckdb
 import pytest
 
 import loaders
-from mr.errors import BibmillError
+from loaders.target import NotWritable
+from mr.errors import BibmillError, UsageError
 from tests.loaders.records import Paper, as_user, ask, load
 
 
@@ -87,3 +90,51 @@ def test_a_damaged_file_is_an_error(duckdb_db, damage):
     Path(duckdb_db).write_bytes(damage(Path(duckdb_db).read_bytes()))
     with pytest.raises(BibmillError):
         ask(duckdb_db, "SELECT * FROM publications")
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("x.sqlite", "--format sqlite"),
+        ("X.Parquet", "--format parquet"),
+        (":memory:", "Name a file"),
+        ("a.csv", "export"),
+    ],
+)
+def test_a_name_that_means_something_else_is_refused_unless_it_is_a_database(name, advice, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for attempt in (lambda: load(name, [Paper("a")]), lambda: loaders.connect(name)):
+        with pytest.raises(UsageError, match=advice):
+            attempt()
+    assert list(tmp_path.iterdir()) == []
+    load("a.duckdb", [Paper("a")])
+    Path("a.duckdb").rename(name)
+    load(name, [Paper("b")], "replace")
+    assert ask(name, "SELECT id FROM publications") == [("b",)]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="owners are numbers only there")
+def test_a_swap_keeps_the_owner_and_the_group(duckdb_db):
+    load(duckdb_db, [Paper("a")])
+    owner, group = (1234, 5678) if os.getuid() == 0 else (os.getuid(), os.getgroups()[-1])
+    os.chown(duckdb_db, owner, group)
+    load(duckdb_db, [Paper("b")], "replace")
+    assert (Path(duckdb_db).stat().st_uid, Path(duckdb_db).stat().st_gid) == (owner, group)
+
+
+@pytest.mark.skipif(not hasattr(os, "setresuid"), reason="it changes the user")
+@pytest.mark.parametrize("locked", ["", "a.duckdb"])
+def test_who_may_not_write_is_told_so(locked):
+    with tempfile.TemporaryDirectory() as folder:
+        db = Path(folder, "a.duckdb")
+        load(db, [Paper("a")])
+        Path(folder).chmod(0o777)
+        db.chmod(0o666)
+        Path(folder, locked).chmod(0o555)
+        user = os.getuid()
+        os.setresuid(user or 1234, user or 1234, user)  # root may write anywhere
+        try:
+            with pytest.raises(NotWritable, match="read-only|Permission denied"), loaders.open_target(db):
+                pass
+        finally:
+            os.setresuid(user, user, user)

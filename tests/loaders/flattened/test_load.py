@@ -104,7 +104,7 @@ def test_a_wide_table_goes_on_in_further_tables(db, file):
 
 def test_a_wide_mapping_merges_by_a_key_at_its_end(db, file):
     columns = "".join(f"c{n} = {{}}\n" for n in range(200))
-    mapping = file(f'[tables.{"t" * 64}]\nrecord = "r"\nkey = "c199"\n[tables.{"t" * 64}.columns]\n{columns}', "toml")
+    mapping = file(f'[tables.{"t" * 63}]\nrecord = "r"\nkey = "c199"\n[tables.{"t" * 63}.columns]\n{columns}', "toml")
     for value in "abc":
         bibmill.load(file(f"<r>{fields(c0=value, c198=value, c199='key')}</r>"), db, mapping=mapping)
     first, second = stored(db)[1].values()

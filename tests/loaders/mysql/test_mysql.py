@@ -10,6 +10,7 @@ import pytest
 import loaders
 from loaders import Address
 from loaders.servers import connection as servers
+from loaders.target import NotWritable
 from mr.errors import BibmillError, UsageError
 from mr.model.tables import Column, Kind, Table
 from tests.loaders.records import Paper, as_user, ask, content, load
@@ -235,3 +236,35 @@ def test_an_unsigned_number_is_whole(server):
     db = server.url()
     as_user(db, "CREATE TABLE t (n INT UNSIGNED)", "INSERT INTO t VALUES (4000000000)")
     assert ask(db, "SELECT n FROM t") == [(4_000_000_000,)]
+
+
+def test_an_ed25519_account(mariadb_server, monkeypatch):
+    identity = f"ed@'127.0.0.1' IDENTIFIED VIA ed25519 USING PASSWORD('{PASSWORD}')"
+    mariadb_server.run("INSTALL SONAME 'auth_ed25519'", f"GRANT ALL ON *.* TO {identity}")
+    db = mariadb_server.url().replace("root", "ed")
+    with pytest.raises(BibmillError, match="Access denied"):
+        load(db, [Paper("a")])
+    monkeypatch.setenv("MYSQL_PWD", PASSWORD)
+    assert load(db, [Paper("a")]).added == 1
+
+
+def test_a_read_only_server_is_named_before_parsing(server, setting, monkeypatch):
+    monkeypatch.setenv("MYSQL_PWD", PASSWORD)
+    db = account(server)
+    setting("read_only", 1)
+    with pytest.raises(NotWritable, match="read-only"), loaders.open_target(db):
+        pass
+
+
+def test_triggers_are_named_and_grants_stay(server):
+    db = server.url()
+    load(db, [Paper("a")])
+    reader = loaders.locate(account(server)).user
+    as_user(
+        db, *(f"GRANT SELECT ON {name} TO {reader}@'127.0.0.1'" for name in ("publications", "loads", "bibmill_tables"))
+    )
+    load(db, [Paper("b")], "replace")
+    assert ask(db.replace("root", f"{reader}:{PASSWORD}"), "SELECT id FROM publications") == [("b",)]
+    as_user(db, "CREATE TRIGGER mine BEFORE INSERT ON keywords FOR EACH ROW SET NEW.position = 1")
+    with loaders.open_target(db) as target:
+        assert target.additions(["keywords", "extras"]) == ["the trigger mine on keywords"]
