@@ -113,7 +113,6 @@ class Target(_Named, ABC):
 
     scratch: Path  # a work folder that lasts as long as the lock
     stored: Readable  # the tables as they are, for any thread, though not during a `transaction`
-    name_bytes: ClassVar[int | None] = None  # the most that a table's name may have in UTF-8
     stores_nul: ClassVar[bool] = True  # whether text may have the character U+0000
 
     def __init__(self, place: object, prefix: str, say: Callable[[str], None]) -> None:

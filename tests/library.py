@@ -95,7 +95,7 @@ def _library(kind, request):
     return _made[kind]
 
 
-@pytest.fixture(params=["duckdb", *KINDS])
+@pytest.fixture(params=["duckdb", *KINDS, "postgresql"])
 def library(request):
     """A connection to the sample and the works, on each kind of database."""
     with bibmill.connect(_library(request.param, request)) as connection:

@@ -42,7 +42,7 @@ class Flat:
         check_fit(self._old, list(self._new.values()))
 
         # Others' tables are not stepped round but refused later: a table's name should not depend on them.
-        names = Names.for_tables((table.name for table in kept), target.prefix, target.name_bytes)
+        names = Names.for_tables((table.name for table in kept), target.prefix)
         self.tables = [table for table in self._old if table.path not in self._new]
         for path, table in self._new.items():
             self.tables += widened([old for old in self._old if old.path == path], table, names)

@@ -38,7 +38,6 @@ SELECT oid::regclass FROM pg_class WHERE oid = ANY(%s::regclass[]) AND relpages 
 class PostgresTarget(ServerTarget[Connection]):
     dialect = DIALECT
     driver_error = psycopg.Error
-    name_bytes = NAME_BYTES
     stores_nul = False
 
     def columns(self, names: Collection[str]) -> list[tuple[str, str]]:

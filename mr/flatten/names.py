@@ -49,16 +49,12 @@ def _folded(name: str) -> str:
 class Names:
     """Hands out names that differ, in any database's eyes, from those given before."""
 
-    def __init__(self, taken: Iterable[str], room: int, is_table: bool, most_bytes: int | None = None) -> None:
-        self._most_bytes = most_bytes
+    def __init__(self, taken: Iterable[str], room: int, is_table: bool) -> None:
         self._taken, self._room, self._is_table = set(map(_folded, taken)), room, is_table
 
     @classmethod
-    def for_tables(cls, taken: Iterable[str] = (), prefix: str = "", most_bytes: int | None = None) -> Self:
-        """`most_bytes` is a database's limit for a name with its prefix, in UTF-8."""
-        return cls(
-            (*_OWN_TABLES, *taken), MAX_NAME - len(prefix), True, most_bytes and most_bytes - len(prefix.encode())
-        )
+    def for_tables(cls, taken: Iterable[str] = (), prefix: str = "") -> Self:
+        return cls((*_OWN_TABLES, *taken), MAX_NAME - len(prefix), True)
 
     @classmethod
     def for_columns(cls, taken: Iterable[str] = ()) -> Self:
@@ -89,8 +85,6 @@ class Names:
         room = self._room
         if self._is_table and len(name) + 4 * sum(not c.isascii() for c in name) > _MAX_FILE_NAME:
             room = min(room, _MAX_FILE_NAME // 5)
-        if self._most_bytes and len(name.encode()) > self._most_bytes:
-            room = min(room, self._most_bytes // max(len(c.encode()) for c in name))
         if len(name) <= room:
             return name
         head = (room - 6) // 3
