@@ -33,7 +33,7 @@ TABLES = {
     "extras": ["record_id", "position", "name", "value"],
 }
 AUTHOR_YEAR = """CREATE TABLE author_year AS
-SELECT coalesce(main.name, a.name) AS author, p.year, count(*) AS papers,
+SELECT coalesce(main.name, a.name) AS author, p.year, count(DISTINCT p.id) AS papers,
        sum(CASE WHEN a.position = 1 THEN 1 ELSE 0 END) AS first_author_papers, sum(1e0 / n.size) AS fractional_papers
 FROM authorships a JOIN publications p ON p.id = a.publication_id
 JOIN (SELECT publication_id, count(*) AS size FROM authorships GROUP BY 1) n ON n.publication_id = p.id

@@ -22,7 +22,7 @@ CREATE TABLE keywords AS
 CREATE TABLE cites AS SELECT pmid AS citing, unnest("references", recursive := true) FROM articles;
 CREATE TABLE grants AS SELECT pmid, unnest(grant_ids, recursive := true) FROM articles;
 CREATE TABLE author_year AS
-    SELECT forename || ' ' || lastname AS author, year, count(*) AS papers,
+    SELECT forename || ' ' || lastname AS author, year, count(DISTINCT pmid) AS papers,
            count(*) FILTER (position = 1) AS first_author_papers, sum(1 / team) AS fractional_papers
     FROM (SELECT *, count(*) OVER (PARTITION BY pmid) AS team FROM authorships) JOIN publications USING (pmid)
     GROUP BY ALL;

@@ -2,32 +2,34 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-Authorship = tuple[str, int]
-
-
-class Decision(NamedTuple):
-    same: bool
-    a: Authorship
-    b: Authorship
+from mr.match.persons.text import column, hashes, mixed
+from mr.model.arrays import Index, arrow, flags
 
 
-def in_force(decisions: pa.Table) -> list[Decision]:
-    """The decisions on persons, the latest first, without those that later ones contradict."""
-    rows = [row for row in decisions.to_pylist() if row["subject"] == "person"]
-    kept: list[Decision] = []
-    joined: dict[Authorship, set[Authorship]] = {}
-    parted: dict[Authorship, set[Authorship]] = {}
-    for row in sorted(rows, key=lambda row: -row["number"]):
-        a, b = (row["id_a"], row["position_a"]), (row["id_b"], row["position_b"])
-        with_a, with_b = joined.get(a, {a}), joined.get(b, {b})
-        if row["same"] and not any(parted.get(each, set()) & with_b for each in with_a):
-            joined |= dict.fromkeys(with_a | with_b, with_a | with_b)
-        elif not row["same"] and b not in with_a:
-            parted.setdefault(a, set()).add(b)
-            parted.setdefault(b, set()).add(a)
-        else:
-            continue
-        kept.append(Decision(row["same"], a, b))
-    return kept
+class Decisions(NamedTuple):
+    """A value per decision. An end is a mention, or -1 if it is in another partition or in no stored record."""
+
+    same: np.ndarray
+    a: Index
+    b: Index  # of a split: the authorship that is someone else's
+    link: np.ndarray
+
+
+def decisions_on(authorships: np.ndarray, decisions: pa.Table) -> Decisions:
+    """The decisions on persons, for mentions with these hashes of record and position."""
+    rows = decisions.filter(pc.equal(column(decisions, "subject"), "person")).sort_by("number")
+    same = flags(rows["same"].combine_chunks())
+    a, b = (mixed(hashes(column(rows, f"id_{end}")), rows[f"position_{end}"].to_numpy()) for end in "ab")
+    link = mixed(a, b, same)
+    # An earlier decision that named the person by an authorship which is now split off stays with the person.
+    for split in np.flatnonzero(~same):
+        a[:split][a[:split] == b[split]] = a[split]
+        b[:split][(b[:split] == b[split]) & same[:split]] = a[split]
+    named = np.flatnonzero(np.isin(authorships, np.append(a, b)))
+    places = (pc.index_in(arrow(end), arrow(authorships[named])).fill_null(-1).to_numpy() for end in (a, b))
+    a, b = (np.append(named, -1)[place] for place in places)
+    return Decisions(same, a, b, link)

@@ -40,6 +40,11 @@ def sharing(keys: np.ndarray, reach: int = 1) -> tuple[Index, Index]:
     return rows[a], rows[b]
 
 
+def claim(hashed: np.ndarray) -> np.ndarray:
+    """Hashes as positive numbers of 32 bits; 0 stays 0."""
+    return ((hashed & 0x3FFFFFFF) + (hashed != 0)).astype(np.int32)
+
+
 class Groups:
     """Items in groups, each named by its lowest item.
 
@@ -63,8 +68,8 @@ class Groups:
     def compatible(self, a: Index, b: Index, slots: Sequence[int] | None = None) -> np.ndarray:
         """Which pairs of groups may join."""
         fine = a != b
-        for claim in self._claims(slots):
-            one, other = claim[a], claim[b]
+        for stated in self._claims(slots):
+            one, other = stated[a], stated[b]
             fine &= (one == other) | (one == 0) | (other == 0)
         if len(self._items):
             held = np.unique(self.of[self._items] << 32 | self._sets)
@@ -110,10 +115,10 @@ class Groups:
     def _conflicts(self, nodes: Index, found: Index, slots: Sequence[int] | None) -> np.ndarray:
         """Which components have a conflict. `found` has the component of each of the rising groups `nodes`."""
         bad = np.zeros(len(nodes), bool)
-        for claim in self._claims(slots):
-            values = claim[nodes]
+        for stated in self._claims(slots):
+            values = stated[nodes]
             where = found[values != 0]
-            values, some = values[values != 0], np.empty(len(nodes), claim.dtype)
+            values, some = values[values != 0], np.empty(len(nodes), stated.dtype)
             some[where] = values
             bad[where[some[where] != values]] = True
         groups = self.of[self._items]
@@ -129,8 +134,8 @@ class Groups:
         if len(moved):
             parts = np.union1d(moved, roots[moved])
             parts = parts[self.sizes[parts].argsort(kind="stable")]
-            for claim in self.claims:
-                stating = parts[claim[parts] != 0]
-                claim[roots[stating]] = claim[stating]
+            for stated in self.claims:
+                stating = parts[stated[parts] != 0]
+                stated[roots[stating]] = stated[stating]
             np.add.at(self.sizes, roots[moved], self.sizes[moved])
             self.of = roots[self.of]

@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 from rapidfuzz.distance import OSA
 
 from mr.match.persons.frequency import without_umlauts
-from mr.match.persons.groups import Groups, pairs_within, runs
-from mr.match.persons.names import unnumbered
+from mr.match.persons.groups import Groups, claim, pairs_within, runs
+from mr.match.persons.names import is_numbered, unnumbered
 from mr.match.persons.schema import IDENTITY
-from mr.match.persons.text import column, distinct, hashes, unaccented
+from mr.match.persons.text import column, hashes, schemes, unaccented
 from mr.model.arrays import Index, arrow, counted_within, cut, flags, starts_group
 
 
@@ -43,6 +43,8 @@ class _Rows:
         self.link, self.key, self.team = (clusters[name].to_numpy() for name in ("link", "name_key", "team"))
         self.counts, self.rare = clusters["authorships"].to_numpy(), flags(clusters["rare"].combine_chunks())
         self.spelling = column(clusters, "spelling")
+        self.split_off = np.zeros(len(self.ids), bool)  # by node: the user has said that it is someone else's
+        self.split_off[self.node[self.of_kind("split off")]] = True
 
     def of_kind(self, *kinds: str) -> Index:
         return np.flatnonzero(flags(pc.is_in(self.table["kind"], pa.array(kinds)).combine_chunks()))
@@ -53,29 +55,32 @@ class _Rows:
     def identifiers(self, rows: Index) -> pa.Array:
         return self.table["identifier"].take(arrow(rows)).cast(pa.string()).combine_chunks()
 
-    def across(self, *kinds: str) -> tuple[Index, Index]:
-        """Pairs of rows with one link, in different partitions."""
+    def across(self, *kinds: str, apart: np.ndarray | None = None) -> tuple[Index, Index]:
+        """Pairs of rows with one link that differ in `apart`: by default, that are in different partitions."""
+        key = self.key if apart is None else apart
         rows = self.of_kind(*kinds)
         rows = rows[self.link[rows].argsort()]
         link = self.link[rows]
-        rows = rows[np.isin(link, link[starts_group(self.key[rows]) & ~starts_group(link)])]
+        rows = rows[np.isin(link, link[starts_group(key[rows]) & ~starts_group(link)])]
         rows = rows[np.lexsort((hashes(self.spellings(rows)), self.node[rows], -self.counts[rows], self.link[rows]))]
         a, b = (rows[places] for places in pairs_within(*runs(self.link[rows]), 8))
-        return a[self.key[a] != self.key[b]], b[self.key[a] != self.key[b]]
+        return a[key[a] != key[b]], b[key[a] != key[b]]
 
 
 def _persons(rows: _Rows) -> Index:
     """For each node, the lowest node of its person."""
     ids = rows.of_kind("id")
-    schemes, scheme = distinct(pc.list_element(pc.split_pattern(rows.identifiers(ids), ":", max_splits=1), 0))
-    claims = np.zeros((len(schemes), len(rows.ids)), np.int32)
-    np.maximum.at(claims, (scheme, rows.node[ids]), (rows.link[ids] & 0x3FFFFFFF).astype(np.int32) + 1)
+    claimed = [rows.of_kind("dblp"), *(ids[having] for having in schemes(rows.identifiers(ids)))]
+    claims = np.zeros((len(claimed), len(rows.ids)), np.int32)
+    np.maximum.at(claims[0], rows.node[claimed[0]], claim(hashes(rows.spellings(claimed[0]))))
+    for values, chosen in zip(claims[1:], claimed[1:], strict=True):
+        np.maximum.at(values, rows.node[chosen], claim(rows.link[chosen]))
     groups, node = Groups(claims), rows.node
-    groups.force(*(node[ends] for ends in rows.across("join")))
-    split = rows.of_kind("split")
+    groups.force(*(node[ends] for ends in rows.across("join", apart=node)))
+    split = rows.of_kind("split", "split off")
     groups.keep_apart(node[split], rows.link[split])
 
-    a, b = rows.across("id")
+    a, b = rows.across("id", apart=rows.key ^ rows.split_off[node])
     is_orcid = flags(pc.starts_with(rows.identifiers(a), "orcid:"))
     sure = ~is_orcid | _each_pair(_could_be_renamed, rows, a, b) & ~_are_coauthors(rows, a, b)
     groups.join(node[a[sure]], node[b[sure]], slots=())
@@ -163,21 +168,22 @@ def _dblp_persons(rows: _Rows, person: Index, dblp: pa.Table) -> Index:
     listed = pc.index_in(rows.spelling, column(dblp, "name")).fill_null(-1).to_numpy()
     one_person = np.append(~flags(pc.equal(column(dblp, "subtype"), "disambiguation")), False)[listed]
     in_work, written = (chosen[one_person[chosen]] for chosen in (rows.of_kind("dblp"), rows.of_kind("name")))
-    numbered = flags(pc.match_substring_regex(rows.spellings(written), r" 0\d{3}$"))
+    numbered = is_numbered(rows.spellings(written))
     sure, guessed = np.append(in_work, written[numbered]), written[rows.rare[written] & ~numbered]
     # By the name alone dblp's person goes to one claimant, and only if no shared work has shown who it is.
     guessed = guessed[~np.isin(listed[guessed], listed[sure])]
-    guessed = guessed[_best(listed[guessed], rows.counts[guessed], rows.node[guessed])]
+    guessed = guessed[
+        _best(listed[guessed], ~rows.split_off[rows.node[guessed]], rows.counts[guessed], rows.node[guessed])
+    ]
     claims = np.append(sure, guessed)
     owners = person[rows.node[claims]]
     best = _best(owners, np.arange(len(claims)) < len(sure), rows.counts[claims], hashes(rows.spellings(claims)))
     theirs[owners[best]] = listed[claims[best]]
 
-    # Of two persons whom the user has split, the smaller is not dblp's.
-    sizes = np.bincount(person[rows.node], rows.counts)
-    split = rows.of_kind("split")
-    split = split[np.lexsort((rows.node[split], -sizes[person[rows.node[split]]], rows.link[split]))]
-    kept, left = (person[rows.node[split[places]]] for places in pairs_within(*runs(rows.link[split]), 1))
+    kept, left = rows.across("split", "split off", apart=rows.node)
+    kept, left = (
+        person[rows.node[ends]] for ends in np.where(rows.split_off[rows.node[kept]], (left, kept), (kept, left))
+    )
     theirs[left[(theirs[kept] == theirs[left]) & (kept != left)]] = -1
     return theirs
 
@@ -186,7 +192,14 @@ def _ids(rows: _Rows, person: Index) -> pa.Array:
     """By node: an ORCID, else a source's id, else the id of the person's first cluster."""
     ids = rows.of_kind("id")
     # Where two persons have one identifier, it names the one that has it most often.
-    ids = ids[_best(np.unique(rows.link[ids], return_inverse=True)[1], rows.counts[ids], rows.node[ids])]
+    ids = ids[
+        _best(
+            np.unique(rows.link[ids], return_inverse=True)[1],
+            ~rows.split_off[rows.node[ids]],
+            rows.counts[ids],
+            rows.node[ids],
+        )
+    ]
     is_orcid = flags(pc.starts_with(rows.identifiers(ids), "orcid:"))
     ids = ids[_best(person[rows.node[ids]], is_orcid, rows.counts[ids], rows.link[ids])]
     chosen = np.full(len(person), -1)
@@ -199,7 +212,7 @@ def _ids(rows: _Rows, person: Index) -> pa.Array:
 def _labels(rows: _Rows, names: Index, person: Index, dblp: pa.Table) -> pa.Array:
     """By node: the fullest of the spellings `names`. The namesake with most authorships has it without a number."""
     owners = person[rows.node[names]]
-    sizes = np.bincount(owners, rows.counts[names]).astype(np.int64)
+    sizes = np.bincount(owners, rows.counts[names] * ~rows.split_off[rows.node[names]]).astype(np.int64)
     several = np.bincount(owners)[owners] > 1
     fullness = np.zeros((2, len(names)), np.int64)
     fullness[:, several] = _fullness(rows.spellings(names[several]))

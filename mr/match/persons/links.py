@@ -6,18 +6,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mr.match.persons.decisions import Decisions
 from mr.match.persons.evidence import Evidence
 from mr.match.persons.groups import runs
 from mr.match.persons.names import name_links
-from mr.match.persons.schema import CLUSTERS, MEMBER
-from mr.match.persons.similarity import Pairs
+from mr.match.persons.schema import CLUSTERS, MEMBER, NAME_PARTS
+from mr.match.persons.similarity import DOUBT, RARE, Pairs, name_level
 from mr.match.persons.text import column, hashes, mixed
 from mr.model.arrays import Index, arrow, counted_within, filled, flags, starts_group
 
 # In the order of their strength.
 REASONS = (
     None,
-    "decision",
     "author id",
     "orcid",
     "same work",
@@ -37,21 +37,22 @@ class Clustered(NamedTuple):
     authorship: np.ndarray
     name: np.ndarray
     reason: np.ndarray
-    rare: np.ndarray
     coauthors: tuple[Index, np.ndarray]  # mentions and tokens
-    nearest: Pairs  # of groups that stayed apart
-    anchors: pa.Table  # of decisions
+    near_misses: Pairs  # of groups
+    decisions: Decisions
 
 
 def cluster_rows(found: Clustered) -> tuple[pa.Table, pa.Table]:
     mentions, group = found.mentions, found.group
     dblp = flags(mentions["dblp"].combine_chunks())
     own = np.flatnonzero(~dblp)
-    # A cluster is named by its lowest authorship. One of dblp's mentions alone has no name, and no rows.
-    ids = np.zeros(len(group), np.int64)
+    # A cluster is named by its lowest authorship. dblp's count only if it has no other.
+    ids = found.authorship.copy()
     ids[group[own[::-1]]] = found.authorship[own[::-1]]
     members = mentions.select(MEMBER.names[:-1]).append_column("cluster", arrow(ids[group])).filter(arrow(~dblp))
     names, keys, team = column(mentions, "name"), mentions["name_key"].to_numpy(), _teams(found)
+    has = np.stack([mentions[part].to_numpy() != 0 for part in NAME_PARTS])
+    rare = name_level(mentions["family_level"].to_numpy(), mentions["given_level"].to_numpy(), has) <= RARE
 
     def rows(kind: str, chosen: Index, link: np.ndarray, counts: Index | int = 1, **more: object) -> pa.Table:
         columns = {
@@ -61,11 +62,11 @@ def cluster_rows(found: Clustered) -> tuple[pa.Table, pa.Table]:
             "kind": kind,
             "spelling": names.take(arrow(chosen)),
             "authorships": counts,
-            "rare": found.rare[chosen],
+            "rare": rare[chosen],
             "team": team[group[chosen]],
         } | more
         made = [filled(columns.get(field.name), field.type, len(chosen)) for field in CLUSTERS.schema]
-        return pa.table(made, schema=CLUSTERS.schema).filter(arrow(ids[group[chosen]] != 0))
+        return pa.table(made, schema=CLUSTERS.schema)
 
     def each(chosen: Index, value: np.ndarray) -> tuple[Index, Index]:
         """A mention for each group and value, the one with the strongest reason, and how many there are."""
@@ -75,7 +76,7 @@ def cluster_rows(found: Clustered) -> tuple[pa.Table, pa.Table]:
         return chosen[order[starts]], counts
 
     chosen, counts = each(own, found.name)
-    nearest, score = (values[group[chosen]] for values in _nearest(found.nearest, ids))
+    nearest, score = (values[group[chosen]] for values in _nearest(found.near_misses, ids))
     tables = [
         rows(
             "name",
@@ -109,10 +110,10 @@ def cluster_rows(found: Clustered) -> tuple[pa.Table, pa.Table]:
     chosen, counts = each(in_work, place)
     tables.append(rows("place", chosen, place[chosen], counts, team=covered[chosen]))
 
-    same, link = flags(found.anchors["same"].combine_chunks()), found.anchors["link"].to_numpy()
-    for kind, wanted in (("join", same), ("split", ~same)):
-        ends = np.concatenate([found.anchors[end].to_numpy()[wanted] for end in "ab"])
-        tables.append(rows(kind, ends[ends >= 0], np.tile(link[wanted], 2)[ends >= 0]))
+    same, a, b, link = found.decisions
+    for kind, wanted, ends in (("join", same, a), ("join", same, b), ("split", ~same, a), ("split off", ~same, b)):
+        here = wanted & (ends >= 0)
+        tables.append(rows(kind, ends[here], link[here]))
     return members, pa.concat_tables(tables)
 
 
@@ -140,11 +141,9 @@ def _teams(found: Clustered) -> np.ndarray:
 
 def _nearest(pairs: Pairs, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each group, the cluster that came closest to joining it, and how close."""
-    pairs = pairs.where((pairs.needed > 0) & (ids[pairs.a] != 0) & (ids[pairs.b] != 0))
-    share = np.minimum(pairs.found / pairs.needed, 1).round(2)
-    one, other, share = np.append(pairs.a, pairs.b), np.append(pairs.b, pairs.a), np.tile(share, 2)
-    order = np.sort(one << 38 | (100 - (share * 100).round().astype(np.int64)) << 31 | other)
-    order = order[starts_group(order >> 38)]
+    lacking = np.tile(100 * (pairs.needed - pairs.found) / (2 * DOUBT), 2).astype(np.int64)
+    rows = np.sort(np.append(pairs.a, pairs.b) << 38 | lacking << 31 | np.append(pairs.b, pairs.a))
+    rows = rows[starts_group(rows >> 38)]
     nearest, score = np.zeros(len(ids), np.int64), np.zeros(len(ids))
-    nearest[order >> 38], score[order >> 38] = ids[order & 0x7FFFFFFF], (100 - (order >> 31 & 127)) / 100
+    nearest[rows >> 38], score[rows >> 38] = ids[rows & 0x7FFFFFFF], (99 - (rows >> 31 & 127)) / 100
     return nearest, score

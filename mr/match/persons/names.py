@@ -19,6 +19,7 @@ import pyarrow.compute as pc
 
 from mr.clean.names import ORGANISATION
 from mr.match.persons.frequency import UNLISTED, family_levels, without_umlauts
+from mr.match.persons.groups import claim
 from mr.match.persons.text import Words, distinct, hashes, matching, mixed, padded, unaccented, words_of
 from mr.model.arrays import Index, arrow, flags, offsets_of, spans
 
@@ -70,13 +71,22 @@ def letters(names: pa.Array) -> pa.Array:
     return without_umlauts(pc.binary_join(lists, ""))
 
 
+def is_numbered(names: pa.Array) -> np.ndarray:
+    """Which names have dblp's number for a namesake, and so tell a person in any source."""
+    return matching(names, r" 0\d{3}$", _may_be_numbered(names))
+
+
 def unnumbered(names: pa.Array) -> pa.Array:
     """Without the number that dblp or a label gives to a namesake."""
     names = names.fill_null("")
-    last = padded(names)[offsets_of(names)[1:] - 1]
-    numbered = arrow((last <= ord("9")) & (last != ord(".")))
-    bare = pc.replace_substring_regex(names.filter(numbered), r"( 0\d{3}| \(\d+\))+$", "")
-    return pc.replace_with_mask(names, numbered, bare)
+    chosen = arrow(_may_be_numbered(names))
+    bare = pc.replace_substring_regex(names.filter(chosen), r"( 0\d{3}| \(\d+\))+$", "")
+    return pc.replace_with_mask(names, chosen, bare)
+
+
+def _may_be_numbered(names: pa.Array) -> np.ndarray:
+    """A quick test of the last byte, which spares most names the regular expression."""
+    return padded(names)[offsets_of(names)[1:] - 1] <= ord("9")
 
 
 def read_names(name: pa.Array, family: pa.Array, given: pa.Array) -> Names:
@@ -233,7 +243,7 @@ class _Reader:
             mixed(known.hash[self.family], known.initial[first]),
             known.level[self.family],
             given_level.astype(np.int8),
-            {part: ((values & 0x3FFFFFFF) + (values != 0)).astype(np.int32) for part, values in parts.items()},
+            {part: claim(values) for part, values in parts.items()},
             self.is_person,
         )
 

@@ -37,7 +37,7 @@ CLUSTERS = Table(
         Column("cluster", Kind.BIGINT),
         Column("name_key", Kind.BIGINT),
         Column("link", Kind.BIGINT, "clusters that share one are judged together"),
-        Column("kind", Kind.WORD, "`name`, `variant`, `dblp`, `id`, `place`, `join` or `split`"),
+        Column("kind", Kind.WORD, "`name`, `variant`, `dblp`, `id`, `place`, `join`, `split` or `split off`"),
         Column("spelling", Kind.TEXT, "a name as written"),
         Column("identifier", Kind.TEXT, "for `id`: `orcid:0000-…` or the source's id of the author"),
         Column("authorships", Kind.INTEGER, "how many have this spelling and link"),
@@ -45,7 +45,7 @@ CLUSTERS = Table(
         Column("rare", Kind.BOOLEAN, "the spelling alone is enough to tell a person"),
         Column("team", Kind.BIGINT, "hashes of the most frequent co-authors; for `place`, of the work's records"),
         Column("nearest", Kind.BIGINT, "for `name`: the most similar cluster that may be the same person"),
-        Column("score", Kind.DOUBLE, "the share of the evidence needed to join `nearest` that was found"),
+        Column("score", Kind.DOUBLE, "how near `nearest` came to joining, from 0.5 to 1"),
     ),
     indexes=("cluster", "name_key", "link"),
 )

@@ -34,6 +34,7 @@ RARE = 27  # the level of a name that needs no evidence
 _COMMON = 35  # above this a name needs much, however few of its bearers are in the database
 _SECOND_INITIAL, _SECOND_FAMILY = -10, -15  # what each adds to a name's level
 _MOST_NEEDED = 60
+DOUBT = 10  # a pair that lacks fewer points is doubtful
 _STEM, _FIRST, _SYLLABLE, _MIDDLE, _OTHER_FAMILY = map(
     NAME_PARTS.index, ("stem", "first", "syllable", "middle_initial", "other_family")
 )

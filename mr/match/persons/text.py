@@ -88,6 +88,12 @@ def distinct(texts: pa.Array) -> tuple[pa.Array, Index]:
     return encoded.dictionary, encoded.indices.to_numpy()
 
 
+def schemes(identifiers: pa.Array) -> list[np.ndarray]:
+    """For each prefix, such as `orcid:`, which of the identifiers have it."""
+    prefixes, rows = distinct(pc.list_element(pc.split_pattern(identifiers, ":", max_splits=1), 0))
+    return [rows == number for number, prefix in enumerate(prefixes.to_pylist()) if prefix]
+
+
 def matching(texts: pa.Array, pattern: str, among: np.ndarray) -> np.ndarray:
     """Which texts match a regular expression, which is tried only where `among` is true."""
     found = among.copy()

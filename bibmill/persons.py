@@ -1,0 +1,139 @@
+"""Decisions on persons, the pairs that may be one person, and why a person's spellings were joined."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from bibmill.queries import authors
+from bibmill.queries.reader import Reader
+from mr.errors import BibmillError
+from mr.model.derived import DECISIONS
+
+_MATCHED = """
+SELECT c.publication_id, c.position, COALESCE(p.duplicate_of, p.id) AS work_id, c.cluster
+FROM {bibmill_credits} c JOIN {publications} p ON p.id = c.publication_id WHERE c.author = {label}
+"""
+_DBLP = """
+SELECT a.publication_id, a.position, COALESCE(p.duplicate_of, p.id) AS work_id, NULL AS cluster
+FROM {authorships} a JOIN {publications} p ON p.id = a.publication_id
+WHERE a.name IN {names} AND a.role = 'author' AND p.source = 'dblp'
+"""
+_SHARED_NAME = "SELECT 1 FROM {persons} WHERE name = {label} AND subtype = 'disambiguation'"
+_PERSONS = "(SELECT DISTINCT cluster, person_id, author FROM {bibmill_credits} WHERE author IS NOT NULL)"
+_DOUBTFUL = f"""
+SELECT a.person_id AS id_a, a.author AS author_a, b.person_id AS id_b, b.author AS author_b, pair.score, pair.reason
+FROM (
+    SELECT cluster AS one, nearest AS other, score, 'names agree, but too little else' AS reason
+    FROM {{bibmill_clusters}} WHERE nearest IS NOT NULL
+    UNION
+    SELECT x.cluster, y.cluster, 0.5, 'one identifier, but the names or the lists of authors disagree'
+    FROM {{bibmill_clusters}} x JOIN {{bibmill_clusters}} y ON y.link = x.link AND y.cluster > x.cluster
+    WHERE x.kind = 'id' AND y.kind = 'id'
+) pair JOIN {_PERSONS} a ON a.cluster = pair.one JOIN {_PERSONS} b ON b.cluster = pair.other
+WHERE a.author <> b.author
+    AND pair.one NOT IN (SELECT cluster FROM {{bibmill_clusters}} WHERE kind = 'split off')
+    AND pair.other NOT IN (SELECT cluster FROM {{bibmill_clusters}} WHERE kind = 'split off')
+"""
+_DOUBTFUL_SCHEMA = pa.schema(
+    [
+        *((name, pa.string()) for name in ("id_a", "id_b", "author_a", "author_b")),
+        ("score", pa.float64()),
+        ("reason", pa.string()),
+    ]
+)
+# Why two clusters that share a link of some kind are one person, the strongest first.
+_LINK_REASONS = {"join": "decision", "id": "identifier", "place": "same work", "name": "rare name or co-authors"}
+
+
+class _Authorship(NamedTuple):
+    publication_id: str
+    position: int
+    work: str
+    cluster: int | None  # dblp's have none
+
+
+def person_decisions(reader: Reader, same: bool, a: str, b: str) -> pa.Table:
+    """The DECISIONS rows, without `number`, that join the persons `a` and `b`, or take the publication `b` from `a`.
+
+    A person is given by label, `person_id` or ORCID.
+    """
+    one, other = _join(reader, a, b) if same else _split(reader, a, b)
+    values = ("person", same, one.publication_id, one.position, other.publication_id, other.position)
+    return pa.table([[value] for value in values], schema=DECISIONS.schema.remove(0))
+
+
+def _join(reader: Reader, a: str, b: str) -> tuple[_Authorship, _Authorship]:
+    labels = [authors.one(reader, name).name for name in (a, b)]
+    if labels[0] == labels[1]:
+        raise BibmillError(f"{a!r} and {b!r} are one person already: {labels[0]}.")
+    one, other = (_authorships(reader, label) for label in labels)
+    if one[-1].cluster is None and other[-1].cluster is None:
+        raise BibmillError(f"{labels[0]!r} and {labels[1]!r} are two persons in dblp, and stay as dblp has them.")
+    for label, anchor in zip(labels, (one[0], other[0]), strict=True):
+        if anchor.cluster is None and reader.rows(_SHARED_NAME, label=label):
+            raise BibmillError(f"{label!r} is not one person: dblp has yet to tell these authors apart.")
+    return one[0], other[0]
+
+
+def _split(reader: Reader, person: str, publication: str) -> tuple[_Authorship, _Authorship]:
+    label = authors.one(reader, person).name
+    works = reader.column("SELECT COALESCE(duplicate_of, id) FROM {publications} WHERE id = {id}", id=publication)
+    if not works:
+        raise BibmillError(
+            f"No publication has the id {publication!r}. To split a person, name one that is someone else's; "
+            "`bibmill author` lists the ids."
+        )
+    authorships = _authorships(reader, label)
+    inside, rest = ([each for each in authorships if (each.work == works[0]) is wanted] for wanted in (True, False))
+    if not inside:
+        raise BibmillError(f"{label} is no author of {publication}.")
+    if inside[-1].cluster is None:
+        raise BibmillError(f"dblp credits {label} with {publication}, and its persons stay as it has them.")
+    if not rest:
+        raise BibmillError(f"{publication} is the only publication of {label}, so there is nothing to split it from.")
+    leaving = min(inside, key=lambda each: each.publication_id != each.work)
+    return min(rest, key=lambda each: each.cluster != leaving.cluster), leaving
+
+
+def _authorships(reader: Reader, label: str) -> list[_Authorship]:
+    """In a fixed order, with dblp's last."""
+    aliases = reader.column("SELECT name FROM {bibmill_aliases} WHERE author = {label}", label=label)
+    found = (reader.rows(_MATCHED, label=label), reader.rows(_DBLP, names=[label, *aliases]))
+    return [_Authorship(*row) for rows in found for row in sorted(rows)]
+
+
+def doubtful_persons(reader: Reader) -> pa.Table:
+    """The pairs of persons that may be one, the likeliest first."""
+    pairs: dict[tuple[str, str], tuple] = {}
+    for id_a, a, id_b, b, score, reason in sorted(reader.rows(_DOUBTFUL), key=lambda row: row[4:]):
+        if b < a:
+            id_a, a, id_b, b = id_b, b, id_a, a
+        pairs[a, b] = (id_a, id_b, a, b, float(score), reason)
+    rows = sorted(pairs.values(), key=lambda row: (-row[4], row[2], row[3]))
+    return pa.Table.from_pylist([dict(zip(_DOUBTFUL_SCHEMA.names, row, strict=True)) for row in rows], _DOUBTFUL_SCHEMA)
+
+
+def spellings_of(rows: Iterable[Mapping[str, Any]]) -> list[tuple[str, int, str | None]]:
+    """From one person's rows of `bibmill_clusters`: each spelling, its authorships, and why it is theirs."""
+    rows = [
+        {**row, "kind": "name" if row["kind"] == "variant" else row["kind"], "written": row["kind"] == "name"}
+        for row in rows
+    ]
+    sharing = Counter(link for link, _ in {(row["link"], row["cluster"]) for row in rows})
+    linked: dict[int, str] = {}
+    for kind, reason in _LINK_REASONS.items():
+        for row in rows:
+            if row["kind"] == kind and sharing[row["link"]] > 1:
+                is_orcid = (row["identifier"] or "").startswith("orcid:")
+                linked.setdefault(row["cluster"], ("orcid" if is_orcid else "author id") if kind == "id" else reason)
+    for row in rows:
+        if row["kind"] == "dblp":
+            linked.setdefault(row["cluster"], "same work")
+    counts: Counter[str] = Counter()
+    reasons: dict[str, str | None] = {}
+    for row in sorted((row for row in rows if row["written"]), key=lambda row: (-row["authorships"], row["cluster"])):
+        counts[row["spelling"]] += row["authorships"]
+        reasons[row["spelling"]] = reasons.get(row["spelling"]) or row["reason"] or linked.get(row["cluster"])
+    return sorted(((name, counts[name], reasons[name]) for name in counts), key=lambda row: (-row[1], row[0]))
