@@ -8,6 +8,7 @@ from pathlib import Path
 from xopen import xopen
 
 from benchmarks.generate import SMALL_WORDS, SYLLABLES
+from benchmarks.generate_people import Person, Team, some_team
 
 LABELS = ["BACKGROUND", "METHODS", "RESULTS", "CONCLUSIONS"]
 ODD = ["<i>in vitro</i>", "CO<sub>2</sub>", "Ca<sup>2+</sup>", "(p &lt; 0.05)", "β-cell", "12 ± 3", "R&amp;D", '"new"']
@@ -15,7 +16,7 @@ ODD = ["<i>in vitro</i>", "CO<sub>2</sub>", "Ca<sup>2+</sup>", "(p &lt; 0.05)", 
 
 @cache
 def vocabulary() -> tuple[list[str], list[str]]:
-    """Names, and running text whose words follow Zipf's law."""
+    """Terms, and running text whose words follow Zipf's law."""
     chance = random.Random(0)
     words = ["".join(chance.choices(SYLLABLES, k=chance.randint(2, 3))) for _ in range(200_000)]
     names = [word.title().replace("e", "é", number % 12 == 0) for number, word in enumerate(words)]
@@ -58,14 +59,31 @@ class Writer(random.Random):
         topic = "" if major is None else f' MajorTopicYN="{"NY"[self.sometimes(major)]}"'
         return tag(name, f"{word} {vocabulary()[0][-number]}", f'UI="{name[0]}{number:06}"{topic}')
 
-    def author(self, affiliation: str) -> str:
+    def title(self, team: Team) -> str:
+        """A few of its words are from the team's subject."""
+        text = vocabulary()[1]
+        start = int(team.subject * (len(text) - 20)) + self.randrange(12)
+        return f"{self.prose(6, 18)[:-1]} {' '.join(text[start : start + 3])}."
+
+    def authors(self, team: Team, year: int) -> str:
+        """Members of a team with its head last, and guests from another. Older records have only initials."""
+        count, guests, all_placed = len(self.count(5.5)), some_team(self), self.sometimes(0.45)
+        own = self.sample(team.members[1:], min(count - 1 - self.randint(0, count // 3), len(team.members) - 1))
+        invited = self.sample(guests.members, min(count - 1 - len(own), len(guests.members)))
+        people = [*((it, team) for it in own), *((it, guests) for it in invited), (team.members[0], team)]
+        return "".join(
+            self.author(person, of.affiliation if all_placed or not place else "", year >= 2002)
+            for place, (person, of) in enumerate(people)
+        )
+
+    def author(self, person: Person, affiliation: str, in_full: bool) -> str:
         if self.sometimes(0.005):
             return tag("Author", tag("CollectiveName", f"{self.words(2, 4)} Study Group"), 'ValidYN="Y"')
-        given = self.name(20_000)[1]
-        parts = tag("LastName", self.name(200_000)[1]) + tag("ForeName", given) + tag("Initials", given[0])
+        initials = [word[0] for word in person.given.split()]
+        parts = tag("LastName", person.family) + tag("ForeName", person.given if in_full else " ".join(initials))
+        parts += tag("Initials", "".join(initials))
         if affiliation and self.sometimes(0.12):
-            orcid = "-".join(f"{self.randrange(10_000):04}" for _ in range(4))
-            parts += tag("Identifier", orcid, 'Source="ORCID"')
+            parts += tag("Identifier", person.orcid, 'Source="ORCID"')
         if affiliation:
             places = [affiliation] + [self.words(10, 18) for _ in range(self.sometimes(0.25))]
             parts += "".join(tag("AffiliationInfo", tag("Affiliation", place)) for place in places)
@@ -77,10 +95,10 @@ class Writer(random.Random):
         )
         issue = tag("Volume", self.randint(1, 300)) + tag("Issue", self.randint(1, 12)) + tag("PubDate", date)
         about = tag("ISSN", issn, 'IssnType="Print"') + tag("JournalIssue", issue, 'CitedMedium="Internet"')
-        page = self.randint(1, 3000)
+        page, team = self.randint(1, 3000), some_team(self)
         parts = [
             tag("Journal", about + tag("Title", f"Journal of {journal}") + tag("ISOAbbreviation", f"J {journal}")),
-            tag("ArticleTitle", self.prose(8, 22)),
+            tag("ArticleTitle", self.title(team)),
             tag("Pagination", tag("MedlinePgn", f"{page}-{page + 9}")),
             tag("ELocationID", doi, 'EIdType="doi" ValidYN="Y"') * self.sometimes(0.55),
         ]
@@ -89,9 +107,7 @@ class Writer(random.Random):
             parts.append(tag("Abstract", "".join(texts)))
         elif self.sometimes(0.65):
             parts.append(tag("Abstract", tag("AbstractText", self.prose(100, 260))))
-        place, all_placed = self.words(10, 18), self.sometimes(0.45)
-        authors = (self.author(place if all_placed or not number else "") for number in self.count(5.5))
-        parts += [tag("AuthorList", "".join(authors), 'CompleteYN="Y"'), tag("Language", "eng")]
+        parts += [tag("AuthorList", self.authors(team, year), 'CompleteYN="Y"'), tag("Language", "eng")]
         if self.sometimes(0.15):
             agency = tag("Acronym", "HL") + tag("Agency", self.name(500)[1]) + tag("Country", "United States")
             grants = (tag("Grant", tag("GrantID", f"R01 {self.randrange(10**6)}") + agency) for _ in self.count(3))

@@ -68,13 +68,16 @@ class Plain(MRJob):
                 if field.tag == "ee":
                     links.append(value)
         year, get = found.get("year"), found.get
+        firsts = {}
         for position, (name, orcid) in enumerate(authors, 1):
-            rows.append(("authorships", key, "author", position, name, orcid, None, year, len(authors)))
+            papers = int(firsts.setdefault(name, position) == position)  # a name that is listed twice counts once
+            unstated = (None,) * 4
+            rows.append(("authorships", key, "author", position, name, orcid, *unstated, year, len(authors), papers))
         doi = next((unquote(at[1]).lower() for at in map(RESOLVER.match, links) if at), None)
         venue_key = "/".join(key.split("/")[:2]) if key.startswith(("conf/", "journals/")) else None
-        work = (key, "dblp", "article", record.get("publtype"), get("title"), year, get("journal"), venue_key)
+        main = (key, "dblp", "article", record.get("publtype"), get("title"), year, get("journal"), venue_key)
         details = (get("volume"), get("number"), get("pages"), doi, links[0] if links else None, None, modified, None)
-        for row in [("publications", *work, *details), *rows]:
+        for row in [("publications", *main, *details, None), *rows]:
             yield key.encode(), line(modified, *row)
 
     def newest(self, _, rows):
@@ -86,14 +89,14 @@ class Plain(MRJob):
 
     def credits(self, table, row):
         if table == b"authorships":
-            _, _, position, name, _, _, year, team = row.split(b"\t")
-            yield name + b"|" + year, position + b" " + team
+            _, _, position, name, *_, year, team, papers = row.split(b"\t")
+            yield name + b"|" + year, b" ".join((position, team, papers))
 
     def author_year(self, key, shares):
         papers = firsts = billionths = 0
         for share in shares:
-            position, team = share.split()
-            papers, firsts = papers + 1, firsts + (position == b"1")
+            position, team, counted = share.split()
+            papers, firsts = papers + int(counted), firsts + (position == b"1")
             billionths += int(1e9 / int(team) + 0.5)
         name, _, year = key.rpartition(b"|")
         yield name, year + b"\t" + line(papers, firsts, billionths / 1e9)

@@ -29,13 +29,14 @@ def without_umlauts(words: pa.Array) -> pa.Array:
 
 def family_levels(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """For names in lower case, `without_umlauts`: the level, and whether most bearers are Asian."""
-    names, levels, asian = _table()
+    names, levels, asian = table()
     rows = pc.index_in(words, names).fill_null(len(names)).to_numpy()
     return levels[rows], asian[rows]
 
 
 @cache
-def _table() -> tuple[pa.Array, np.ndarray, np.ndarray]:
+def table() -> tuple[pa.Array, np.ndarray, np.ndarray]:
+    """The names; and for each, and last for any other, the level and whether it is Asian."""
     lines = [line.split() for line in Path(__file__).with_name("family_names.txt").read_text("ascii").splitlines()[1:]]
     counts = [len(line) - 2 for line in lines] + [1]
     levels = np.repeat(np.array([int(line[0]) for line in lines] + [UNLISTED], np.int8), counts)
