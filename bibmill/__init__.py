@@ -12,7 +12,8 @@ from mr.errors import BibmillError
 if TYPE_CHECKING:
     from bibmill import harvest
     from bibmill.inspection import inspect
-    from bibmill.loading.load import Summary, load
+    from bibmill.loading.load import load
+    from bibmill.loading.summary import Summary
     from bibmill.progress import Progress
     from bibmill.queries import connect
     from bibmill.streaming import records
@@ -22,7 +23,7 @@ __all__ = ["BibmillError", "Progress", "Summary", "connect", "harvest", "inspect
 # Imported when first used, so that the command line starts at once.
 _HOMES = {
     "Progress": "progress",
-    "Summary": "loading.load",
+    "Summary": "loading.summary",
     "connect": "queries",
     "inspect": "inspection",
     "load": "loading.load",

@@ -11,13 +11,28 @@ from loaders.opening import database_at, locked_target
 from loaders.target import Database, Target
 
 if TYPE_CHECKING:
-    from loaders.catalog.history import Mode, pending
-    from loaders.storing import Stored, store
+    from loaders.catalog.pending import Mode, pending
+    from loaders.storing import Stored, decide, remove, store
 
-__all__ = ["Address", "Database", "Mode", "Stored", "Target", "connect", "locate", "open_target", "pending", "store"]
+__all__ = [
+    "Address",
+    "Database",
+    "Mode",
+    "Stored",
+    "Target",
+    "connect",
+    "decide",
+    "locate",
+    "open_target",
+    "pending",
+    "remove",
+    "store",
+]
 
 # Imported when first used, so that a command that only reads starts sooner.
-_HOMES = {"Mode": "catalog.history", "pending": "catalog.history", "Stored": "storing", "store": "storing"}
+_HOMES = dict.fromkeys(("Mode", "pending"), "catalog.pending") | dict.fromkeys(
+    ("Stored", "decide", "remove", "store"), "storing"
+)
 
 
 def __getattr__(name: str) -> Any:
@@ -31,11 +46,11 @@ def open_target(
     db: str | os.PathLike | None, prefix: str = "", say: Callable[[str], None] = lambda notice: None
 ) -> Iterator[Target]:
     """A database that can be written, locked against other loads. None is `$BIBMILL_DB`, else `bibmill.duckdb`."""
-    from loaders.catalog.history import LoadHistory
+    from loaders.migrations import upgrade
 
     with locked_target(db, prefix, say) as target:
         with target.explained():
-            LoadHistory(target).check_room()
+            upgrade(target)
         yield target
 
 

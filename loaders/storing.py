@@ -1,157 +1,255 @@
-"""Storing a job's output, all of it or nothing: in new tables that are swapped in, or in one transaction."""
+"""Changing a database, all or nothing: in new tables that are swapped in, or in one transaction."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from loaders.catalog.history import LoadHistory, Mode
-from loaders.catalog.tables import VERSIONS
-from loaders.catalog.update import CatalogUpdate
+from loaders.catalog.history import BIBLIOGRAPHIC_ALL, Load, LoadHistory, bibliographic_sources
+from loaders.catalog.pending import Mode, emptied, superseded
+from loaders.catalog.tables import TRACES, VERSIONS
+from loaders.catalog.update import CatalogUpdate, Input, LoadChange
 from loaders.flattened.load import Flat
-from loaders.merge.plan import MergePlan, plan_merge
+from loaders.merge.incoming import NO_IDS, Combined, Incoming
+from loaders.merge.plan import MergePlan
 from loaders.merge.records import merge
 from loaders.merge.scratch_db import ScratchDB
-from loaders.target import Rows, Tables, Target, only
-from mr.model.derived import DERIVED
+from loaders.merge.stored_records import exchange
+from loaders.target import Rows, Tables, Target
+from mr.errors import BibmillError
+from mr.model.derived import DECISIONS, DOUBTFUL, DUPLICATES
 from mr.model.output import Origin, Output
-from mr.model.tables import AUTHOR_YEAR, BIBLIOGRAPHIC, PERSONS, PUBLICATIONS, RECORDS, REJECTS, Table
+from mr.model.tables import AUTHOR_YEAR, DBLP, EXPORTS, PERSONS, PUBLICATIONS, RECORD_TABLES, RECORDS, REJECTS, Table
 
-# From this many records on, a load that is not much smaller than the database builds new tables and carries the
+# From this many changed records on, a load that is not much smaller than the database builds new tables and carries the
 # stored records over, which is several times quicker than going into indexed tables.
 LARGE = 50_000
+MOST_IN_PLACE = 300_000  # a merge holds its records in memory
 
-_IDS = only(RECORDS, "id").schema
+Progress = Callable[[str, int], None]  # hears of a table's rows as they are written, from several threads
 
 
-@dataclass(frozen=True)
+@dataclass
 class Stored:
-    """What a load did."""
+    """What a load, a removal or a decision did."""
 
-    rows: dict[str, int]  # that it brought, by table; a merge leaves out `author_year`, which it only adjusts
-    added: int  # this and the next two count records
-    replaced: int
-    deleted: int
+    rows: dict[str, int] = field(default_factory=dict)  # that it brought, by table; `author_year` only if it is new
+    added: int = 0  # this and the next three count records
+    replaced: int = 0
+    deleted: int = 0
+    offered: int | None = None  # how many records no deletion followed, if the load has deletions
+    orphaned: int = 0  # that stay for another input, in the state that a removed one gave them
+    duplicates: int = 0  # this and the next are the database's, afterwards
+    doubtful: int = 0
 
 
 def store(
-    target: Target,
-    output: Output,
-    origins: Sequence[Origin],
-    mode: Mode,
-    progress: Callable[[str, int], None] = lambda table, rows: None,
+    target: Target, output: Output, origins: Sequence[Origin], mode: Mode, progress: Progress = lambda table, rows: None
 ) -> Stored:
-    """Store the output of the origins that `pending` gave. `progress` hears of rows written, from several threads."""
+    """Store the output of the origins that `pending` gave."""
+    history = LoadHistory.of(target)
     with target.explained():
-        load = _Load(target, output, origins, mode, progress)
-        merge_plan = load.change_in_place() if load.fits_in_place() else load.rebuild()
-    return Stored(
-        load.written, merge_plan.added + load.flat.added, merge_plan.replaced + load.flat.replaced, merge_plan.deleted
+        records, deletions = _counts(output)
+        origins, more = _with_late_sources(origins, output, records + deletions)
+        going = superseded(history, origins, mode) + superseded(history, more, "merge")
+        change = LoadChange(history, going, [*origins, *more], records, deletions)
+        stored = _Change(history, output, change, records.total() + deletions.total(), progress).run()
+    return replace(stored, offered=records.total() if deletions else None)
+
+
+def remove(target: Target, loads: Sequence[Load]) -> Stored:
+    """Undo some loads: the records that no other input has go."""
+    history = LoadHistory.of(target)
+    with target.explained():
+        change = LoadChange(history, loads, [], Counter(), Counter())
+        if mixed := [x for x in loads if x.unlisted and x.source not in change.unlisted_going]:
+            raise BibmillError(
+                f"Release 0.1 loaded {mixed[0].input}, and did not note which {mixed[0].source} records are from it. "
+                f"Load its {mixed[0].source} inputs again first, or remove them all with --source {mixed[0].source}."
+            )
+        touched = {PUBLICATIONS.name if bibliographic_sources([load]) else load.source for load in loads}
+        history.check_tables(touched, emptied(history, loads))
+        return _Change(history, _Nothing(), change).run()
+
+
+def decide(target: Target, add: pa.Table | None = None, take_back: Collection[int] = ()) -> Stored:
+    """Store decisions, given as rows of DECISIONS without `number`, drop some by number, and match accordingly."""
+    history = LoadHistory.of(target)
+    with target.explained():
+        if not history.holds(DECISIONS):
+            raise BibmillError(f"{target} has no publications. Load some with `bibmill load`.")
+        history.check_tables({PUBLICATIONS.name}, ())
+        rows = history.rows(DECISIONS)
+        first = max((row["number"] for row in rows), default=0) + 1
+        rows = [row for row in rows if row["number"] not in take_back]
+        rows += [row | {"number": number} for number, row in enumerate(add.to_pylist() if add else (), first)]
+        change = LoadChange(history, [], [], Counter(), Counter())
+        return _Change(history, _Nothing(), change, decisions=pa.Table.from_pylist(rows, DECISIONS.schema)).run()
+
+
+class _Nothing:
+    """The `Output` of no input."""
+
+    tables = ()
+
+    def rows(self, table: Table) -> pa.RecordBatchReader:
+        return table.schema.empty_table().to_reader()
+
+
+def _counts(output: Output) -> tuple[Counter[Input], Counter[Input]]:
+    """Of each input's records and deletions."""
+    counts: dict[bool, Counter[Input]] = {False: Counter(), True: Counter()}
+    for batch in output.rows(RECORDS) if PUBLICATIONS in output.tables else ():
+        groups = pa.table(batch).group_by(["input", "source", "deleted"], use_threads=False)
+        for row in groups.aggregate([([], "count_all")]).to_pylist():
+            counts[row["deleted"]][row["input"], row["source"]] += row["count_all"]
+    return counts[False], counts[True]
+
+
+def _with_late_sources(
+    origins: Sequence[Origin], output: Output, inputs: Collection[Input]
+) -> tuple[list[Origin], list[Origin]]:
+    """A source can first show past an input's start. Gives the origins with those of such flattened kinds of record,
+    which --replace applies to, and those of such bibliographic sources."""
+    kinds = {table.source for table in output.tables if table.path} - {origin.source for origin in origins}
+    dumps = {origin.digest: origin for origin in origins if origin.kind == "flattened"}
+    by_number = {origin.number: origin for origin in origins}
+    late = set(inputs) - {(origin.number, origin.source) for origin in origins}
+    return (
+        [*origins, *(replace(origin, source=source) for source in sorted(kinds) for origin in dumps.values())],
+        [replace(by_number[number], source=source, additive=True) for number, source in sorted(late)],
     )
 
 
-class _Load:
+class _Change:
     def __init__(
         self,
-        target: Target,
+        history: LoadHistory,
         output: Output,
-        origins: Sequence[Origin],
-        mode: Mode,
-        progress: Callable[[str, int], None],
+        change: LoadChange,
+        size: int = 0,
+        progress: Progress = lambda table, rows: None,
+        decisions: pa.Table | None = None,
     ) -> None:
-        self.target, self.output, self.progress = target, output, progress
-        self.is_bibliographic = PUBLICATIONS in output.tables
-        history = LoadHistory(target)
-        self.flat = Flat(target, history, output, history.replaced(origins, mode))
-        self.tables = [*(*BIBLIOGRAPHIC, *DERIVED, VERSIONS) * self.is_bibliographic, *self.flat.tables]
-        self.records: Counter[str] = Counter()  # by source
-        self.versions: list[pa.RecordBatch] = []
-        if self.is_bibliographic:
-            self._survey()
-        rejects = output.rows(REJECTS).read_all().to_pylist() if REJECTS in output.tables else []
-        paths = self.flat.paths if self.flat.tables else None
-        self.catalog = CatalogUpdate(history, origins, mode, self.tables, self.records.keys(), rejects, paths)
-        self.written = {table.name: 0 for table in self.tables if table not in (AUTHOR_YEAR, *DERIVED, VERSIONS)}
-        self.written[REJECTS.name] = len(rejects)
-        self.has_several_sources = len(self.catalog.sources.get(PUBLICATIONS.name, ())) > 1
+        """`size` is the number of the output's bibliographic records. `decisions` take the place of the stored ones."""
+        self.history, self.target, self.output, self.change = history, history.target, output, change
+        self.size, self.progress = size, progress
+        self.old_decisions = pa.Table.from_pylist(history.rows(DECISIONS), DECISIONS.schema)
+        self.decisions = self.old_decisions if decisions is None else decisions
+        loses_records = bool(bibliographic_sources(change.going.values()))
+        self.is_bibliographic = PUBLICATIONS in output.tables or loses_records or decisions is not None
+        self.flat = Flat(history, output, change)
+        self.tables = [*BIBLIOGRAPHIC_ALL * self.is_bibliographic, *self.flat.tables]
+        history.check_room((table.name for table in self.flat.tables), self.is_bibliographic)
+        self.result = Stored({table.name: 0 for table in self.tables if table in RECORD_TABLES or table.path})
 
-    def fits_in_place(self) -> bool:
-        if not self.catalog.keeps_every_table or self.flat.widens:
+    def run(self) -> Stored:
+        result, flat = self.result, self.flat
+        with ScratchDB(self.target.scratch) as self.scratch:
+            plan = (
+                self._plan() if self.is_bibliographic and self.history.holds(*RECORD_TABLES, VERSIONS, TRACES) else None
+            )
+            rejects = self.output.rows(REJECTS).read_all().to_pylist() if REJECTS in self.output.tables else []
+            paths = flat.paths if flat.tables else None
+            catalog = CatalogUpdate(self.history, self.change, self.tables, flat.dropped, rejects, paths)
+            try:
+                if (
+                    catalog.keeps_every_table
+                    and not flat.widens
+                    and (not self.is_bibliographic or self._is_small(plan))
+                ):
+                    self._change_in_place(plan, catalog)
+                else:
+                    self._rebuild(plan, catalog)
+            finally:
+                self.history.expire()
+        result.rows[REJECTS.name] = len(rejects)
+        result.added += flat.added
+        result.replaced += flat.replaced
+        return result
+
+    def _plan(self) -> MergePlan:
+        change, stored, outgrown = self.change, self.target.stored, NO_IDS
+        if any(x.unlisted and x.source in set(EXPORTS) - change.unlisted_going for x in change.going.values()):
+            from loaders.migrations.format_1_exports import covered
+
+            outgrown = covered(stored, self.output, self.scratch)
+        whole = self.size > MOST_IN_PLACE or bool(change.unlisted_going) or change.sources_before <= change.replaced
+        plan = MergePlan(self.scratch, self.output, stored, change, outgrown, whole)
+        result = self.result
+        result.added, result.replaced, result.deleted = plan.added, plan.replaced, plan.deleted
+        result.orphaned = plan.orphaned
+        return plan
+
+    def _is_small(self, plan: MergePlan | None) -> bool:
+        if plan is None or plan.keeps_nothing:
             return False
-        size = self.records.total()
-        return size < LARGE or 2 * size < sum(map(self.target.stored.count, (PUBLICATIONS, PERSONS)))
+        size = plan.added + plan.replaced + plan.deleted
+        return size < LARGE or (size <= MOST_IN_PLACE and 2 * size < self._stored_records())
 
-    def change_in_place(self) -> MergePlan:
-        merge_plan = MergePlan()
-        with self.target.transaction() as tables, ScratchDB(self.target.scratch) as scratch_db:
+    def _stored_records(self) -> int:
+        return sum(map(self.target.stored.count, (PUBLICATIONS, PERSONS)))
+
+    def _change_in_place(self, plan: MergePlan | None, catalog: CatalogUpdate) -> None:
+        entering = self._combined(plan).records() if plan else {}
+        with self.target.transaction() as tables:
+            if plan:
+                redecided = self.scratch.differing(self.old_decisions, self.decisions)
+                merge(tables, self.scratch, self.change, plan.leaving["id"], entering, self.decisions, redecided)
+                exchange(tables, TRACES, plan.retraced["id"], entering[TRACES.name])
+                numbers = redecided["number"]
+                exchange(tables, DECISIONS, numbers, self.decisions.filter(pc.is_in(self.decisions["number"], numbers)))
+                self._count_duplicates(tables)
+            self.flat.change_in_place(tables, lambda table: self._counted(table, self.flat.rows(table)))
+            catalog.apply(tables)
+
+    def _rebuild(self, plan: MergePlan | None, catalog: CatalogUpdate) -> None:
+        new: dict[Table, Rows] = self._bibliographic_rows(plan) if self.is_bibliographic else {}
+        new |= {table: self._counted(table, self.flat.rows(table)) for table in self.flat.tables}
+        with self.target.rebuild(new | catalog.rows(), drop=catalog.dropped) as tables:
             if self.is_bibliographic:
-                merge_plan = plan_merge(
-                    scratch_db, self.output, tables, self.catalog.dropped(PUBLICATIONS), whole=False
-                )
-                suspects = _IDS.empty_table() if self.has_several_sources else None
-                merge(
-                    tables,
-                    scratch_db,
-                    merge_plan.leaving,
-                    merge_plan.entering,
-                    lambda t: self._rows(t, merge_plan.outranked),
-                    suspects,
-                )
-            self.flat.change_in_place(tables, self._rows)
-            self.catalog.enter(tables)
-        return merge_plan
-
-    def rebuild(self) -> MergePlan:
-        merge_plan = MergePlan(added=self.records.total())
-        if self.is_bibliographic and self.catalog.had(PUBLICATIONS, PERSONS, VERSIONS):
-            with ScratchDB(self.target.scratch) as scratch_db:
-                merge_plan = plan_merge(
-                    scratch_db, self.output, self.target.stored, self.catalog.dropped(PUBLICATIONS), whole=True
-                )
-        new = {table: self._rows(table) for table in self.tables} | self.catalog.books()
-        with self.target.rebuild(new, drop=self.catalog.emptied) as tables:
-            if self.is_bibliographic and (len(merge_plan.staying) or self.has_several_sources):
-                self._carry_over(tables, merge_plan)
+                self._count_duplicates(tables)
+                if plan is None:
+                    self.result.added = self.result.rows[PUBLICATIONS.name] + self.result.rows[PERSONS.name]
             self.flat.carry_over(tables)
-        return merge_plan
 
-    def _carry_over(self, tables: Tables, merge_plan: MergePlan) -> None:
-        """Merge the stored records that stay into the new tables, and find the duplicates there."""
+    def _bibliographic_rows(self, plan: MergePlan | None) -> dict[Table, Rows]:
+        """All rows of all those tables, as a fresh load of the final records has them."""
+        output: Output
+        sources, size, folder = self.change.sources_after, self.size, self.target.scratch
+        is_fresh = plan is None or plan.keeps_nothing
+        if plan and not is_fresh:
+            output = combined = self._combined(plan)
+            size += self._stored_records()
+            combined.carry_over(self.target.stored)
+        else:
+            output = Incoming(self.output, self.change, folder)
+        is_matched = not sources - {DBLP} or (DUPLICATES in output.tables and not self.decisions)
+        if not (is_fresh and is_matched):
+            from mr.pipeline.matched import Matched  # the matchers take time to import, and dblp alone needs neither
 
-        def staying(table: Table) -> Rows:
-            keys = merge_plan.staying.rename_columns(table.names[:1])
-            return self.target.stored.read(table, keys) if len(keys) else []
+            output = Matched(output, sources, size, self.decisions, folder)
 
-        suspects = None
-        if self.has_several_sources:  # of two duplicates, at least one is not from the largest source
-            largest = max(self.records, key=self.records.__getitem__, default="")
-            suspects = self._ids(self.records.keys() - {largest})
-        with ScratchDB(self.target.scratch) as scratch_db:
-            merge(tables, scratch_db, merge_plan.outranked, merge_plan.staying, staying, suspects)
+        def rows(table: Table) -> Rows:
+            yield from self.decisions.to_batches() if table is DECISIONS else output.rows(table)
 
-    def _ids(self, sources: set[str]) -> pa.Table:
-        """Of the load's records from some sources."""
-        batches = (batch.cast(RECORDS.schema) for batch in self.output.rows(RECORDS)) if sources else ()
-        chosen = (batch.filter(pc.is_in(batch["source"], pa.array(sources))).select(["id"]) for batch in batches)
-        return pa.Table.from_batches(chosen, _IDS)
+        counted = (*RECORD_TABLES, AUTHOR_YEAR) if is_fresh else ()
+        return {t: self._counted(t, rows(t)) if t in counted else rows(t) for t in BIBLIOGRAPHIC_ALL}
 
-    def _survey(self) -> None:
-        """Count the records of each source, and note the versions that have to outlive the load."""
-        for batch in self.output.rows(RECORDS):
-            if batch["deleted"].true_count:
-                batch = batch.filter(pc.invert(batch["deleted"]))
-            self.records.update({row["values"]: row["counts"] for row in batch["source"].value_counts().to_pylist()})
-            if (unusual := pc.not_equal(batch["version"], 1)).true_count:
-                self.versions.append(batch.filter(unusual).select(VERSIONS.names))
+    def _combined(self, plan: MergePlan) -> Combined:
+        combined = Combined(self.output, self.change, plan, self.target.stored, self.target.scratch)
+        for table in RECORD_TABLES:
+            for _ in self._counted(table, combined.rows(table)):
+                pass
+        return combined
 
-    def _rows(self, table: Table, but: pa.Table | None = None) -> Rows:
-        """A table's rows in the output, `but` for the records with some ids."""
-        for batch in self.versions if table == VERSIONS else (self.flat if table.path else self.output).rows(table):
-            if but:
-                batch = batch.filter(pc.invert(pc.is_in(batch[0].cast(pa.string()), but["id"])))
-            if table not in (*DERIVED, VERSIONS):
-                self.written[table.name] = self.written.get(table.name, 0) + len(batch)
-                self.progress(table.name, len(batch))
+    def _counted(self, table: Table, rows: Rows) -> Rows:
+        for batch in rows:
+            self.result.rows[table.name] = self.result.rows.get(table.name, 0) + len(batch)
+            self.progress(table.name, len(batch))
             yield batch
+
+    def _count_duplicates(self, tables: Tables) -> None:
+        self.result.duplicates, self.result.doubtful = tables.count(DUPLICATES), tables.count(DOUBTFUL)

@@ -19,29 +19,16 @@ from loaders.dialect import Dialect
 from loaders.views import VIEWS
 from mr.errors import BibmillError
 from mr.model.derived import DECISIONS, DERIVED
-from mr.model.tables import AUTHORSHIPS, BIBLIOGRAPHIC, PERSONS, PUBLICATIONS, REJECTS, Column, Table
+from mr.model.tables import BIBLIOGRAPHIC, PERSONS, PUBLICATIONS, REJECTS, Column, Table
 
 Rows: TypeAlias = Iterable[pa.RecordBatch]
 
-PORTION = 300_000
 PATIENCE = 60.0  # seconds to wait for another load, or for another program's hold on the tables
 
 
 def only(table: Table, *names: str) -> Table:
     """A table narrowed to some columns, to read just those."""
     return replace(table, columns=tuple(table.columns[table.names.index(name)] for name in names))
-
-
-def authorships_of(publications: pa.Table, get: Callable[[Table, pa.Table], pa.Table]) -> pa.Table:
-    """Who has which part in some publications, by a `fetch` or a `take`."""
-    owners = publications.select(["id"]).rename_columns(["publication_id"])
-    return get(only(AUTHORSHIPS, "publication_id", "role", "position", "name"), owners)
-
-
-def portions(*tables: pa.Table) -> Iterator[pa.Table]:
-    """The rows of some tables in parts small enough to fetch all that belongs to one."""
-    for start in range(0, sum(map(len, tables)), PORTION):
-        yield pa.concat_tables(tables).slice(start, PORTION)
 
 
 def unique_indexes(table: Table) -> tuple[str, ...]:

@@ -57,4 +57,16 @@ SELECT p.type AS doc_type,
 FROM ({WORKS_SQL}) p
 """
 
-VIEWS = {"works": WORKS_SQL, "credits": CREDITS_SQL, "documents": _DOCUMENTS_SQL}
+# A record that `bibmill_traces` does not list is from its source's unlisted load. A database from format 1 can have
+# several of those, and then the input is not known.
+_RECORD_INPUTS_SQL = """
+SELECT p.id AS record_id, l.number AS load_number, l.input
+FROM {publications} p
+LEFT JOIN {bibmill_traces} t ON t.record_id = p.id
+LEFT JOIN (
+    SELECT source, MAX(number) AS number FROM {loads} WHERE unlisted GROUP BY source HAVING COUNT(*) = 1
+) dump ON dump.source = p.source
+LEFT JOIN {loads} l ON l.number = COALESCE(NULLIF(t.load_number, 0), dump.number)
+"""
+
+VIEWS = {"works": WORKS_SQL, "credits": CREDITS_SQL, "documents": _DOCUMENTS_SQL, "record_inputs": _RECORD_INPUTS_SQL}

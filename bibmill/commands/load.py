@@ -12,7 +12,7 @@ from bibmill.commands.options import Db, Prefix
 from bibmill.progress import Console
 
 if TYPE_CHECKING:
-    from bibmill.loading.load import Summary
+    from bibmill.loading.summary import Summary
 
 app = typer.Typer()
 _NAMED = 20
@@ -26,7 +26,12 @@ def load(
     ],
     db: Db = None,
     prefix: Prefix = "",
-    replace: Annotated[bool, typer.Option("--replace", help="Drop the stored records of the input's source.")] = False,
+    replace: Annotated[
+        bool,
+        typer.Option(
+            "--replace", help="Drop the stored records of the input's source; of an export, those that its path gave."
+        ),
+    ] = False,
     merge: Annotated[
         bool, typer.Option("--merge", help="Keep the stored records, and replace those that come again.")
     ] = False,
@@ -77,13 +82,17 @@ def load(
 
 def _lines(summary: "Summary") -> list[str]:
     if not summary.inputs:
-        return [f"Already loaded: {summary.database} has these very bytes. Nothing changed."]
+        return [f"Already loaded: {summary.database} has the same content. Nothing changed."]
     kinds = [f"<{tag}>" for tag in summary.record_tags] + [name for name in summary.profiles if name != "flat"]
     lines = [
         f"Read {_some(summary.records, 'record')} ({', '.join(kinds)}) from {_some(summary.inputs, 'file')} "
         f"into {summary.database} in {summary.seconds:.1f} s: "
         f"{summary.added:,} added, {summary.replaced:,} replaced, {summary.deleted:,} deleted."
     ]
+    if summary.repeated:
+        lines.append(f"{_some(summary.repeated, 'record')} came again, unchanged or in an earlier state.")
+    if summary.deletions:
+        lines.append(f"{_some(summary.deletions, 'record')} ordered deletions or fell under one.")
     rows = {name: count for name, count in summary.rows.items() if count}
     width = max(map(len, rows), default=0)
     lines += [f"  {name:<{width}} {count:>12,}" for name, count in rows.items()]
@@ -96,6 +105,11 @@ def _lines(summary: "Summary") -> list[str]:
         names = [f"{name} ({count:,})" for name, count in commonest[:_NAMED]]
         names += [f"and {len(summary.outside) - _NAMED:,} more, which --json lists"] * (len(summary.outside) > _NAMED)
         lines.append(f"In the input but not loaded: {', '.join(names)}.")
+    if summary.duplicates or summary.doubtful:
+        lines.append(
+            f"The database has {_some(summary.duplicates, 'duplicate')} and {_some(summary.doubtful, 'doubtful pair')}:"
+            f" see `bibmill duplicates{' --doubtful' * bool(summary.doubtful)}`."
+        )
     return lines
 
 

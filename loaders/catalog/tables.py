@@ -1,9 +1,9 @@
-"""The tables in which a database keeps what bibmill did to it."""
+"""The metadata tables."""
 
 from mr.errors import BibmillError
 from mr.model.tables import Column, Kind, Table
 
-FORMAT = 1  # of the tables and views as a whole. Every format keeps `bibmill_tables` and `loads.format_version`.
+FORMAT = 2  # of the tables and views as a whole. Every format keeps `bibmill_tables` and `loads.format_version`.
 
 LOADS = Table(
     "loads",
@@ -16,6 +16,12 @@ LOADS = Table(
         Column("digest", Kind.TEXT, "of its bytes; NULL for a harvest"),
         Column("partial", Kind.BOOLEAN, "it was read with `--limit`"),
         Column("format_version", Kind.INTEGER, "of the database"),
+        Column("path", Kind.TEXT, "absolute, or the address"),
+        Column("kind", Kind.WORD, "of the source: `catalogue`, `export`, `flattened` or `mapped`"),
+        Column("records", Kind.BIGINT, "how many it had; NULL where that is not known"),
+        Column("deletions", Kind.BIGINT, "how many ids it ordered to be deleted"),
+        Column("unlisted", Kind.BOOLEAN, "it has the records of its source that `bibmill_traces` does not list"),
+        Column("outdated", Kind.BOOLEAN, "it is read again when it is given again"),
     ),
 )
 CATALOGUE = Table(
@@ -29,6 +35,19 @@ VERSIONS = Table(
     (Column("id", Kind.ID), Column("version", Kind.INTEGER)),
     indexes=("id",),
 )
+UNLISTED = 0  # in the place of a load's number: the source's `unlisted` load
+
+TRACES = Table(
+    "bibmill_traces",
+    "A row per record and time that an input had it. A dump's own records are not listed, which saves time.",
+    (
+        Column("record_id", Kind.ID),
+        Column("load_number", Kind.INTEGER, "in `loads`; 0 for the source's `unlisted` load"),
+        Column("stored", Kind.BOOLEAN, "its state was stored; the last such row's is the one in the tables"),
+    ),
+    indexes=("record_id", "load_number"),
+)
+
 PATHS = Table(
     "bibmill_paths",
     "A row per column of a flattened or mapped table: where its values come from.",

@@ -1,98 +1,119 @@
-"""What one load does to the books: `loads`, `bibmill_tables` and `rejects`."""
+"""Updates the metadata tables for one load or removal."""
 
 import datetime
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import pyarrow as pa
 
-from loaders.catalog.history import LoadHistory, Mode
-from loaders.catalog.tables import CATALOGUE, FORMAT, LOADS, PATHS
+from loaders.catalog.history import BIBLIOGRAPHIC_ALL, METADATA, Load, LoadHistory, bibliographic_sources
+from loaders.catalog.pending import emptied
+from loaders.catalog.tables import CATALOGUE, FORMAT, LOADS, PATHS, UNLISTED
 from loaders.target import Rows, Tables
 from mr.model.output import Origin
-from mr.model.tables import REJECTS, Table
+from mr.model.tables import EXPORTS, REJECTS, Table
 
-_BOOKS = (REJECTS, LOADS, CATALOGUE)
+Input = tuple[int, str]  # an input's number in the load, and one of its sources
 
 
-class CatalogUpdate:
-    """A load of some origins, whose records have these `sources`, into these `tables`."""
+class LoadChange:
+    """The rows of `loads` that go, stay and come."""
 
     def __init__(
         self,
         history: LoadHistory,
+        going: Sequence[Load],
         origins: Sequence[Origin],
-        mode: Mode,
+        records: Counter[Input],
+        deletions: Counter[Input],
+    ) -> None:
+        self.going = {load.number: load for load in going}
+        self.staying = [load for load in history.loads if load.number not in self.going]
+        self.replaced = emptied(history, going)  # sources
+        # The sources whose unlisted records lose their last input.
+        self.unlisted_going = {x.source for x in going if x.unlisted} - {x.source for x in self.staying if x.unlisted}
+        now = datetime.datetime.now(datetime.UTC).replace(tzinfo=None)
+        first = max((row["number"] for row in history.rows(LOADS)), default=0) + 1
+        inputs = Counter(load.source for load in self.staying) + Counter(origin.source for origin in origins)
+        self.coming: list[Load] = []
+        self.numbers: dict[Input, int] = {}
+        for number, o in enumerate(origins, first):
+            own = (o.number, o.source)
+            is_unlisted = o.is_bibliographic and o.source not in EXPORTS and not o.additive and inputs[o.source] == 1
+            counts = (records[own] if o.is_bibliographic else None, deletions[own])
+            facts = (o.name, o.source, o.digest, o.partial, FORMAT, o.path, o.kind, *counts, is_unlisted, o.outdated)
+            self.coming.append(Load(number, now, *facts))
+            self.numbers[own] = UNLISTED if is_unlisted else number
+        self.sources_before = bibliographic_sources(history.loads)
+        self.sources_after = bibliographic_sources([*self.staying, *self.coming])
+
+    def outdate(self, numbers: Collection[int], sources: Collection[str]) -> None:
+        """Have some loads, and the unlisted ones of some sources, read again when they are given again."""
+        deleting = {load.source: load.number for load in self.going.values() if load.deletions}
+        repeated = {(load.source, load.digest) for load in self.coming}
+        deleting = {s: n for s, n in deleting.items() if (s, self.going[n].digest) not in repeated}
+        for place, load in enumerate(self.staying):
+            lost_records = load.number < deleting.get(load.source, 0)
+            if lost_records or load.number in numbers or (load.unlisted and load.source in sources):
+                self.staying[place] = load._replace(outdated=True)
+
+
+class CatalogUpdate:
+    def __init__(
+        self,
+        history: LoadHistory,
+        change: LoadChange,
         tables: Sequence[Table],
-        sources: Collection[str],
+        dropped: Collection[str],
         rejects: list[dict[str, Any]],
         paths: list[dict[str, Any]] | None,
     ) -> None:
-        """`paths` has all the rows of `bibmill_paths`, if the load has flattened tables."""
-        history.check_room(table.name for table in tables)
-        self._history = history
-        self._replaced = history.replaced(origins, mode)
-        self._kept = {name: kept for name, stored in history.sources.items() if (kept := stored - self._replaced)}
-        own = {*sources, *(origin.source for origin in origins)}
-        flat = {table.source for table in tables if table.source}
-        bibliographic = {source for source in own if ":" not in source}
-        self.sources = self._kept | {t.name: {t.source} if t.source else self.kept(t) | bibliographic for t in tables}
-        self.sources |= {table.name: self.kept(table) | own for table in _BOOKS}
+        """`tables` are written and others `dropped`. `paths` has all rows of `bibmill_paths`, if they change."""
+        loads = [*change.staying, *change.coming]
+        remaining, permanent = {load.source for load in change.staying}, {t.name for t in BIBLIOGRAPHIC_ALL}
+        has_publications = "publications" in history.sources
+        self.sources = {
+            name: sources & remaining
+            for name, sources in history.sources.items()
+            if name not in dropped and (sources & remaining or (has_publications and name in permanent))
+        }
+        self.sources |= {table.name: {table.source} if table.source else change.sources_after for table in tables}
+        self.sources |= {table.name: {load.source for load in loads} for table in METADATA}
         if paths is not None:
-            self.sources[PATHS.name] = self.kept(PATHS) | flat
-        self.emptied = history.sources.keys() - self.sources.keys()  # the tables that go
-        self.keeps_every_table = not self.emptied and self.sources.keys() == self._kept.keys()
+            self.sources[PATHS.name] = {load.source for load in loads} - change.sources_after
+        self.dropped = history.sources.keys() - self.sources.keys()
+        self.keeps_every_table = self.sources.keys() == history.sources.keys() and all(map(history.has, self.sources))
 
-        # An input's row ends with its source's records, or when its bytes are read again.
-        again = {(origin.source, origin.digest) for origin in origins if origin.digest and not origin.partial}
-        loads = [
-            load
-            for load in history.loads
-            if load["source"] not in self._replaced and (load["source"], load["digest"]) not in again
-        ]
-        self._old = {table: history.book(table) for table in _BOOKS}
-        inputs, known = {load["input"] for load in loads}, set(map(_values, rejects))
+        # An input's rejects end with its load, or when its path is read again.
+        read = {load.path for load in change.coming}
+        inputs = {load.input for load in change.staying if load.location not in read}
+        self._old = {table: history.rows(table) for table in (*METADATA, *[PATHS] * (paths is not None))}
         self._new = {
-            REJECTS: [row for row in self._old[REJECTS] if row["input"] in inputs and _values(row) not in known]
-            + rejects,
-            LOADS: loads + _entries(origins, first=max((load["number"] for load in self._old[LOADS]), default=0) + 1),
-            CATALOGUE: [{"name": name, "source": s} for name in self.sources for s in sorted(self.sources[name])],
+            REJECTS: [row for row in self._old[REJECTS] if row["input"] in inputs] + rejects,
+            LOADS: [load._asdict() for load in loads],
+            CATALOGUE: [
+                {"name": name, "source": source}
+                for name, sources in self.sources.items()
+                for source in (sorted(sources) if sources else [None])
+            ],
         }
         if paths is not None:
-            self._old[PATHS], self._new[PATHS] = history.book(PATHS), paths
+            self._new[PATHS] = paths
 
-    def had(self, *tables: Table) -> bool:
-        return all(table.name in self._history.sources and self._history.has(table.name) for table in tables)
-
-    def kept(self, table: Table) -> set[str]:
-        """The sources whose stored rows of a table stay."""
-        return self._kept.get(table.name, set())
-
-    def dropped(self, table: Table) -> set[str]:
-        """The sources whose stored rows of a table go."""
-        return self._history.sources.get(table.name, set()) & self._replaced
-
-    def books(self) -> dict[Table, Rows]:
-        """All rows of the books, for new tables."""
+    def rows(self) -> dict[Table, Rows]:
+        """All rows, for new tables."""
         return {table: pa.Table.from_pylist(rows, table.schema).to_batches() for table, rows in self._new.items()}
 
-    def enter(self, tables: Tables) -> None:
-        """Change the stored books, by their first column."""
+    def apply(self, tables: Tables) -> None:
+        """Change the stored tables, by their first column."""
         for table, new in self._new.items():
             key = table.names[0]
-            changed = {values[0] for values in set(map(_values, self._old[table])) ^ set(map(_values, new))}
+            changed = {values[0] for values in _values(self._old[table]) ^ _values(new)}
             tables.delete(table, pa.table({key: pa.array(changed, table.schema.types[0])}))
             rows = pa.Table.from_pylist([row for row in new if row[key] in changed], table.schema)
             tables.fill(table, rows.to_batches())
 
 
-def _entries(origins: Sequence[Origin], first: int) -> list[dict[str, Any]]:
-    now = datetime.datetime.now(datetime.UTC).replace(tzinfo=None)
-    return [
-        dict(zip(LOADS.names, (number, now, o.name, o.source, o.digest, o.partial, FORMAT), strict=True))
-        for number, o in enumerate(origins, first)
-    ]
-
-
-def _values(row: dict[str, Any]) -> tuple:
-    return tuple(row.values())
+def _values(rows: Iterable[dict[str, Any]]) -> set[tuple]:
+    return {tuple(row.values()) for row in rows}

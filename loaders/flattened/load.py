@@ -1,7 +1,7 @@
 """The flattened and mapped tables of one load: their final names and ids, and the stored rows that stay or go."""
 
 import tempfile
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from loaders.catalog.history import LoadHistory
 from loaders.catalog.tables import PATHS
+from loaders.catalog.update import LoadChange
 from loaders.flattened.schema import check_fit, from_rows, to_rows, widened
 from loaders.target import Rows, Tables, Target, only
 from mr.clean.values import each_distinct
@@ -23,15 +24,17 @@ from mr.model.tables import Column, Kind, Table
 def stored_design(target: Target) -> list[Table]:
     """The flattened and mapped tables that a database has."""
     with target.explained():
-        return _design(LoadHistory(target))
+        return _design(LoadHistory.of(target))
 
 
 def _design(history: LoadHistory) -> list[Table]:
-    return [table for table in from_rows(history.book(PATHS)) if table.source in history.sources.get(table.name, ())]
+    return [table for table in from_rows(history.rows(PATHS)) if table.source in history.sources.get(table.name, ())]
 
 
 class Flat:
-    def __init__(self, target: Target, history: LoadHistory, output: Output, replaced: Collection[str]) -> None:
+    def __init__(self, history: LoadHistory, output: Output, change: LoadChange) -> None:
+        target, replaced = history.target, change.replaced
+        self.dropped: set[str] = set()
         self._target, self._output = target, output
         self._new = {table.path: table for table in output.tables if table.path}
         stored = _design(history)

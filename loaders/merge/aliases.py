@@ -4,6 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from loaders.merge.scratch_db import ScratchDB
+from loaders.merge.stored_records import Ids
 from loaders.target import Tables
 from mr.model.tables import ALIASES, ALIASES_SQL, PERSON_NAMES
 
@@ -17,18 +18,18 @@ WHERE stored.author IS DISTINCT FROM new.author
 """
 
 
-def exchange_names(tables: Tables, scratch_db: ScratchDB, leaving: pa.Table, new: pa.Table) -> pa.Table:
-    """Put new rows of `person_names` in the place of those of the `leaving` ids. Gives the changes that the aliases
-    then need: each `name` with its new `author`, or with NULL if it is no longer an alias."""
-    old = tables.take(PERSON_NAMES, leaving.rename_columns(["person_id"]))
+def exchange_names(tables: Tables, scratch: ScratchDB, leaving: Ids, new: pa.Table) -> tuple[Ids, pa.Table]:
+    """Put new rows of `person_names` in the place of those of the `leaving` ids. Gives the old names, and the changes
+    that the aliases then need: each `name` with its new `author`, or with NULL if it is no longer an alias."""
+    old = tables.take(PERSON_NAMES, pa.table({"person_id": leaving}))
     tables.fill(PERSON_NAMES, new.to_batches())
     if not (old or new):
-        return ALIASES.schema.empty_table()
-    names = scratch_db.ask(_OF_CHANGED_PERSONS, old=old, new=new)
+        return old["name"], ALIASES.schema.empty_table()
+    names = scratch.ask(_OF_CHANGED_PERSONS, old=old, new=new)
     listings = tables.fetch(PERSON_NAMES, names)
     renaming = listings.filter(pc.greater(listings["position"], 1))["person_id"]
     primaries = tables.fetch(PERSON_NAMES, pa.table({"person_id": renaming, "position": pa.repeat(1, len(renaming))}))
-    return scratch_db.ask(
+    return old["name"], scratch.ask(
         _CHANGES, stored=tables.fetch(ALIASES, names), person_names=pa.concat_tables([listings, primaries])
     )
 

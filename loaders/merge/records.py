@@ -1,140 +1,98 @@
-"""Taking records out of the bibliographic tables and putting others in, with all that derives from them to match.
-
-The work grows with the records that change, not with the tables. Counting a touched author again would not do that:
-a few thousand papers touch the prolific authors, and so a good part of all authorships. Instead the credits of the
-touched publications are counted before and after, and `author_year` takes the difference.
-"""
-
-from collections.abc import Callable
+"""Taking records out of the bibliographic tables and putting others in, with all that derives from them."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from loaders import target
 from loaders.catalog.tables import VERSIONS
-from loaders.merge import aliases, duplicates
+from loaders.catalog.update import LoadChange
+from loaders.merge import aliases
 from loaders.merge.scratch_db import ScratchDB
-from loaders.target import Rows, Tables, authorships_of, only, portions
-from loaders.views import CHOSEN_CREDITS_SQL, SHARES_SQL
-from mr.model.derived import CREDITS
-from mr.model.tables import (
-    ALIASES,
-    AUTHOR_YEAR,
-    AUTHOR_YEAR_SQL,
-    AUTHORSHIPS,
-    PERSON_NAMES,
-    PUBLICATIONS,
-    RECORD_TABLES,
-    Table,
-)
+from loaders.merge.stored_records import Ids, StoredRecords, exchange, fetch_by, minus, union
+from loaders.merge.tally import Tally
+from loaders.target import Tables, only
+from mr.model.batch import Records
+from mr.model.derived import DUPLICATES, decided, needs_matching
+from mr.model.tables import AUTHORSHIPS, DBLP, PERSON_NAMES, PERSONS, PUBLICATIONS, RECORD_TABLES
+from mr.pipeline.partitions import MATCHED_BY, among
 
-# The first column of each is a record's id. `person_names` goes by itself.
-_OWNED = [table for table in (*RECORD_TABLES, VERSIONS) if table != PERSON_NAMES]
-
-_CREDITS = CHOSEN_CREDITS_SQL.format(
-    columns=", p.year",
-    where="TRUE",
-    works="(FROM publications WHERE duplicate_of IS NULL)",
-    **{table.name: table.name for table in (PUBLICATIONS, AUTHORSHIPS, ALIASES, CREDITS)},
-)
-_SHARES = SHARES_SQL.format(credits=f"({_CREDITS})")
-# In whole billionths, as AUTHOR_YEAR_SQL sums them, adding and subtracting are exact.
-_SIGNED = """
-SELECT author, year, {sign} * papers AS papers, {sign} * first_author_papers AS firsts,
-       {sign} * round(fractional_papers * 1e9) AS billionths
-FROM {rows}
-"""
-_SUMMED = """
-SELECT author, year, sum(papers)::BIGINT AS papers, sum(firsts)::BIGINT AS firsts, sum(billionths) AS billionths
-FROM {rows} GROUP BY author, year
-"""
+# The first column of each is a record's id.
+OWNED = (*RECORD_TABLES, VERSIONS)
 
 
 def merge(
     tables: Tables,
-    scratch_db: ScratchDB,
-    leaving: pa.Table,
-    entering: pa.Table,
-    rows: Callable[[Table], Rows],
-    suspects: pa.Table | None,
-) -> None:
-    """Delete the records with the `leaving` ids, then add the `rows` of those with the `entering` ids.
+    scratch: ScratchDB,
+    change: LoadChange,
+    leaving: Ids,
+    entering: Records,
+    decisions: pa.Table,
+    redecided: pa.Table,
+) -> pa.Array:
+    """Delete the `leaving` records and add the `entering` ones. `redecided` has the decisions that came or went.
 
-    Duplicates are sought around both and around the `suspects`, or not at all if that is None: one source has none.
+    Gives the ids of all records that changed, or whose work or credits did.
     """
-    tally = _Tally(tables, scratch_db)
-    # A small merge keeps its new rows at hand. A large one reads them back, a portion at a time.
-    is_small = len(entering) <= target.PORTION
-    held = {
-        table: pa.Table.from_batches((batch.cast(table.schema) for batch in rows(table)), table.schema)
-        for table in ((PERSON_NAMES, PUBLICATIONS, AUTHORSHIPS) if is_small else (PERSON_NAMES,))
-    }
-    unheld = entering.slice(0, 0) if is_small else entering
-    realiased = aliases.exchange_names(tables, scratch_db, leaving, held[PERSON_NAMES])
-    ids = tables.fetch(only(AUTHORSHIPS, "publication_id"), realiased.select(["name"]))[0].unique()
-    renamed = pa.table({"id": ids.filter(pc.invert(pc.is_in(ids, leaving["id"])))})
-    gone = [] if suspects is None else [duplicates.works(tables, scratch_db, ids) for ids in portions(leaving)]
-    tally.count(renamed, -1)
-    tally.count(leaving, -1, removing=True)
+    sources = change.sources_before | change.sources_after
+    had_keys, has_keys = needs_matching(change.sources_before), needs_matching(change.sources_after)
+    has_persons = bool(sources - {DBLP})
+    records = StoredRecords(tables, scratch.folder)
+    tally = Tally(tables, records, scratch, has_persons)
+    new_ids = union(entering[PUBLICATIONS.name]["id"], entering[PERSONS.name]["id"])
+    ids = union(leaving, new_ids)
 
+    old_names, realiased = aliases.exchange_names(tables, scratch, leaving, entering[PERSON_NAMES.name])
+    renamed = fetch_by(tables, only(AUTHORSHIPS, "publication_id"), realiased["name"], "name")[0]
+    tally.withdraw(union(leaving, renamed))
+    tally.withdraw(new_ids, are_stored=False)
     aliases.apply(tables, realiased)
-    for table in _OWNED:
-        if table not in (PUBLICATIONS, AUTHORSHIPS):
-            tables.delete(table, leaving.rename_columns(table.names[:1]))
-        tables.fill(table, held[table].to_batches() if table in held else rows(table))
-    tally.count(pa.concat_tables([renamed, unheld]), +1)
-    if is_small:
-        tally.add(held[PUBLICATIONS], held[AUTHORSHIPS], +1)
+    old = records.records(leaving if has_persons else leaving[:0])
+    for table in MATCHED_BY:
+        records.replace(table, ids, entering[table.name])
+    for table in OWNED:
+        if table is not PERSON_NAMES:  # and publications wait for their `duplicate_of`
+            exchange(tables, table, leaving, entering[table.name].slice(0, 0 if table is PUBLICATIONS else None))
 
-    if suspects is not None:
-        come = [duplicates.works(tables, scratch_db, ids) for ids in portions(pa.concat_tables([unheld, suspects]))]
-        if is_small:
-            come.append(duplicates.described(scratch_db, held[PUBLICATIONS], held[AUTHORSHIPS]))
-        for works in portions(*gone, *come):
-            changes = duplicates.changes(tables, scratch_db, works)
-            tally.count(changes.select(["id"]), -1)
-            duplicates.mark(tables, changes)
-            tally.count(changes.select(["id"]), +1)
-    tally.apply()
+    marked = moved = union()
+    if had_keys or has_keys:
+        from loaders.merge import works  # the matchers take time to import, and dblp alone needs neither
+
+        if not had_keys:
+            works.store_all_keys(tables, scratch)
+        matched = works.rematch(tables, records, scratch, old, records.records(new_ids))
+        on_works = decided(decisions, "work")
+        seeds = union(matched, _ids_of(decided(redecided, "work")), _common(_ids_of(on_works), ids))
+        marked, moved = works.regroup(tables, records, tally, scratch, seeds, on_works)
+        if not has_keys:
+            works.drop_all_keys(tables)
+    marked = minus(marked, ids)
+    publications = records.get(PUBLICATIONS, union(new_ids, marked))
+    exchange(tables, PUBLICATIONS, marked, _marked(tables, publications) if has_persons else publications)
+
+    if has_persons:
+        from loaders.merge import persons
+
+        names = union(old_names, entering[PERSON_NAMES.name]["name"], *map(_dblp_authors, (old, entering)))
+        touched = union(ids, moved, _ids_of(decided(redecided, "person")))
+        on_persons = decided(decisions, "person")
+        persons.reidentify(tables, records, tally, scratch, touched, names if DBLP in sources else None, on_persons)
+    tally.finish()
+    return tally.withdrawn
 
 
-class _Tally:
-    """The changes to `author_year`."""
+def _marked(tables: Tables, publications: pa.Table) -> pa.Table:
+    duplicates = fetch_by(tables, DUPLICATES, publications["id"])
+    marks = duplicates["duplicate_of"].take(pc.index_in(publications["id"], duplicates["id"]))
+    return publications.set_column(PUBLICATIONS.names.index("duplicate_of"), "duplicate_of", marks)
 
-    def __init__(self, tables: Tables, scratch_db: ScratchDB) -> None:
-        self._tables, self._scratch_db = tables, scratch_db
-        scratch_db.ask(
-            "CREATE TABLE tally (author TEXT, year INTEGER, papers BIGINT, firsts BIGINT, billionths DOUBLE)"
-        )
 
-    def count(self, ids: pa.Table, sign: int, removing: bool = False) -> None:
-        """Add or subtract what some publications count for as the tables are now, perhaps `removing` them and their
-        authorships on the way."""
-        get = self._tables.take if removing else self._tables.fetch
-        for portion in portions(ids):
-            publications = get(only(PUBLICATIONS, "id", "source", "year", "duplicate_of"), portion)
-            self.add(publications, authorships_of(publications, get), sign)
+def _dblp_authors(records: Records) -> Ids:
+    publications = records[PUBLICATIONS.name]
+    return among(records[AUTHORSHIPS.name], publications["id"].filter(pc.equal(publications["source"], DBLP)))["name"]
 
-    def add(self, publications: pa.Table, authorships: pa.Table, sign: int) -> None:
-        """Add or subtract what these rows count for, with the aliases as they are now."""
-        if not authorships:
-            return
-        of_dblp = publications["id"].filter(pc.equal(publications["source"], "dblp"))
-        names = authorships["name"].filter(pc.is_in(authorships["publication_id"], of_dblp)).unique()
-        self._scratch_db.ask(
-            "INSERT INTO tally " + _SIGNED.format(sign=sign, rows=f"({AUTHOR_YEAR_SQL.format(shares=_SHARES)})"),
-            publications=publications,
-            authorships=authorships,
-            bibmill_credits=CREDITS.schema.empty_table(),
-            bibmill_aliases=self._tables.fetch(ALIASES, pa.table({"name": names})),
-        )
 
-    def apply(self) -> None:
-        ask = self._scratch_db.ask
-        changes = ask(f"FROM ({_SUMMED.format(rows='tally')}) WHERE papers <> 0 OR firsts <> 0 OR billionths <> 0")
-        if changes:
-            stored = self._tables.take(AUTHOR_YEAR, changes.select(["author", "year"]))
-            summed = _SUMMED.format(rows=f"(FROM changes UNION ALL {_SIGNED.format(sign=1, rows='stored')})")
-            sql = f"SELECT * REPLACE (billionths / 1e9 AS billionths) FROM ({summed}) WHERE papers > 0 ORDER BY ALL"
-            rows = ask(sql, changes=changes, stored=stored).rename_columns(AUTHOR_YEAR.names)
-            self._tables.fill(AUTHOR_YEAR, rows.cast(AUTHOR_YEAR.schema).to_batches())
+def _ids_of(decisions: pa.Table) -> pa.Array:
+    return union(decisions["id_a"], decisions["id_b"])
+
+
+def _common(some: Ids, others: Ids) -> Ids:
+    return some.filter(pc.is_in(some, others))

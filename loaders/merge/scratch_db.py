@@ -1,4 +1,4 @@
-"""A private DuckDB for a merge's reasoning, so that it is the same for every target and a server only looks up rows."""
+"""An in-memory DuckDB that computes a merge's changes, so that a target needs only look-ups by key."""
 
 from pathlib import Path
 from typing import Self
@@ -8,12 +8,13 @@ import pyarrow as pa
 
 from loaders.target import Rows
 from mr.model.relation import Relation
-from mr.pipeline.reducers import engine_settings
+from mr.pipeline.engine import engine_settings
 
 
 class ScratchDB:
-    def __init__(self, scratch: Path) -> None:
-        self._engine = duckdb.connect(config=engine_settings(scratch / "desk"))
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.settings = folder, engine_settings(folder / "spill")
+        self._engine = duckdb.connect(config=engine_settings(folder / "scratch-db"))
         self._engine.execute("SET enable_progress_bar = false")
 
     def put(self, name: str, schema: pa.Schema, rows: Rows) -> None:
@@ -29,6 +30,14 @@ class ScratchDB:
         for name in tables:
             self._engine.unregister(name)
         return rows
+
+    def differing(self, old: pa.Table, new: pa.Table) -> pa.Table:
+        """The rows that only one of two tables has."""
+        if not (old and new):
+            return old or new.cast(old.schema)
+        return self.ask("(FROM old EXCEPT FROM new) UNION (FROM new EXCEPT FROM old)", old=old, new=new).cast(
+            old.schema
+        )
 
     def __enter__(self) -> Self:
         return self

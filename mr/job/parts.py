@@ -14,7 +14,7 @@ from mr.job.manifest import Manifest, Part
 from mr.model import tsv
 from mr.model.relation import Relation
 from mr.model.tables import ALIASES, PERSON_NAMES, Table
-from mr.pipeline.reducers import aliases_of
+from mr.pipeline.author_year import aliases_of
 
 _READ = 4 << 20
 
@@ -89,7 +89,7 @@ class JobOutput:
 
     def rows(self, table: Table) -> pa.RecordBatchReader:
         if table is ALIASES:
-            return aliases_of(Relation(PERSON_NAMES.schema, partial(self.rows, PERSON_NAMES)), settings={})
+            return aliases_of(Relation(PERSON_NAMES.schema, partial(self.rows, PERSON_NAMES)), settings={}).to_reader()
         parts = (part for part in self.manifest.parts if part.table == table.name)
         batches = (batch for part in parts for batch in read_part(self.folder, part, table.schema))
         return pa.RecordBatchReader.from_batches(table.schema, batches)

@@ -111,3 +111,10 @@ def ranges(starts: Index, counts: Index) -> Index:
     """[3, 10] with counts [2, 3] gives [3, 4, 10, 11, 12]."""
     ends = np.cumsum(counts)
     return np.repeat(starts - ends + counts, counts) + np.arange(ends[-1] if len(ends) else 0)
+
+
+def is_among(values: Index, rising: Index) -> np.ndarray:
+    """Which values are in a sorted array. Unlike `np.isin`, it takes no time in proportion to that array."""
+    return (
+        rising.take(rising.searchsorted(values), mode="clip") == values if len(rising) else np.zeros(len(values), bool)
+    )

@@ -31,6 +31,10 @@ def first_order(input_number: int, offset: int = 0) -> int:
     return input_number << 40 | offset
 
 
+def input_of(orders: Index) -> Index:
+    return (orders >> 40).astype(np.int32)
+
+
 class UnfitRecords(BibmillError):
     """Well-formed records that cannot be stored: the reason for each, by its number in the batch."""
 
@@ -76,7 +80,9 @@ class Rows:
         self.add(PUBLICATIONS, owners, source=source, **columns)
         row = np.full(len(self.ids), -1)
         row[owners] = np.arange(len(owners))
-        self._years = self.batch[PUBLICATIONS.name]["year"].take(arrow(row, valid=row >= 0))
+        own = self.batch[PUBLICATIONS.name].select(["year", "modified"]).take(arrow(row, valid=row >= 0))
+        self._years, place = own["year"], RECORDS.names.index("modified")
+        self.batch[RECORDS.name] = self.batch[RECORDS.name].set_column(place, "modified", own["modified"])
 
     def add_authorships(self, owners: Index, is_editor: np.ndarray, folds: bool = False, **columns: Any) -> None:
         """Add authors and editors in the order of their record. `folds` lets `persons` rename the authors."""

@@ -1,6 +1,10 @@
 """The tables that matching derives from the records and from the user's decisions."""
 
-from mr.model.tables import ALIASES, PUBLICATIONS, Column, Kind, Table
+from collections.abc import Collection
+
+import pyarrow as pa
+
+from mr.model.tables import ALIASES, EXPORTS, PUBLICATIONS, Column, Kind, Table
 
 DECISIONS = Table(
     "bibmill_decisions",
@@ -62,7 +66,7 @@ WORK_FIELDS = Table(
 
 CREDITS = Table(
     "bibmill_credits",
-    "A row per author of a record that is not dblp's, duplicates too, with the person.",
+    "A row per author and person. dblp's records have rows only if they have duplicates, and no persons in them.",
     (
         Column("publication_id", Kind.ID),
         Column("position", Kind.INTEGER),
@@ -74,6 +78,35 @@ CREDITS = Table(
     indexes=("publication_id", "name_key", "cluster", "author"),
 )
 
+CLUSTERS = Table(
+    "bibmill_clusters",
+    "A cluster is one person's authorships within one partition of names. A row per cluster, link and spelling.",
+    (
+        Column("cluster", Kind.BIGINT),
+        Column("name_key", Kind.BIGINT),
+        Column("link", Kind.BIGINT, "clusters that share one are judged together"),
+        Column("kind", Kind.WORD, "`name`, `variant`, `dblp`, `id`, `place`, `join`, `split` or `split off`"),
+        Column("spelling", Kind.TEXT, "a name as written"),
+        Column("identifier", Kind.TEXT, "for `id`: `orcid:0000-…` or the source's id of the author"),
+        Column("authorships", Kind.INTEGER, "how many have this spelling and link"),
+        Column("reason", Kind.WORD, "for `name`: what first joined this spelling to another in its cluster"),
+        Column("rare", Kind.BOOLEAN, "the spelling alone is enough to tell a person"),
+        Column("team", Kind.BIGINT, "hashes of the most frequent co-authors; for `place`, of the work's records"),
+        Column("nearest", Kind.BIGINT, "for `name`: the most similar cluster that may be the same person"),
+        Column("score", Kind.DOUBLE, "how near `nearest` came to joining, from 0.5 to 1"),
+    ),
+    indexes=("cluster", "name_key", "link"),
+)
+
 WORK_TABLES = (KEYS, MATCHES, DUPLICATES, DOUBTFUL, WORK_FIELDS)
-PERSON_TABLES = (CREDITS,)
+PERSON_TABLES = (CREDITS, CLUSTERS)
 DERIVED = (ALIASES, *WORK_TABLES, *PERSON_TABLES)
+
+
+def needs_matching(sources: Collection[str]) -> bool:
+    """Two records of one catalogue are never one work."""
+    return len(sources) > 1 or any(source in EXPORTS for source in sources)
+
+
+def decided(decisions: pa.Table, subject: str) -> pa.Table:
+    return decisions.filter(pa.array([each == subject for each in decisions["subject"].to_pylist()], pa.bool_()))

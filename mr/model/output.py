@@ -1,7 +1,9 @@
 """What the reducers hand to a loader, whichever runner ran them."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, Protocol, TypeAlias
 
 import pyarrow as pa
@@ -9,6 +11,7 @@ import pyarrow as pa
 from mr.model.tables import Table
 
 SourceKind: TypeAlias = Literal["catalogue", "export", "flattened", "mapped"]
+BIBLIOGRAPHIC_KINDS = ("catalogue", "export")
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,29 @@ class Origin:
     digest: str | None = None  # of its bytes; None if it must never count as loaded, as for a harvest
     partial: bool = False  # it is read with `--limit`
     kind: SourceKind = "catalogue"
+    number: int = 0  # of the input in its load, as in RECORDS; an input has an origin for each of its sources
+    path: str = ""  # see `location`
+    outdated: bool = False  # an older release read it
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "path", self.path or (location(self.name) if self.digest else self.name))
+
+    @property
+    def is_bibliographic(self) -> bool:
+        return self.kind in BIBLIOGRAPHIC_KINDS
+
+
+def location(name: str) -> str:
+    """The same text for a file from whichever folder it is named."""
+    if "://" in name:
+        return name
+    folder, file = os.path.split(os.path.abspath(name))  # noqa: PTH100, since a Path takes ten times as long
+    return _resolved(folder) + os.sep + file
+
+
+@lru_cache(maxsize=1000)
+def _resolved(folder: str) -> str:
+    return os.path.realpath(folder).rstrip(os.sep)
 
 
 class Output(Protocol):
@@ -34,5 +60,6 @@ class Output(Protocol):
         """A fresh stream of the rows of one of `tables`, or of RECORDS or ALIASES, with the table's columns.
 
         Text columns may be dictionary-encoded. Several streams can be read at once, from several threads.
-        RECORDS has for each id its winner, if there is one, and its deletions, which all came before the winner.
+        RECORDS has the deletions, and each record that no deletion follows. `duplicate_of` is filled, and `author_year`
+        is by person, only if `tables` has the derived ones.
         """

@@ -17,8 +17,8 @@ class Relation:
         self._error: BaseException | None = None  # of which DuckDB would pass on only the text
 
     @staticmethod
-    def of(table: pa.Table) -> "Relation":
-        return Relation(table.schema, table.to_batches())
+    def of(rows: pa.Table | pa.RecordBatchReader) -> "Relation":
+        return Relation(rows.schema, rows.to_batches() if isinstance(rows, pa.Table) else rows)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         batches = self._rows if isinstance(self._rows, list) else self._batches()

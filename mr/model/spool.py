@@ -41,6 +41,10 @@ class Spool:
         while self._room < 0 and self._held:
             self._write(self._held.pop(0))
 
+    def add_table(self, name: str, rows: pa.Table) -> None:
+        for batch in rows.to_batches():
+            self.add({name: batch})
+
     def _write(self, batch: Batch) -> None:
         with pa.OSFile(str(self.path), "ab") as file:
             for name, rows in batch.items():

@@ -8,6 +8,8 @@ from typing import Any
 import pyarrow as pa
 
 MAX_ID_LENGTH = 500
+DBLP = "dblp"  # the one source that has persons of its own
+EXPORTS = ("file", "web")  # the sources whose records have no ids of their own; all others are catalogues
 XML_MARK = "#xml"  # ends the path of the column that has a prose element's XML
 
 
@@ -200,17 +202,17 @@ AUTHOR_YEAR = Table(
     (
         Column("author", Kind.TEXT),
         Column("year", Kind.INTEGER, "NULL for publications without a year"),
-        Column("papers", Kind.INTEGER),
+        Column("papers", Kind.INTEGER, "each once, even if it lists the author twice"),
         Column("first_author_papers", Kind.INTEGER),
         Column("fractional_papers", Kind.DOUBLE, "the sum of 1 / authors of the publication, each to 9 places"),
     ),
     indexes=("author, year",),
 )
 # The one definition of `author_year`, for DuckDB and MySQL alike. `{shares}` is a relation with a row per credit:
-# author, year, position, and team, the number of authors of the publication. Each share is a whole number of
-# billionths, which doubles add exactly, so the order of summing does not matter.
+# author, year, position, paper, which tells publications apart, and team, their number of authors. Each share is a
+# whole number of billionths, which doubles add exactly, so the order of summing does not matter.
 AUTHOR_YEAR_SQL = """
-SELECT author, year, COUNT(*) AS papers, COUNT(CASE WHEN position = 1 THEN 1 END) AS first_author_papers,
+SELECT author, year, COUNT(DISTINCT paper) AS papers, COUNT(CASE WHEN position = 1 THEN 1 END) AS first_author_papers,
        SUM(FLOOR(1e9 / team + 0.5)) / 1e9 AS fractional_papers
 FROM {shares} GROUP BY author, year
 """
@@ -248,6 +250,9 @@ RECORDS = Table(
         Column("version", Kind.INTEGER, "1 where the source has no versions"),
         Column("deleted", Kind.BOOLEAN, "the record is an order to drop what came before under its id"),
         Column("abridged", Kind.BOOLEAN, "it is a poorer form, and keeps what it lacks from the state it replaces"),
+        Column("modified", Kind.DATE, "as in `publications`"),
+        Column("input", Kind.INTEGER, "the number of its input in the load; the reducer fills this and the next"),
+        Column("lost", Kind.BOOLEAN, "another state of it in the load wins"),
     ),
 )
 

@@ -83,7 +83,7 @@ class InputSpec:
         digest = self.input.digest + self.mark
         sources = {name: part for part in self.profile.parts for name in (part.source, *part.more_sources)}
         return [
-            Origin(self.input.name, source, part.additive, digest, partial, kind=part.kind)
+            Origin(self.input.name, source, part.additive, digest, partial, kind=part.kind, number=self.number)
             for source, part in sources.items()
         ]
 

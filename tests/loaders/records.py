@@ -1,5 +1,6 @@
 """Invented records, and short ways to load them and to see what a database holds."""
 
+import datetime
 import hashlib
 from collections import Counter
 from contextlib import suppress
@@ -10,12 +11,13 @@ import pyarrow as pa
 
 import loaders
 from mr.model.batch import Rows
+from mr.model.derived import DERIVED
 from mr.model.output import Origin
 from mr.model.spool import Spool
-from mr.model.tables import ALIASES, BIBLIOGRAPHIC, EXTRAS, KEYWORDS, PERSON_NAMES, PERSONS, REJECTS
+from mr.model.tables import BIBLIOGRAPHIC, EXTRAS, KEYWORDS, PERSON_NAMES, PERSONS, REJECTS
 from mr.pipeline.reducers import Reduced
 
-CONTENT = [*(table.name for table in (*BIBLIOGRAPHIC, ALIASES)), "credits", "documents"]
+CONTENT = [*(table.name for table in (*BIBLIOGRAPHIC, *DERIVED)), "works", "credits", "documents"]
 
 
 class Paper(NamedTuple):
@@ -26,6 +28,8 @@ class Paper(NamedTuple):
     year: int | None = 2020
     doi: str | None = None
     version: int = 1
+    modified: datetime.date | None = None
+    orcid: str | None = None  # of the first author
 
 
 class Person(NamedTuple):
@@ -54,10 +58,18 @@ def batch(record, order):
     rows = Rows(pa.array([record.id]), np.array([order]), record.source, record.version, isinstance(record, Deletion))
     one = np.zeros(1, int)
     if isinstance(record, Paper):
-        rows.add_publications(one, type="article", title=[record.title], year=[record.year], doi=[record.doi])
+        rows.add_publications(
+            one, type="article", title=[record.title], year=[record.year], doi=[record.doi], modified=[record.modified]
+        )
         names = [*record.authors, "An Editor"]
         is_editor = np.arange(len(names)) == len(record.authors)
-        rows.add_authorships(np.zeros(len(names), int), is_editor, record.source == "dblp", name=names)
+        rows.add_authorships(
+            np.zeros(len(names), int),
+            is_editor,
+            record.source == "dblp",
+            name=names,
+            orcid=[record.orcid, *[None] * len(record.authors)],
+        )
         rows.add(KEYWORDS, one, keyword=[record.title], scheme="author")
         rows.add(EXTRAS, one, name="version", value=str(record.version))
     if isinstance(record, Person):

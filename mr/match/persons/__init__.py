@@ -8,6 +8,7 @@ from mr.match.persons.clustering import cluster
 from mr.match.persons.identities import identify
 from mr.match.persons.mentioning import mentions
 from mr.match.persons.names import name_links
-from mr.match.persons.schema import CLUSTERS, IDENTITY, MEMBER, MENTION
+from mr.match.persons.schema import IDENTITY, MEMBER, MENTION
+from mr.model.derived import CLUSTERS
 
 __all__ = ["CLUSTERS", "IDENTITY", "MEMBER", "MENTION", "cluster", "identify", "mentions", "name_links"]

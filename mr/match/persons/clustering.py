@@ -7,10 +7,11 @@ from mr.match.persons.decisions import decisions_on
 from mr.match.persons.groups import Groups, claim, sharing
 from mr.match.persons.links import REASONS, Clustered, cluster_rows
 from mr.match.persons.names import is_numbered
-from mr.match.persons.schema import CLUSTERS, MEMBER, NAME_PARTS
+from mr.match.persons.schema import MEMBER, NAME_PARTS
 from mr.match.persons.similarity import DOUBT, Comparer, Pairs
 from mr.match.persons.text import column, hashes, mixed, schemes
 from mr.model.arrays import Index, arrow, flags, starts_group
+from mr.model.derived import CLUSTERS
 
 _ROUNDS = 2  # of comparing all evidence
 

@@ -10,10 +10,11 @@ from mr.match.persons.decisions import Decisions
 from mr.match.persons.evidence import Evidence
 from mr.match.persons.groups import runs
 from mr.match.persons.names import name_links
-from mr.match.persons.schema import CLUSTERS, MEMBER, NAME_PARTS
+from mr.match.persons.schema import MEMBER, NAME_PARTS
 from mr.match.persons.similarity import DOUBT, RARE, Pairs, name_level
 from mr.match.persons.text import column, hashes, mixed
 from mr.model.arrays import Index, arrow, counted_within, filled, flags, starts_group
+from mr.model.derived import CLUSTERS
 
 # In the order of their strength.
 REASONS = (

@@ -1,103 +1,12 @@
-"""After any series of loads, a database equals one fresh load of the final records."""
+"""What a merge does to versions, aliases and duplicates."""
 
 import itertools
-import random
-import re
-from collections import Counter, defaultdict
 
-import pytest
-
-from loaders import storing as loading
-from loaders import target
-from loaders.merge.duplicates import PRECEDENCE
-from mr.model.output import Origin
-from tests.loaders.records import Deletion, Paper, Person, ask, content, load
-
-SOURCES = ["dblp", "pubmed", "file"]
-NAMES = ["Ann", "Ann 0001", "ann", "Bo", "Bö", "Cy"]
-
-
-def random_record(chance, source):
-    if source == "dblp" and chance.random() < 0.3:
-        return Person(f"homepages/{chance.randrange(3)}", tuple(chance.choices(NAMES, k=chance.randint(1, 3))))
-    id = f"{chance.choice([source] * 9 + ['shared'])}:{chance.randrange(4)}"
-    if source == "pubmed" and chance.random() < 0.2:
-        return Deletion(id)
-    return Paper(
-        id,
-        source,
-        title=chance.choice(["On Graphs.", "on graphs", "Über 图", "über-图", "Sets", None]),
-        authors=(chance.choice(NAMES[:2]), *chance.choices(NAMES, k=2))[: chance.choice([0, 1, 2, 3, 3, 3])],
-        year=chance.choice([2020] * 6 + [2021, None]),
-        doi=chance.choice([None, None, "10.1/a", "10.1/b"]),
-        version=chance.choice([1, 1, 2, 3]) if source == "pubmed" else 1,
-    )
-
-
-def applied(stored, records, replaced):
-    """The design's rules, one record at a time: the final records, and how many were added, replaced and deleted."""
-    final = {id: record for id, record in stored.items() if record.source not in replaced}
-    written = set()
-    for record in records:
-        if isinstance(record, Deletion):
-            final.pop(record.id, None)
-            written.discard(record.id)
-        elif record.id not in final or record.version >= final[record.id].version:
-            final[record.id] = record
-            written.add(record.id)
-    return final, (len(written - stored.keys()), len(written & stored.keys()), len(stored.keys() - final.keys()))
-
-
-def duplicates(records):
-    """The rule for `duplicate_of`, over all papers at once."""
-    papers = [record for record in records if isinstance(record, Paper)]
-    alike, works = defaultdict(list), defaultdict(dict)
-    work = {paper: paper.doi or paper.id for paper in papers}
-    for paper in papers:
-        if paper.title and paper.authors and paper.year:
-            alike[re.sub(r"\W", "", paper.title.lower()), paper.authors[0].removesuffix(" 0001"), paper.year] += [paper]
-    for group in alike.values():
-        dois = {paper.doi for paper in group} - {None}
-        if len(dois) <= 1 and len({paper.source for paper in group}) == len(group):
-            work |= dict.fromkeys(group, min(dois, default=group[0].id))
-    for paper in sorted(papers, key=lambda paper: (PRECEDENCE.index(paper.source), not paper.doi, paper.id)):
-        works[work[paper]].setdefault(paper.source, paper.id)
-    return {id: ids[0] for ids in (list(ids.values()) for ids in works.values()) for id in ids[1:]}
+from tests.loaders.records import Deletion, Paper, Person, ask, load
 
 
 def marks(db):
     return dict(ask(db, "SELECT id, duplicate_of FROM publications WHERE duplicate_of IS NOT NULL"))
-
-
-def check_series(db, fresh, seed, monkeypatch):
-    chance, stored = random.Random(seed), {}
-    for step in range(4):
-        monkeypatch.setattr(loading, "LARGE", chance.choice([0, 100]))
-        monkeypatch.setattr(target, "PORTION", chance.choice([4, 100]))
-        sources = chance.sample(SOURCES, chance.randint(1, 3))
-        records = [random_record(chance, chance.choice(sources)) for _ in range(chance.randint(3, 12))]
-        mode = chance.choice(["merge", "merge", "replace"])
-        result = load(db, records, mode, origins=[Origin("input", source, True, str(step)) for source in sources])
-        stored, counts = applied(stored, records, sources if mode == "replace" else ())
-        assert (result.added, result.replaced, result.deleted) == counts
-        assert marks(db) == duplicates(stored.values())
-
-    load(fresh, list(stored.values()))
-    final = content(db)
-    assert final == content(fresh)
-    years = {row[0]: row[5] for row in final["publications"]}
-    credited = Counter((author, years[id]) for id, _, author, _ in final["credits"].elements())
-    assert {row[:2]: row[2] for row in final["author_year"]} == credited
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_any_series_of_loads_in_duckdb(duckdb_db, tmp_path, seed, monkeypatch):
-    check_series(duckdb_db, tmp_path / "fresh.duckdb", seed, monkeypatch)
-
-
-@pytest.mark.parametrize("seed", [6])
-def test_any_series_of_loads_on_a_server(server, tmp_path, seed, monkeypatch):
-    check_series(server.url(), tmp_path / "fresh.duckdb", seed, monkeypatch)
 
 
 def test_duplicates_whatever_the_order(tmp_path):

@@ -1,0 +1,83 @@
+"""Works, persons and `author_year` for all records of a database, found on this machine."""
+
+from collections.abc import Collection
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from mr.model.derived import CLUSTERS, CREDITS, DERIVED, KEYS, MATCHES, decided, needs_matching
+from mr.model.output import Output
+from mr.model.relation import Relation
+from mr.model.tables import ALIASES, AUTHOR_YEAR, DBLP, PERSON_NAMES, PUBLICATIONS, Table
+from mr.pipeline import by_person, by_work
+from mr.pipeline.author_year import SHARE, aliases_of, author_year
+from mr.pipeline.by_person import MEMBERS, SHARES
+from mr.pipeline.by_work import Works
+from mr.pipeline.engine import engine_settings
+from mr.pipeline.partitions import RecordSets, work_spool
+
+
+class Matched:
+    """An `Output` with all that derives from the records of another."""
+
+    def __init__(self, records: Output, sources: Collection[str], size: int, decisions: pa.Table, folder: Path) -> None:
+        """`size` is about how many records there are."""
+        self.tables = (*records.tables, *DERIVED)
+        self._records, self._decisions, self._spool = records, decisions, work_spool(folder)
+        self._settings = engine_settings(self._spool.folder / "spill")
+        sets = RecordSets(folder, records.rows, size)
+        self._works = self._find_works(sets) if needs_matching(sources) else Works()
+        self._find_persons(sets, DBLP in sources)
+        aliases = aliases_of(self._relation(PERSON_NAMES), self._settings) if DBLP in sources else None
+        self._whole = self._works.by_name() | {ALIASES.name: aliases or ALIASES.schema.empty_table()}
+
+    def rows(self, table: Table) -> pa.RecordBatchReader:
+        if table is PUBLICATIONS:
+            return by_work.with_duplicate_of(self._records.rows(table), self._works.duplicates, self._settings)
+        if table is AUTHOR_YEAR:
+            shares = Relation(SHARE, partial(self._spool.read, SHARES))
+            size, aliases = sum(map(len, self._spool.read(SHARES))), self._whole[ALIASES.name]
+            summed = author_year(shares, size, aliases, self._spool.folder, self._settings)
+            return pa.RecordBatchReader.from_batches(table.schema, summed)
+        if table not in DERIVED:
+            return self._records.rows(table)
+        if table.name in self._whole:
+            return self._whole[table.name].to_reader()
+        return pa.RecordBatchReader.from_batches(table.schema, self._spool.read(table.name))
+
+    def _find_works(self, sets: RecordSets) -> Works:
+        spool, numbers = self._spool, []
+        for number, records in enumerate(sets):
+            keys = by_work.keys_of(records)
+            numbers.append(keys["key"].to_numpy())
+            spool.add_table(f"keys {number}", keys)
+            spool.add_table(KEYS.name, by_work.stored_keys(keys))
+        wanted = by_work.repeated(np.concatenate(numbers))
+        keyed = (
+            (records, by_work.only_keys(pa.Table.from_batches(batches), wanted))
+            for number, records in enumerate(sets)
+            if (batches := list(spool.read(f"keys {number}")))
+        )
+        matches, descriptions = by_work.compare_all(keyed, 3 * len(wanted), spool.folder)
+        spool.add_table(MATCHES.name, matches)
+        decisions = decided(self._decisions, "work")
+        descriptions += by_work.describe_some(sets, by_work.ids_in(decisions))
+        publications = self._records.rows(PUBLICATIONS)
+        return by_work.group_all(matches, descriptions, decisions, publications, spool.folder, self._settings)
+
+    def _find_persons(self, sets: RecordSets, has_dblp: bool) -> None:
+        spool, decisions = self._spool, decided(self._decisions, "person")
+        for name, rows in by_person.cluster_all(sets, self._works, decisions, spool.folder):
+            spool.add_table(name, rows)
+        clusters = pa.Table.from_batches(spool.read(CLUSTERS.name), CLUSTERS.schema)
+        names = by_person.dblp_names(clusters, self._relation, self._settings) if has_dblp and clusters else None
+        identified = by_person.identify(clusters, names, decisions)
+        for members in list(spool.read(MEMBERS)):
+            credits = by_person.credits_of(pa.table(members), identified)
+            spool.add_table(CREDITS.name, credits.select(CREDITS.names).cast(CREDITS.schema))
+            spool.add_table(SHARES, by_person.shares_of(credits))
+
+    def _relation(self, table: Table) -> Relation:
+        return Relation(table.schema, partial(self._records.rows, table))
