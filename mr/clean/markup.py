@@ -23,7 +23,7 @@ def strip_markup(text: str) -> str:
     'H2O & p < 0.05'
     """
     text = unescape(text)
-    return " ".join(strip_tags(_HEADING.sub("", text)).split()) if "<" in text else text
+    return " ".join(strip_tags(_HEADING.sub("", text)).split()) if "<" in text and ">" in text else text
 
 
 def unescape(text: str) -> str:

@@ -35,7 +35,7 @@ _WORD_IN_CAPITALS = re.compile(
 )
 _INITIAL_THEN_WORD = re.compile(rf"(?<!\w){_CAPITAL}\. ?\w\w")
 _AND = re.compile(r"(?:^|,? )(?:and|AND|&) ")
-_OTHERS = re.compile(r"(?:[,，;；]? ?\b(?:et al\.?|and others)|[,，;； ]等\.?)$")
+OTHERS = re.compile(r"(?:[,，;；]? ?\b(?:et al\.?|and others)|[,，;； ]等\.?)$")
 
 
 class Name(NamedTuple):
@@ -137,7 +137,7 @@ def split_names(text: str) -> list[str]:
 
 def split_list(text: str) -> list[str]:
     """The names in a list, each as it is written."""
-    text = _OTHERS.sub("", " ".join(text.split()))
+    text = OTHERS.sub("", " ".join(text.split()))
     groups = [group for group in (piece.strip(" ,") for piece in re.split(r"[;；|、]| [·•] ", text)) if group]
     if len(groups) > 1:
         # Semicolons part the names, so a comma is inside one, and only the last joint can be a word.
@@ -148,7 +148,9 @@ def split_list(text: str) -> list[str]:
 
 def is_list(text: str) -> bool:
     """Whether text that should be one name is surely several. `García Márquez, Gabriel José` is one."""
-    if _UNSPACED.match(text):
+    if _UNSPACED.match(text) or ";" in text or "；" in text:
+        return True
+    if len(joined := _AND.split(text)) > 1 and all(" " in name for name in joined) and not is_organisation(text):
         return True
     first, _, second = text.partition(",")
     if " " in first and " " in second.strip():  # a family name has no initial

@@ -10,12 +10,12 @@ class Kind(NamedTuple):
     subtype: str | None = None
 
 
-# In both lists the first that matches counts. Short anchored words are RIS's codes and BibTeX's entry types.
+# In both lists the first that matches counts. Short anchored words are the codes of RIS, BibTeX and Web of Science.
 _KINDS = (
     (r"master|bachelor|硕士|学士|^mathesis$", Kind("mastersthesis")),
     (r"thesis|dissertation|博士|学位|^thes$", Kind("phdthesis")),
     (r"^(mv)?proceedings$|conference review", Kind("proceedings")),
-    (r"conference(?!\W*abstract)|proceeding|会议|^(conf|cpaper)$", Kind("inproceedings")),
+    (r"conference(?!\W*abstract)|proceeding|会议|^(conf|cpaper|c)$", Kind("inproceedings")),
     (
         r"encyclopedia|dictionary|reference\W*(work\W*)?entry|^(encyc|dict|inreference)$",
         Kind("incollection", "encyclopedia"),

@@ -13,7 +13,7 @@ from mr.sources.exports.names import names_with_initials, somebody
 from mr.sources.exports.tags import Fields, PerAuthor
 
 _WITH_EDITORS = ("book", "incollection", "inproceedings", "proceedings")
-_ORCID = re.compile(r"(?:\d{4}-){3}\d{3}[\dX]")
+ORCID = re.compile(r"(?:\d{4}-){3}\d{3}[\dX]")
 _EMAIL = re.compile(r"[,;]? ?[^\s,;]+@\S+$")
 _IDS = ((re.compile(r"\d{5,}"), "scopus"), (re.compile(r"(?:https://openalex.org/)?(A\d+)"), "openalex"))
 
@@ -69,7 +69,7 @@ class _Byline:
 
     def add_ids(self) -> None:
         for places, text in self._values("orcids"):
-            if len(places) == 1 and (found := _ORCID.search(text)):
+            if len(places) == 1 and (found := ORCID.search(text)):
                 self._authors[places[0]].orcid = found[0]
         for places, text in self._values("author_ids"):
             for pattern, source in _IDS:

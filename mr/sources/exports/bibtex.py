@@ -23,7 +23,7 @@ _LINKED = re.compile(rb"@\s*(?:string|comment)|crossref\s*=|xdata\s*=")
 _START = re.compile(r"(?m)^[ \t]*@\w+[ \t]*[{(]")
 _COMMENT = re.compile(r"(?i)@comment\s*\{")
 _BRACE = re.compile("[{}]")
-_REMARKS = re.compile(r"(?m)^\s*(?:%.*|Scopus|EXPORT DATE:.*) *$|\A[\s,}]+\Z")
+_REMARKS = re.compile(r"(?m)^[ \t]*(?:%.*|Scopus|EXPORT DATE:.*) *$|\A[\s,}]+\Z")
 _SPACED_START = re.compile(r"(?m)^([ \t]*)@[ \t]*(\w+)(\s*)\{(?=[^{}=]{0,300}=)")  # BibTeX allows it, the splitter not
 _LOOSE_FIELDS = re.compile(r"""(?m)^[ \t]*@(?i:(?!comment))\w+[^\n]*,\s*\w+\s*=|\A[,\s]*\w+\s*=\s*[{"]""")
 _NO_KEY = re.compile(r"(?im)^([ \t]*@(?!string|comment|preamble)\w+[ \t]*\{)(?=\s*\w+\s*=)")  # as Wanfang writes

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from mr.clean.markup import unescape
-from mr.clean.names import Name, is_list, is_organisation, organisation, read_name, split_list, stated_name
+from mr.clean.names import Name, is_organisation, organisation, read_name, stated_name
 from mr.clean.tex import from_tex
 from mr.model.publication import Publication
 from mr.sources.exports.citations import split_scopus
 from mr.sources.exports.mapping import publication_of
-from mr.sources.exports.names import NOBODY, family_first, somebody, with_initials_first
+from mr.sources.exports.names import family_first, one_name_or_list, somebody, with_initials_first
 from mr.sources.exports.sites import NOTES, SCOPUS_LINK, WOS_ORCIDS
 from mr.sources.exports.tags import PerAuthor, Tags, TagValues
 
@@ -43,8 +43,8 @@ def _names(text: str) -> Iterator[Name]:
             yield stated_name(prefix + ("" if prefix.endswith("'") else " ") + family, given, suffix)
         elif found := _BRACED_FAMILY.fullmatch(written):
             yield stated_name(from_tex(found[2]), from_tex(found[1]))
-        elif not NOBODY.fullmatch(plain):
-            yield from map(read_name, split_list(plain) if re.search("[;；]", plain) or is_list(plain) else [plain])
+        else:
+            yield from one_name_or_list(plain)
 
 
 def _braced_names(text: str) -> list[Name]:
@@ -66,7 +66,7 @@ _TAGS = Tags(
     authors="author",
     editors="editor",
     year="year",
-    date="date|earlyaccessdate|early-access-date",
+    date="date|earlyaccessdate|early access date",
     venue="journal|journaltitle|booktitle|eventtitle",
     publisher="school|publisher|institution",
     volume="volume",

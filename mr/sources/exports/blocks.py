@@ -13,6 +13,7 @@ from mr.sources.source import Head
 BLOCK = 2 << 20
 MAX_RECORD = 8 << 20  # a paper with 15,000 authors and their addresses has about 2 MB
 MAX_WHOLE = 256 << 20  # for the formats that cannot be read in blocks
+_START = 128 << 10
 _MARKUP = re.compile(rb"[\s\xef\xbb\xbf]*<[A-Za-z!?]")
 
 
@@ -53,13 +54,14 @@ class Block:
         return self._counted[1]
 
 
-def read_blocks(input: Input, encoding: str | None, cut_for: Callable[[bytes], re.Pattern[bytes]]) -> Iterator[Block]:
+def read_blocks(input: Input, encoding: str | None, cut_for: Callable[[Block], re.Pattern[bytes]]) -> Iterator[Block]:
     """`cut_for` gets the input's start, and gives a pattern whose matches end where one record is over."""
     recode = encoding if encoding and not keeps_ascii(encoding) else None
     encoding = "utf-8" if recode or not encoding else encoding
     offset, line = 0, 1
     with input.byte_source(recode) as source:
-        cut = cut_for(source.read(0, BLOCK))
+        start = source.read(0, _START).decode(encoding, "ignore").encode(encoding)  # in whole characters
+        cut = cut_for(Block(input.name, 0, 1, start, encoding))
         while source.reaches(offset):
             data, size = b"", BLOCK + BLOCK // 8
             while not data:

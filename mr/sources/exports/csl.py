@@ -9,6 +9,7 @@ from mr.clean.names import Name, organisation, read_name, stated_name
 from mr.errors import BibmillError
 from mr.inputs.files import Input
 from mr.model.publication import Author, Publication
+from mr.sources.exports.authors import ORCID
 from mr.sources.exports.blocks import read_whole, text_of
 from mr.sources.exports.mapping import publication_of
 from mr.sources.exports.names import NOBODY
@@ -66,10 +67,12 @@ def read(input: Input, encoding: str | None) -> Iterator[Item]:
             raise BibmillError(f"{input.name} is cut off or is not valid JSON: {error}.") from None
         is_wrapped = isinstance(item, dict) and isinstance(item.get("items"), list)
         for each in item["items"] if is_wrapped else [item]:
-            if isinstance(each, dict) and "type" in each:
+            if isinstance(each, dict) and ("type" in each or "title" in each):
                 yield _publication(each)
             else:
-                yield Unreadable(block.offset_of(start), "it is no CSL item, which has a type", json.dumps(each))
+                yield Unreadable(
+                    block.offset_of(start), "it is no CSL item, which has a type or a title", json.dumps(each)
+                )
 
 
 def _publication(item: dict[str, Any]) -> Publication:
@@ -81,7 +84,7 @@ def _publication(item: dict[str, Any]) -> Publication:
         if not NOBODY.fullmatch((author := _author(person, role)).name)
     ]
     publication = publication_of([(name, text) for name in item if name for text in _texts(item[name])], _TAGS)
-    if item["type"] == "article" and "container-title" not in item:  # as CSL calls a preprint
+    if item.get("type") == "article" and "container-title" not in item:  # as CSL calls a preprint
         publication.subtype = publication.subtype or "informal"
     publication.authors = people
     return publication
@@ -90,11 +93,11 @@ def _publication(item: dict[str, Any]) -> Publication:
 def _author(person: Any, role: str) -> Author:
     if not isinstance(person, dict):
         return Author.named(read_name(str(person or "")), role)
-    places = [each.get("name") for each in person.get("affiliation") or () if isinstance(each, dict)]
-    orcid = re.search(r"(?:\d{4}-){3}\d{3}[\dX]", str(person.get("ORCID")))
-    return Author.named(
-        _name(person), role, orcid=orcid and orcid[0], affiliation="; ".join(map(str, filter(None, places))) or None
-    )
+    listed = person.get("affiliation")
+    places = [each.get("name") for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+    orcid = ORCID.search(str(person.get("ORCID")))
+    affiliation = "; ".join(map(str, filter(None, places))) or None
+    return Author.named(_name(person), role, orcid=orcid and orcid[0], affiliation=affiliation)
 
 
 def _name(person: dict[str, Any]) -> Name:

@@ -22,7 +22,8 @@ class Layout(NamedTuple):
 
 SHEET = Tags(
     genre="Document Type|Item Type|Publication Type|Reference Type|Content Type|Type|Subtype|文献类型",
-    title="Title|Article Title|Paper Title|Document Title|Item Title|Titles|Paper|Titel|Titre|Título"
+    title="Title|Article Title|Paper Title|Study Title|Title of Paper|Title of Article|Title of the Paper"
+    "|Document Title|Item Title|Titles|Paper|Titel|Titre|Título"
     "|题名|标题|篇名|题目",
     authors="Authors|Author|Author(s)|Author Names|Author Name|Creators|Creator|Contributors|Autor|Autoren|Autores"
     "|Auteur|Auteurs|作者",
@@ -63,7 +64,7 @@ _SEMICOLONS = PerAuthor(r"(?:^|;)(?!$)(?P<value>[^;]*)", in_order=True)
 SCOPUS = replace(
     _DATABASE,
     authors="",
-    short_authors="Authors",
+    short_authors=SHEET.authors,
     venue="Source title|Abbreviated Source Title",
     references="References",
     author_addresses="Authors with affiliations",
@@ -99,7 +100,7 @@ PUBMED_BEFORE_2020 = replace(
 EMBASE = replace(
     SHEET,
     authors="",
-    short_authors="Author Names",
+    short_authors=SHEET.authors,
     venue="Source title",
     keywords="Author Keywords",
     index_terms="Emtree Drug Index Terms (Major Focus)|Emtree Medical Index Terms (Major Focus)"
@@ -144,7 +145,9 @@ DIMENSIONS = replace(
     accession="Publication ID",
     split_references=split_dimensions,
     # `Vell, Ann (Reed University, Bath (UK); Mud Institute); Tarn, Bo ()`
-    per_author={"author_addresses": PerAuthor(r"(?P<names>[^;()]+) \((?P<value>.*?)\)(?:; (?=[^;()]+ \()|$)", True)},
+    per_author={
+        "author_addresses": PerAuthor(r"(?P<names>[^;()]{1,200}) \((?P<value>.*?)\)(?:; (?=[^;()]+ \()|$)", True)
+    },
 )
 LENS = replace(
     _DATABASE,
@@ -202,6 +205,7 @@ ZOTERO = replace(
 )
 WOS = replace(
     wos.TAGS,
+    type="Publication Type",
     genre="Document Type",
     title="Article Title",
     authors="Author Full Names",
@@ -238,13 +242,14 @@ LAYOUTS = (
     Layout("EID|Author(s) ID|Author full names|Authors with affiliations|Art. No.", SCOPUS),
     Layout("Journal/Book|NIHMS ID", PUBMED),
     Layout("EntrezUID", PUBMED_BEFORE_2020),
-    Layout("Emtree Medical Index Terms|Embase Accession ID|Medline PMID|PUI|Embase Link|Open URL Link", EMBASE),
+    Layout(f"{EMBASE.index_terms}|{EMBASE.accession}|Medline PMID|Embase Link|Open URL Link", EMBASE),
     Layout("IEEE Terms|Date Added To Xplore", IEEE),
     Layout("Dimensions URL|Authors (Raw Affiliation)|Source title/Anthology title|Anthology title", DIMENSIONS),
     Layout("Lens ID", LENS),
     Layout("Item DOI", SPRINGER),
-    Layout("authorships.author.display_name|author_orcids|cited_by_count|Work ID", OPENALEX),
+    Layout("authorships.author.display_name|author_orcids|primary_location.source.display_name|Work ID", OPENALEX),
     Layout("Abstract Note", ZOTERO),
     Layout("Title-题名", CNKI.tags),
     Layout(SHEET.title, SHEET),
+    Layout("Publication Title|Publication", replace(SHEET, title="Publication Title|Publication")),
 )

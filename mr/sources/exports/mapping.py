@@ -70,8 +70,7 @@ def _text(text: str) -> str | None:
 
 
 def _count(text: str) -> str | None:
-    found = re.fullmatch(r"[0-9]{1,9}|[0-9]{1,3}(?:[,. '’\xa0\u202f][0-9]{3}){1,2}", text)
-    return found and re.sub(r"\D", "", text)
+    return text if text.isdecimal() and len(text) < 10 else None
 
 
 def _true(text: str) -> str | None:

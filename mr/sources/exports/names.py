@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from mr.clean.markup import unescape
 from mr.clean.names import (
+    OTHERS,
     Name,
     has_initials_last,
     is_list,
@@ -101,9 +102,13 @@ def _names_in_field(text: str) -> list[Name]:
     text = _AFFILIATION_NUMBERS.sub("", unescape(text))
     if text.endswith(",") and _is_marked_organisation(text[:-1]):
         return somebody([organisation(text[:-1].replace(",,", ","))])
+    return one_name_or_list(text)
+
+
+def one_name_or_list(text: str) -> list[Name]:
     if NOBODY.fullmatch(text):
         return []
-    return somebody(map(read_name, split_list(text) if ";" in text or "；" in text or is_list(text) else [text]))
+    return somebody(map(read_name, split_list(text) if is_list(text) else [OTHERS.sub("", text)]))
 
 
 def _is_marked_organisation(text: str) -> bool:

@@ -80,7 +80,7 @@ _OVID = replace(
 )
 _OVID_MEDLINE = replace(_OVID, index_terms="", mesh="KW", pmid="ID")
 # Its M3 is a subject class, and its A2 the authors of the references.
-_OVID_PSYCINFO = replace(_OVID, genre="", secondary_authors="", references="M1")
+_OVID_PSYCINFO = replace(_OVID, genre="", secondary_authors="", references="M1", split_references=str.splitlines)
 
 
 def _publication(fields: TagValues, tags: Tags) -> Publication:

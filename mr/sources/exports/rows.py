@@ -94,7 +94,7 @@ def workbook_sheets(input: Input) -> Iterator[Iterator[Row]]:
             raise BibmillError(f"{input.name} unpacks to more than {4 * MAX_WHOLE >> 20} MB. Save it as CSV.")
         file.seek(0)
         workbook = calamine.CalamineWorkbook.from_filelike(file)
-        sheets = [workbook.get_sheet_by_name(name) for name in workbook.sheet_names]
+        sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names]
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
         if input.named:
             raise BibmillError(f"{input.name} cannot be read as a workbook: {error}.") from error

@@ -18,6 +18,9 @@ from mr.sources.source import Format, Head, Item, PassedOver, Piece, Stray, Unre
 _ABOVE_HEADER = 30  # rows, at most
 _BESIDE_TITLE = ("authors", "short_authors", "year", "venue", "doi", "pmid", "abstract")  # a table has one of these
 _MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None", "-", "–", "—"})
+_NUMBERS = ("year", "volume", "number", "pages", "last_page", "cited_by", "pmid")
+_FORMATTED_NUMBER = re.compile(r"\d+\.0|[1-9]\d{0,2}(?:[,. '’\xa0\u202f]\d{3})+")
+_NO_TITLE = re.compile(r"(?i)\W*(?:(?:grand |sub)?totals?|sum|summe|gesamt|合计|总计)?\W*")
 _NO_HEADER = "it has no header with a column such as Title beside one such as Authors or Year"
 
 
@@ -146,6 +149,7 @@ def read(content: tuple[Header | None, list], encoding: str | None) -> Iterator[
         yield from rows
         return
     names, tags = header.names, header.tags
+    numbers = {tag for meaning in _NUMBERS for tag in tags.by_meaning[meaning]}
     order = sorted(range(len(names)), key=names.__getitem__)  # so that the order of the columns does not change an id
     for row in rows:
         cells = [cell.strip() for cell in row.cells]
@@ -155,9 +159,10 @@ def read(content: tuple[Header | None, list], encoding: str | None) -> Iterator[
             continue
         fields = [(names[n], cells[n]) for n in order if n < len(cells) and cells[n] not in _MISSING]
         publication = publication_of(
-            [(name, _number(text) if name in tags.known else text) for name, text in fields], tags
+            [(name, _number(text) if name in numbers else text) for name, text in fields], tags
         )
-        if publication.title or publication.doi or (publication.authors and len(fields) > 1):
+        has_title = not _NO_TITLE.fullmatch(publication.title or "")
+        if has_title or publication.doi or (publication.authors and publication.year) or publication.venue:
             publication.extras = list(dict.fromkeys((_extra_name(name), text) for name, text in publication.extras))
             yield publication
         elif fields:
@@ -165,8 +170,8 @@ def read(content: tuple[Header | None, list], encoding: str | None) -> Iterator[
 
 
 def _number(text: str) -> str:
-    """pandas writes `2019.0` in a column that has gaps."""
-    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+    """Without the separators of a spreadsheet's format, or the `.0` that pandas writes in a column that has gaps."""
+    return re.sub(r"\.0$|\D", "", text) if _FORMATTED_NUMBER.fullmatch(text) else text
 
 
 FORMAT = Format("table", "file", claims, read, pieces=pieces)

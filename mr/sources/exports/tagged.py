@@ -50,17 +50,16 @@ class Dialect:
     def pieces(self, input: Input, encoding: str | None) -> Iterator[Piece]:
         return (Piece(block.offset, block) for block in read_blocks(input, encoding, self._cut))
 
-    def _cut(self, start: bytes) -> re.Pattern[bytes]:
+    def _cut(self, start: Block) -> re.Pattern[bytes]:
         """After an end tag and the few fields that may follow it, or before the tag that the file begins with."""
         if self.end:
             end, opener = self.end, self.openers[0]
             line = r"[^\r\n]*+(?:\r*\n|\r)"
             after = rf"(?:(?:(?!{opener})\S{line}){{0,3}}(?=[ \t]*[\r\n])|(?={opener}\s))"
             return re.compile(rf"(?i)[\r\n] *{end}(?:\s+-)?[ \t]*(?:\r*\n|\r){after}".encode())
-        parsed = _Parsed(self, Block("", 0, 1, start.decode("utf-8", "replace").encode(), "utf-8"))
-        first = parsed.tags[0] if parsed.tags else self.openers[0]
-        before = r"[\r\n]" if first in self.openers else r"(?:\n\s*\n|\r\r)"
-        return re.compile(rf"(?i){before}(?=[ \t]*\{{?{re.escape(first)}\W)".encode())
+        tag, written = _Parsed(self, start).first_tag or (self.openers[0], self.openers[0])
+        before = r"[\r\n]" if tag in self.openers else r"(?:\n\s*\n|\r\r)"
+        return re.compile(rf"{before}(?={re.escape(written)})".encode(start.encoding))
 
     def read(self, block: Block, encoding: str | None) -> Iterator[Item]:
         parsed = _Parsed(self, block)
@@ -90,6 +89,12 @@ class _Parsed:
         self._values: list[str] = parts[1::2]
         self._titles = dialect.tags.by_meaning["title"]
         self._needed = {*dialect.openers, *self._titles}
+
+    @property
+    def first_tag(self) -> tuple[str, str] | None:
+        """And how its line starts."""
+        found = self._start.search(self._text)
+        return found and (self.tags[0], found[0][1:] + " " * self._values[0].startswith(" "))
 
     def open_records(self) -> Iterator[tuple[int, int]]:
         """Some sites put the type anywhere in a record, and then only a blank line separates two."""

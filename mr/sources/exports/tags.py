@@ -115,7 +115,7 @@ class Fields:
     def _look_within(self, text: str, pattern: re.Pattern[str]) -> bool:
         matched = 0
         for found in pattern.finditer(text):
-            matched += len(found[0])
+            matched += len(found[0]) if found.lastgroup else 0
             for meaning, value in found.groupdict().items():
                 if value:
                     self._values.setdefault(_FOUND + meaning, []).append(value)

@@ -18,6 +18,7 @@ def _names(texts: Sequence[str]) -> list[Name]:
 
 
 TAGS = Tags(
+    type="PT",
     genre="DT",
     title="TI",
     authors="AF",
