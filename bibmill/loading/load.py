@@ -49,7 +49,10 @@ def load(
         raise UsageError(
             "A job's output is loaded by itself, whole and as it is. Leave out other inputs and the reading options."
         )
-    with open_course(db, chosen, progress or Progress()) as course, kept_folder(db, chosen.prefix) as kept:
+    with (
+        open_course(db, chosen, Progress() if progress is None else progress) as course,
+        kept_folder(db, chosen.prefix) as kept,
+    ):
         if not is_job:
             _load_files(course, addresses, kept)
         elif course.choose((output := job.open_output(addresses[0])).origins, together=True):

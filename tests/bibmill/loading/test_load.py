@@ -112,7 +112,7 @@ def test_a_stopped_load_goes_on_after_the_finished_files(duckdb_db, tmp_path, mo
     write(tmp_path, "2.xml", dump(*keys[2]))
     write(tmp_path, "1.xml", dump(*keys[1], title="changed"))
     assert bibmill.load(files, duckdb_db, progress=(notices := Notices())).records == 10_000
-    assert parsed == {1, 2, 3} and "Going on after" in notices[0]
+    assert parsed == {1, 2, 3} and "Resuming after" in notices[0]
     assert ids(duckdb_db) == sorted(sum(keys, []))
     assert {path.suffix for path in tmp_path.iterdir()} == {".xml", ".duckdb"}
 
