@@ -7,7 +7,7 @@ from rapidfuzz.distance import Indel, Postfix, Prefix
 from rapidfuzz.process import cpdist
 
 from mr.match.works.rules import Record, compare_records
-from mr.match.works.schema import EXPORTS, table_of
+from mr.match.works.schema import DESCRIPTION, EXPORTS, rows_of, table_of
 from mr.match.works.text import last_words, letters
 from mr.model.arrays import Index, flags, starts_group
 from mr.model.derived import MATCHES
@@ -99,7 +99,8 @@ def _neighbours(keys: Index, rows: Index, reach: int) -> np.ndarray:
 
 
 def _are_promising(a: pa.Table, b: pa.Table) -> np.ndarray:
-    """Most pairs share their key by chance. Worth a full comparison are those with alike titles or two other hints."""
+    """Most pairs share their key by chance. Worth a full comparison are those with alike titles or two other hints,
+    and one hint more if they are years apart."""
     titles = a["title"].to_pylist(), b["title"].to_pylist()
     alike = cpdist(*titles, scorer=Indel.normalized_similarity) > 0.55
     for end in (Prefix, Postfix):
@@ -107,13 +108,15 @@ def _are_promising(a: pa.Table, b: pa.Table) -> np.ndarray:
     hints = [pc.equal(a[name], b[name]) for name in ("author", "page", "doi")]
     hints.append(pc.or_(pc.equal(a["title"], ""), pc.equal(b["title"], "")))
     hints.append(pc.and_(pc.not_equal(a["identifiers"], ""), pc.not_equal(b["identifiers"], "")))
-    return alike | (sum(flags(hint.combine_chunks()).astype(int) for hint in hints) >= 2)
+    count = sum(flags(hint.combine_chunks()).astype(int) for hint in hints)
+    are_years_apart = flags(pc.greater(pc.abs(pc.subtract(a["year"], b["year"])), 2).combine_chunks())
+    return count + 2 * alike - are_years_apart >= 2
 
 
 def _compared(descriptions: pa.Table, a: Index, b: Index) -> tuple[pa.Table, list[bool]]:
     """The matches among some pairs, and which pairs those are."""
     needed, places = np.unique(np.concatenate([a, b]), return_inverse=True)
-    records = list(map(Record, descriptions.take(needed).to_pylist()))
+    records = list(map(Record, rows_of(descriptions.select(DESCRIPTION.names).take(needed))))
     matches, is_match = [], []
     for one, other in places.reshape(2, -1).T.tolist():
         x, y = records[one], records[other]

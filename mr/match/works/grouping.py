@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mr.match.works.rules import Record, compare_records
-from mr.match.works.schema import EXPORTS, table_of
+from mr.match.works.schema import DESCRIPTION, EXPORTS, rows_of, table_of
 from mr.model.derived import DOUBTFUL, DUPLICATES, WORK_FIELDS
 
 # The record of the first of these counts. dblp tells namesakes apart, and the last three are the least tidy.
@@ -55,7 +55,7 @@ class _Works:
         self._marks: dict[str, set[str | int]] = defaultdict(set)
         self._marks.update((id, {source}) for id, source in zip(ids, sources, strict=True) if source not in EXPORTS)
         self._paired = {(match.id_a, match.id_b) for match in matches if match.sure}
-        self._record = cache(lambda id: Record(descriptions.slice(self.rows[id], 1).to_pylist()[0]))
+        self._record = cache(lambda id: Record(*rows_of(descriptions.slice(self.rows[id], 1))))
 
     def split(self, a: str, b: str, number: int) -> None:
         if self.works[a] is not self.works[b]:
@@ -93,8 +93,8 @@ def group(descriptions: pa.Table, matches: pa.Table, decisions: pa.Table) -> tup
     each unless it would put two conflicting records into one work."""
     distinct = matches.group_by(list(_Match._fields), use_threads=False).aggregate([])
     distinct = distinct.sort_by([("score", "descending"), ("id_a", "ascending"), ("id_b", "ascending")])
-    pairs = list(map(_Match._make, zip(*distinct.to_pydict().values(), strict=True)))
-    found = _Works(descriptions, pairs)
+    pairs = list(map(_Match._make, rows_of(distinct)))
+    found = _Works(descriptions.select(DESCRIPTION.names), pairs)
     for decision in decisions.sort_by([("number", "descending")]).to_pylist():
         a, b = decision["id_a"], decision["id_b"]
         if decision["subject"] == "work" and a in found.rows and b in found.rows:

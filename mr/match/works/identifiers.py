@@ -5,14 +5,6 @@ import pyarrow.compute as pc
 
 from mr.model.batch import Records
 
-# By scheme, the names of the `extras` that hold it, in lower case.
-FIELDS = {
-    "pmid": ("pmid", "pm", "pubmed id", "pubmed-id", "pubmed_id", "medline pmid", "ids.pmid"),
-    "accession": (
-        *("an", "u2", "%m", "ut", "eid", "pui", "oid", "unique-id", "accession", "accession-num", "accession number"),
-        *("ut (unique wos id)", "ut (unique id)", "embase accession id", "lens id", "publication id"),
-    ),
-}
 _PATENT_FIELDS = ("sn", "m1", "%@", "pn", "isbn", "patent number")
 _IN_COLUMNS = (
     ("pmid", "id", r"^pmid:(?P<it>\d+)$"),
@@ -41,9 +33,10 @@ def identifiers(records: Records) -> pa.Table:
         def named(wanted: tuple[str, ...]) -> pa.Table:
             return extras.select(["record_id", "value"]).filter(pc.is_in(names, pa.array(wanted)))
 
-        add("pmid", *named(FIELDS["pmid"]).columns, r"(?:^|[:/])(?P<it>[1-9]\d*)/?$")
+        add("arxiv", *named(("arxiv",)).columns, r"(?P<it>[a-z.-]*/\d{7}|\d{4}\.\d+)")
+        add("pmid", *named(("pmid",)).columns, r"(?:^|[:/])(?P<it>[1-9]\d*)/?$")
         # A shorter number is a reference manager's own count.
-        add("accession", *named(FIELDS["accession"]).columns, r"^(?P<it>\S*\d{5}\S*)")
+        add("accession", *named(("accession",)).columns, r"^(?P<it>[^\s;]*\d{5}[^\s;]*)")
         is_patent = pc.match_substring_regex(extras["value"], "(?i)^pat(ent)?$")
         patents = named(_PATENT_FIELDS)
         patents = patents.filter(pc.is_in(patents["record_id"], extras["record_id"].filter(is_patent)))

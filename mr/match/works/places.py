@@ -20,6 +20,17 @@ _PAGES = re.compile(r"\D*(\d+)(?:[a-z]?\s*[-–]+\s*[a-z]*(\d+))?")
 _MONTHS = words("jan feb mar apr may jun jul aug sep oct nov dec")
 _MONTH = re.compile("|".join(_MONTHS))
 _PLACEHOLDER = re.compile(r"nnnn|xxxx|/0+(?:\.0+)?$|^10\.1145/1122445\.1122456$|^10\.475/123_4$")  # from templates
+_PREPRINT_VENUE = re.compile(r"rxiv|^corr$|ssrn|research square|preprint")
+_PREPRINT_DOI = re.compile(r"10\.(?:48550|21203|20944|2139|3123[45]|31219|26434|36227)/|10\.1101/\d")
+_SUPPLEMENT = re.compile(r"suppl|abstr|\. conference")
+
+
+def is_preprint(venue: str | None, doi: str | None) -> bool:
+    return bool((venue and _PREPRINT_VENUE.search(venue.lower())) or (doi and _PREPRINT_DOI.match(doi)))
+
+
+def is_supplement(text: str | None) -> bool:
+    return bool(text and _SUPPLEMENT.search(text.lower()))
 
 
 @lru_cache(100_000)
@@ -76,6 +87,7 @@ def _is_one_word(a: str, b: str) -> bool:
     return a[0] == b[0] and Indel.distance(a, b) == abs(len(a) - len(b))
 
 
+@lru_cache(10_000)
 def read_volume(text: str | None, year: int | None) -> str | None:
     """`59` of `59 Suppl 1`. Ovid leaves `1)` of `(Suppl. 1)` here, and some databases the year."""
     found = _NUMBER.search(text) if text and not (text.endswith(")") and "(" not in text) else None
@@ -102,11 +114,15 @@ def read_pages(text: str | None) -> Pages | None:
     """
     if not text:
         return None
-    found = _PAGES.match(_MONTH.sub(lambda month: str(_MONTHS.index(month[0]) + 1), text[:100].lower()))
+    found = _PAGES.match(_MONTH.sub(_month_number, text[:100].lower()))
     if not found or not int(found[1]):
         return None
     first, last = found[1], found[2] or found[1]
     return Pages(int(first), int(first[: -len(last)] + last))
+
+
+def _month_number(found: re.Match[str]) -> str:
+    return str(_MONTHS.index(found[0]) + 1)
 
 
 def compare_pages(a: Pages | None, b: Pages | None) -> str | None:
@@ -123,7 +139,7 @@ def compare_pages(a: Pages | None, b: Pages | None) -> str | None:
 
 def compare_dois(a: str | None, b: str | None) -> str | None:
     """`same`, `different`, or `other` for another registrant's: archives such as JSTOR give an article a second DOI."""
-    if not a or not b or _PLACEHOLDER.search(a) or _PLACEHOLDER.search(b):
+    if not a or not b or _PLACEHOLDER.search(a) or (a != b and _PLACEHOLDER.search(b)):
         return None
     if a == b or words(a) == words(b):
         return "same"

@@ -1,8 +1,7 @@
 """Whether two records are one work: the evidence of all fields is added up, unless a conflict forbids the match."""
 
-import re
-from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
 
 from rapidfuzz.distance import Indel
 
@@ -39,48 +38,26 @@ _PHRASES = {
     "other": "different",
     "abstract": "different",
 }
-_PREPRINT_VENUE = re.compile(r"(?i)rxiv|^corr$|ssrn|research square|preprint")
-_PREPRINT_DOI = re.compile(r"10\.(?:48550|21203|20944|2139|3123[45]|31219|26434|36227)/|10\.1101/\d")
-_SUPPLEMENT = re.compile(r"(?i)suppl|abstr|\. conference")
 
 
 class Record:
     """A row of `DESCRIPTION`, with its fields read."""
 
-    def __init__(self, row: dict[str, Any]) -> None:
-        self.row = row
-        self.id, self.year, self.venue, self.doi = row["id"], row["year"], row["venue"], row["doi"]
-        self.title = Title(row["title"] or "")
-        self.volume, self.issue = places.read_volume(row["volume"], self.year), places.read_issue(row["number"])
-        self.pages = places.read_pages(row["pages"])
-        self.identifiers = [line.partition(":")[::2] for line in row["identifiers"].split()]
-
-    @cached_property
-    def is_preprint(self) -> bool:
-        return bool(
-            self.row["subtype"] == "informal"
-            or self.row["source"] == "arxiv"
-            or _PREPRINT_VENUE.search(self.venue or "")
-            or _PREPRINT_DOI.match(self.doi or "")
+    def __init__(self, row: tuple) -> None:
+        self.id, source, self.type, self.subtype, title, self.year, self.venue, volume, issue, pages, *rest = row
+        self.doi, self.abstract, self.authors, self.team, identifiers = rest
+        self.title = Title(title or "")
+        self.volume, self.issue = places.read_volume(volume, self.year), places.read_issue(issue)
+        self.pages = places.read_pages(pages)
+        self.identifiers = [line.partition(":")[::2] for line in identifiers.split()]
+        self.is_placed = bool(self.volume or self.pages or self.subtype == "abstract")
+        self.is_long = bool(self.pages and self.pages.last > self.pages.first + 2)
+        self.is_meeting = self.type == "inproceedings" or places.is_meeting(self.venue or "")
+        self.is_preprint = self.subtype == "informal" or source == "arxiv" or places.is_preprint(self.venue, self.doi)
+        # Few databases mark a conference abstract, but it is a short item in a supplement.
+        self.is_abstract = self.subtype == "abstract" or (
+            not self.is_long and any(map(places.is_supplement, (self.venue, volume, issue)))
         )
-
-    @cached_property
-    def is_abstract(self) -> bool:
-        """Whether it is said to be a conference abstract, or is a short item in a supplement."""
-        where = f"{self.venue} {self.row['volume']} {self.row['number']}"
-        return self.row["subtype"] == "abstract" or (not self.is_long and bool(_SUPPLEMENT.search(where)))
-
-    @property
-    def is_placed(self) -> bool:
-        return bool(self.volume or self.pages or self.row["subtype"] == "abstract")
-
-    @property
-    def is_long(self) -> bool:
-        return bool(self.pages and self.pages.last > self.pages.first + 2)
-
-    @property
-    def is_meeting(self) -> bool:
-        return self.row["type"] == "inproceedings" or places.is_meeting(self.venue or "")
 
 
 class Comparison(NamedTuple):
@@ -153,7 +130,7 @@ def _conflict(a: Record, b: Record, found: Evidence) -> bool:
 
 
 def _typed_notice(record: Record) -> str | None:
-    return record.row["subtype"] if record.row["subtype"] in ("erratum", "retraction") else None
+    return record.subtype if record.subtype in ("erratum", "retraction") else None
 
 
 def _evidence(a: Record, b: Record) -> Evidence:
@@ -162,7 +139,7 @@ def _evidence(a: Record, b: Record) -> Evidence:
     pages, issue = places.compare_pages(a.pages, b.pages), _equal(a.issue, b.issue)
     found = {
         "title": _titles(a, b, doi),
-        "authors": compare_authors(a.row["authors"], b.row["authors"]),
+        "authors": compare_authors(a.authors, b.authors),
         "year": _years(a, b, doi),
         "venue": venue,
         "volume": _equal(a.volume, b.volume),
@@ -170,7 +147,7 @@ def _evidence(a: Record, b: Record) -> Evidence:
         "pages": pages,
         "DOI": doi,
         "identifier": _identifiers(a, b),
-        "abstract": _abstracts(a.row["abstract"], b.row["abstract"]),
+        "abstract": _abstracts(a.abstract, b.abstract),
         "type": _types(a, b, venue),
     }
     return {field: level for field, level in found.items() if level}
@@ -193,8 +170,8 @@ def _titles(a: Record, b: Record, doi: str | None) -> str | None:
     if not a.title.is_short:
         return level
     # A journal's column has a short title and one author, issue after issue.
-    in_journals = all(each.row["type"] == "article" and not each.is_meeting for each in (a, b))
-    may_be_columns = in_journals and min(a.row["team"], b.row["team"]) <= 1
+    in_journals = all(each.type == "article" and not each.is_meeting for each in (a, b))
+    may_be_columns = in_journals and min(a.team, b.team) <= 1
     return "recurring" if may_be_columns and doi != "same" else "short"
 
 
@@ -231,4 +208,4 @@ def _types(a: Record, b: Record, venue: str | None) -> str | None:
         if other.is_long or (abstract.is_placed and not other.is_placed and not other.is_meeting):
             return "abstract"
     is_agreed = venue == "same" or (a.is_meeting and b.is_meeting)
-    return "different" if a.row["type"] != b.row["type"] and not is_agreed else None
+    return "different" if a.type != b.type and not is_agreed else None

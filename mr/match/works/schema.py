@@ -1,6 +1,6 @@
 """What passes between the steps of matching works."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 
@@ -9,7 +9,7 @@ from mr.model.tables import PUBLICATIONS
 EXPORTS = ("file", "web")  # every other source is a catalogue
 CATALOGUE_KEY_COLUMNS = ("id", "source", "title", "year", "volume", "pages")
 
-COPIED = ("id", "source", "type", "subtype", "title", "year", "venue", "volume", "number", "pages", "doi", "url")
+COPIED = ("id", "source", "type", "subtype", "title", "year", "venue", "volume", "number", "pages", "doi")
 DESCRIPTION = pa.schema(
     [
         *map(PUBLICATIONS.schema.field, COPIED),
@@ -24,3 +24,7 @@ DESCRIPTION = pa.schema(
 def table_of(rows: Iterable[tuple], schema: pa.Schema) -> pa.Table:
     columns = list(zip(*rows, strict=True))
     return pa.table(columns, schema=schema) if columns else schema.empty_table()
+
+
+def rows_of(table: pa.Table) -> Iterator[tuple]:
+    return zip(*(column.to_pylist() for column in table.columns), strict=True)

@@ -43,7 +43,8 @@ _NUMERALS = {
     for number, word in enumerate(series.split(), 1)
 } | {"first": "1st", "second": "2nd", "third": "3rd", "fourth": "4th", "fifth": "5th", "versus": "vs"}
 _DIGITS = re.compile(r"\d+")
-_PART = re.compile(r"\b(?:part|pt|vol|volume|chapter|teil|partie|parte) (\d+|[a-d])\b|\b(\d+)\w* ed(?:ition|n)?\b")
+_PART_WORDS = frozenset(words("part pt vol volume chapter teil partie parte ed edn edition"))
+_PART = re.compile(rf"\b(\d+)\w* ed(?:ition|n)?\b|\b(?:{'|'.join(sorted(_PART_WORDS))}) (\d+|[a-d])\b")
 _BRITISH = re.compile(r"[ao](?=e)|(?<=o)u|(?<=l)l")
 _FILLERS = frozenset(words("a an and the of s in on for to from"))
 # A title with one of these more is another study, or another paper of the same study.
@@ -54,15 +55,11 @@ class Title:
     def __init__(self, text: str) -> None:
         self._written = fold(text)
         may_have_notes = "[" in text or "(" in text or "<" in text or ":" in text[:24]
-        self._words = words(_NOTES.sub("", self._written) if may_have_notes else self._written)
+        bare = _NOTES.sub("", self._written) if may_have_notes else self._written
+        self.has_notes = bare != self._written
+        self._words = words(bare)
         self.letters = "".join(self._words)
-
-    @cached_property
-    def notice(self) -> str | None:
-        """`erratum`, `retraction`, `reply` or `comment`. `[Erratum appears in …]` marks the article itself."""
-        if not _NOTICE_WORDS.search(self._written):
-            return None
-        return next((kind for kind, pattern in _NOTICES.items() if re.search(pattern, self._written)), None)
+        self.notice = _notice(self._written)
 
     @property
     def is_short(self) -> bool:
@@ -85,12 +82,22 @@ class Title:
     @cached_property
     def part(self) -> list[tuple[str, str]]:
         """The numbers of a part, a volume or an edition."""
-        return _PART.findall(" ".join([_NUMERALS.get(word, word) for word in words(self._written)]))
+        written = words(self._written)
+        if _PART_WORDS.isdisjoint(written):
+            return []
+        return _PART.findall(" ".join([_NUMERALS.get(word, word) for word in written]))
 
     @cached_property
     def translation(self) -> str:
         """The title in another language, which Embase and Scopus put in brackets."""
         return "".join(words(self._written.partition(" [")[2]))
+
+
+def _notice(folded: str) -> str | None:
+    """`erratum`, `retraction`, `reply` or `comment`. `[Erratum appears in …]` marks the article itself."""
+    if not _NOTICE_WORDS.search(folded):
+        return None
+    return next((kind for kind, pattern in _NOTICES.items() if re.search(pattern, folded)), None)
 
 
 def compare_titles(a: Title, b: Title) -> str:
@@ -104,10 +111,10 @@ def compare_titles(a: Title, b: Title) -> str:
     different
     """
     if a.letters == b.letters:
-        return "numbered" if a.translation != b.translation and a.part != b.part else "same"
+        return "numbered" if (a.has_notes or b.has_notes) and _parts_differ(a, b) else "same"
     short, long = sorted((a, b), key=lambda title: (len(title.letters), title.letters))
     one, other = "".join(short.terms), "".join(long.terms)
-    if a.part and b.part and a.part != b.part:
+    if _parts_differ(a, b):
         return "numbered"
     if one == other or any(_is_translation(x, y) for x, y in ((a, b), (b, a))):
         return "same"
@@ -125,6 +132,10 @@ def compare_titles(a: Title, b: Title) -> str:
     if likeness > 0.8:
         return "reworded"
     return "related" if len(only_short) < len(short.terms) / 2 and not short.is_generic else "different"
+
+
+def _parts_differ(a: Title, b: Title) -> bool:
+    return bool(a.part and b.part and a.part != b.part)
 
 
 def _is_translation(a: Title, b: Title) -> bool:
