@@ -188,7 +188,7 @@ def test_the_other_compressions_with_less_that_is_free(compress, tmp_path, monke
 
 
 def test_the_size_of_an_export_and_of_its_records(command):
-    command.refuses(ris("").encode().ljust(256 * MB + 1, b"\n"), "256 MB, the limit for an export")
+    command.refuses(b'[{"type": "book", "title": "A"}]'.ljust(256 * MB + 1), "256 MB, the limit for its format")
     command.refuses(ris("N1  - " + "x" * 8 * MB), "8 MB, the limit for a record")
     command.refuses("@book{a, title = {" + f"{'x' * 1023}\n" * 8193, "8 MB, the limit for a record")
     below = each(ris("DO  - 10.1000/{}\nAB  - " + "x" * (8 * MB - 100)), 2)

@@ -155,7 +155,8 @@ def is_list(text: str) -> bool:
     first, _, second = text.partition(",")
     if " " in first and " " in second.strip():  # a family name has no initial
         before_name = _INITIAL_THEN_WORD.search(first) and not _INITIAL.fullmatch(second.split()[-1])
-        if before_name or (has_initials_last(first) and has_initials_last(second.partition(",")[0].strip())):
+        has_initials = first.endswith(".") or has_initials_last(second.partition(",")[0].strip())
+        if before_name or (has_initials and has_initials_last(first)):
             return not is_organisation(first)
     name = read_name(text)
     return "," in name.text and name.family is None

@@ -29,7 +29,7 @@ _KINDS = (
 _SUBTYPES = (
     (r"retracted( publication)?", "retracted"),
     (r"retraction( notice| of publication)?", "retraction"),
-    (r"(published |correction )?erratum|correction", "erratum"),
+    (r"(published |correction )?erratum|correction|errt", "erratum"),
     (r"((conference|meeting) )?abstract|abst", "abstract"),
     (r"preprint|posted content", "informal"),
     (r"(systematic )?review( article)?|(short )?survey", "survey"),

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from mr.clean.markup import unescape
 from mr.clean.names import organisation, read_initials_last
 from mr.model.publication import Affiliation, Author, Publication
-from mr.sources.exports.names import names_with_initials, somebody
+from mr.sources.exports.names import somebody
 from mr.sources.exports.tags import Fields, PerAuthor
 
 _WITH_EDITORS = ("book", "incollection", "inproceedings", "proceedings")
@@ -22,7 +22,7 @@ def add_people(publication: Publication, fields: Fields) -> None:
     read = fields.tags.read_names
     names = read(fields.all("authors"))
     short = fields.all("short_authors")
-    names = names or (names_with_initials(short) if short else [])
+    names = names or [name if name.family else read_initials_last(name.text) for name in read(short)]
     if groups := fields.all("group_authors"):
         names += somebody(organisation(name) for text in groups for name in text.split(";"))
     authors = [Author(text, "author", None, None, family, given) for text, family, given in names]
@@ -78,7 +78,7 @@ class _Byline:
 
     def _values(self, meaning: str) -> Iterator[tuple[list[int], str]]:
         """Each value, with the places of its authors."""
-        pattern, in_order = self._fields.tags.per_author.get(meaning, PerAuthor())
+        pattern, in_order, families = self._fields.tags.per_author.get(meaning, PerAuthor())
         matches = [found for text in self._fields.all(meaning, take=False) for found in re.finditer(pattern, text)]
         for place, found in enumerate(matches):
             value, names = (found["value"] or "").strip(), found.groupdict().get("names")
@@ -87,20 +87,26 @@ class _Byline:
             if in_order and len(matches) == len(self._authors):
                 yield [place], value
             else:
-                places = [each for name in (names or "").split(";") for each in self._named(name)]
+                places = [each for name in (names or "").split(";") for each in self._named(name, families)]
                 # What seemed to be names may be the start of an address.
                 yield places, value if places else found.groupdict().get("unnamed") or value
 
-    def _named(self, written: str) -> list[int]:
+    def _named(self, written: str, families: bool) -> list[int]:
         """The authors with this very name, else the only one with its family name and first initial."""
         whole, short = _keys(written)
-        return self._places.get(whole) or (places if len(places := self._places.get(short, [])) == 1 else [])
+        if places := self._places.get(whole) or self._only(short):
+            return places
+        return [place for name in written.split(",") for place in self._only(f"{_keys(name)[0]},")] if families else []
+
+    def _only(self, key: str) -> list[int]:
+        return places if len(places := self._places.get(key, [])) == 1 else []
 
     @cached_property
     def _places(self) -> dict[str, list[int]]:
         places = defaultdict(list)
         for place, author in enumerate(self._authors):
-            for key in set(_keys(f"{author.family}, {author.given}" if author.given else author.name)) - {""}:
+            written = f"{author.family}, {author.given}" if author.given else author.name
+            for key in {*_keys(written), f"{_keys(author.family or '')[0]},"} - {"", ","}:
                 places[key].append(place)
         return places
 

@@ -80,6 +80,7 @@ PUBMED = replace(
     authors="",
     short_authors="",
     venue="Journal/Book",
+    read_names=names_in_lists,
     within={
         "Authors": r"(?P<short_authors>.+?)\.?$",
         # `J Tides. 2017 Mar 1;24(2):398-402. doi: …`
@@ -183,7 +184,7 @@ OPENALEX = replace(
     mesh="mesh.descriptor_name",
     cited_by="cited_by_count|Citation count",
     retracted="is_retracted|Retracted",
-    references="referenced_works",
+    references="referenced_works|Cites",
     institutions="authorships.institutions.display_name|author_institution_names|Institution",
     countries="authorships.countries|Country",
     author_ids="authorships.author.id|author_ids",

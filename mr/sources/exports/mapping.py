@@ -18,6 +18,7 @@ _BARE_YEAR = re.compile(r"([0-9]{4})/*")
 _URL = re.compile(r"(?i)(?:https?|ftp)://\S+")
 _NEXT_URL = re.compile(r"[;,]?\s+(?=https?://)|[;|](?=https?://)|\n")
 _DASH = re.compile(r" ?[-‐‑–—−－~～]+ ?")
+_QUALIFIERS = re.compile(r" ?/ ?\*?[a-z].*")
 _NO_PAGES = ("No-Specified", "No Pagination Specified", "N.PAG", "NA", "n/a", "+")
 _NO_TEXT = re.compile(r"(?i)\[?no (?:abstract|title) available\.?\]?")
 
@@ -129,5 +130,7 @@ def _keywords(fields: Fields) -> list[tuple[str, str]]:
             if scheme != "author":  # a star marks a major topic
                 own = {word for word, _ in keywords} if meaning == "mixed_terms" else ()
                 words = [word.lstrip("*") for word in words if word not in own]
+            if scheme == "mesh":
+                words = [_QUALIFIERS.sub("", word) for word in words]
             keywords += [(word, scheme) for word in words if word != "No terms assigned"]
     return list(dict.fromkeys(keywords))

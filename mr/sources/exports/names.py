@@ -53,11 +53,6 @@ def names_in_lists(texts: Sequence[str]) -> list[Name]:
     return with_initials_first(somebody(map(read_name, split_list(text))))
 
 
-def names_with_initials(texts: Sequence[str]) -> list[Name]:
-    """Of a format in which a field is a list such as `Vell A, Tarn MA`."""
-    return [name if name.family else read_initials_last(name.text) for name in names_in_lists(texts)]
-
-
 def family_first(names: list[Name]) -> list[Name]:
     """Web of Science leaves the comma out of some Chinese names: `Wang Cuirong`."""
     return [

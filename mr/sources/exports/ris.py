@@ -1,5 +1,6 @@
 """RIS. Databases give some of its tags meanings of their own."""
 
+import re
 from dataclasses import replace
 
 from mr.model.publication import Publication
@@ -9,6 +10,8 @@ from mr.sources.exports.sites import EMBASE_ADDRESSES, NOTES, SCOPUS_LINK
 from mr.sources.exports.tagged import Dialect
 from mr.sources.exports.tags import PerAuthor, Tags, TagValues
 
+_OVID_YEAR = re.compile(r" \d{4}//\s*")
+_PSYCINFO_ID = re.compile(r" \d{4}-\d{5}-\d{3}\s*")
 TAGS = Tags(
     type="TY",
     genre="M3",
@@ -38,7 +41,12 @@ TAGS = Tags(
     issn="SN",
     isbn="SN",
     split_references=split_scopus,
-    within={"N1": rf"^(?:Cited )?References: (?P<references>(?s:.+))|{NOTES}", "C3": r"PUBMED (?P<pmid>\d+)(?=,)"},
+    within={
+        "N1": rf"^(?:Cited )?References: (?P<references>(?s:.+))|{NOTES}",
+        "C3": r"PUBMED (?P<pmid>\d+)",
+        "U1": r"(?P<pmid>\d+) \[PMID\]|(?P<pmcid>PMC\d+) \[PMCID\]",
+        "AN": r"PMID: ?(?P<pmid>\d+)",
+    },
 )
 _SCOPUS = replace(TAGS, pmid="C2", within={**TAGS.within, "UR": SCOPUS_LINK})
 _PUBMED = replace(TAGS, pmid="AN")
@@ -64,40 +72,60 @@ _EBSCO = replace(
 )
 _OVID = replace(
     TAGS,
+    genre="M3|PT",
     keywords="",
     index_terms="KW",
-    addresses="",
-    author_addresses="AD",
+    addresses="",  # AD is the address for letters, or the publisher's town
+    author_addresses="M1",
     orcids="AI",
-    accession="ID",
+    accession="ID|AN",
     per_author={
-        "author_addresses": PerAuthor(
-            r"(?m)^(?![^,]+,[^,]+[,:] \S+@\S+$)"  # an e-mail address alone
-            r"(?:\(?(?P<names>[^,:]+, [^,:()]+?|(?<=\()[^)]+)(?::|\)|(?<=\w\w)\.) )?(?P<value>.+)"
-        ),
-        "orcids": PerAuthor(r"(?P<names>[^;,/]+, [^;,]+); ORCID: (?P<value>\S+\d{3}[\dX])"),
+        # `(Vell, Tarn) Reed University, Bath, UK`, perhaps without the names
+        "author_addresses": PerAuthor(r"^(?:\((?P<names>[^)]+)\) )?(?P<value>[^,]+,[^,]+,.+)", families=True),
+        "orcids": PerAuthor(r"(?P<names>[^;,/]{1,99}, [^;,]{1,99}); ORCID: (?P<value>\S+\d{3}[\dX])"),
     },
 )
-_OVID_MEDLINE = replace(_OVID, index_terms="", mesh="KW", pmid="ID")
-# Its M3 is a subject class, and its A2 the authors of the references.
-_OVID_PSYCINFO = replace(_OVID, genre="", secondary_authors="", references="M1", split_references=str.splitlines)
+_OVID_MEDLINE = replace(
+    _OVID,
+    index_terms="",
+    mesh="KW",
+    pmid="ID|AN",
+    author_addresses="M2",
+    per_author={**_OVID.per_author, "author_addresses": PerAuthor(r"^(?:(?P<names>[^,.]+, [^,.]+)\. )?(?P<value>.+)")},
+)
+_OVID_PSYCINFO = replace(
+    _OVID,
+    genre="PT",  # M3 is a subject class
+    secondary_authors="",  # A2 has the authors of the references
+    references="M1",
+    split_references=str.splitlines,
+    author_addresses="AD",
+    per_author={**_OVID.per_author, "author_addresses": PerAuthor(r"^(?P<names>[^:]+): (?P<value>[^,]+,.+)")},
+)
 
 
 def _publication(fields: TagValues, tags: Tags) -> Publication:
-    last = dict(fields)
+    return publication_of(fields, _tags_of(dict(fields)))
+
+
+def _tags_of(last: dict[str, str]) -> Tags:
+    """By the marks of the database that wrote a record, given the last value of each tag."""
     database, link = last.get("DB", "").strip(), last.get("L2", "")
-    if "ovidsp" in link or database.startswith("Ovid"):
-        is_medline = "MEDLINE" in database or "&D=med" in link
-        tags = _OVID_PSYCINFO if "&D=psy" in link else _OVID_MEDLINE if is_medline else _OVID
-    elif database == "Scopus":
-        tags = _SCOPUS
-    elif "embase.com" in last.get("UR", "") and "U2" in last:
-        tags = _EMBASE
-    elif database == "PubMed" or last.get("DP", "").strip() == "NLM":
-        tags = _PUBMED
-    elif "Subject Term: " in last.get("N1", ""):
-        tags = _EBSCO
-    return publication_of(fields, tags)
+    if database == "Scopus":
+        return _SCOPUS
+    if "embase.com" in last.get("UR", "") and "U2" in last:
+        return _EMBASE
+    if (
+        "ovidsp" in link
+        or database.startswith("Ovid")
+        or ("ID" in last and "A1" in last and "JF" in last and _OVID_YEAR.fullmatch(last.get("Y1", "")))
+    ):
+        if "&D=psy" in link or _PSYCINFO_ID.fullmatch(last.get("ID", "")):
+            return _OVID_PSYCINFO
+        return _OVID_MEDLINE if "MEDLINE" in database or "&D=med" in link else _OVID
+    if database == "PubMed" or last.get("DP", "").strip() == "NLM":
+        return _PUBMED
+    return _EBSCO if "Subject Term: " in last.get("N1", "") else TAGS
 
 
 _SPACED = r"[A-Za-z][A-Za-z0-9](?=[^\S\n]{2}|\t)|PMC?ID"

@@ -18,6 +18,7 @@ class PerAuthor(NamedTuple):
 
     pattern: str = r"(?P<value>.+)"
     in_order: bool = False  # there is a match for each author
+    families: bool = False  # the names may be only family names, between commas
 
 
 @dataclass(frozen=True, eq=False)

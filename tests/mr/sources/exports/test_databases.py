@@ -4,12 +4,19 @@ import csv
 import io
 import json
 from collections import Counter
+from contextlib import suppress
 
 import pytest
 import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import bibmill
 from mr.errors import BibmillError
+from mr.inputs.files import Input
+from mr.model.publication import Publication
+from mr.sources.exports import csl, ris, tables, wos
+from mr.sources.source import Head
 
 TITLE = "Silt in the inner lagoon"
 DOI = "10.5555/lag.7"
@@ -257,6 +264,11 @@ Cited-References = {{{{Orm C, 2001, SEA SAND, V1, P2, DOI 10.5555/A;2-X.
     f"AD  - Tarn, Bo: {GHENT}, b@c.org\n"
     "AD  - Tarn, Bo: b@c.org\nM1  - Orm, C (2001). Sea. http://dx.doi.org/10.5555/a\nM1  - Tides (1999).\n"
     "L2  - http://ovidsp.ovid.com/ovidweb.cgi?T=JS&D=psyc16\nER  -\nNL  - Lag Lett",
+    "Ovid MEDLINE RIS": f"{RIS}ID  - 123\nKW  - *Lagoons/cl [Classification]\nM2  - Tarn, Bo. {GHENT}.\nM1  - vwt, 13\n"
+    "L2  - http://ovidsp.ovid.com/ovidweb.cgi?T=JS&D=medp\nER  -",
+    "Ovid Embase RIS": f"{RIS}ID  - 6001\nPT  - Conference Abstract\nAD  - B. Tarn, {GHENT}\n"
+    f"M1  - (Vell, Tarn) {BATH}\nM1  - (Tarn) {GHENT}\nER  -",
+    "Dimensions RIS": f"{RIS}AN  - pub.1\nU1  - 123 [PMID]\nU1  - PMC45 [PMCID]\nER  - ",
     "EBSCO RIS": f"{RIS}KW  - LAGOONS\nN1  - Accession Number: 15; Affiliations: 1 : {BATH};  Subject Term: LAGOONS; "
     "Author-Supplied Keyword: silt\nER  - ",
     "ERIC": f"OWN - ERIC\nTI  - {TITLE}\nAU  - Vell, Ann M.\nAU  - Tarn, Bo\nOT  - Mud\nJT  - Lagoon Letters\n"
@@ -317,7 +329,14 @@ def test_every_database_gives_the_paper(mapped, name):
 
 @pytest.mark.parametrize(
     "name",
-    ["Scopus 2021", "Scopus 2025", "Embase", "Embase RIS", *(name for name in EXPORTS if name.startswith("Web"))],
+    [
+        "Scopus 2021",
+        "Scopus 2025",
+        "Embase",
+        "Embase RIS",
+        "Ovid Embase RIS",
+        *(name for name in EXPORTS if name.startswith("Web")),
+    ],
 )
 def test_each_author_has_their_own_institutions(mapped, name):
     found = mapped(EXPORTS[name])("affiliations", "position institution country")
@@ -354,6 +373,9 @@ def test_each_author_has_their_own_institutions(mapped, name):
         ("EBSCO RIS", "affiliations", "institution", ["Reed University"]),
         ("Ovid RIS", "authorships", "orcid affiliation", [(None, None), (ORCID, GHENT)]),
         ("Ovid RIS", "citations", "doi", ["10.5555/a", None]),
+        ("Ovid MEDLINE RIS", "affiliations", "position country", [(2, "BE")]),
+        ("Ovid MEDLINE RIS", "keywords", "keyword scheme", [("silt", "mesh"), ("Lagoons", "mesh")]),
+        ("Ovid Embase RIS", "publications", "subtype", ["abstract"]),
         ("ERIC", "publications", "type subtype", [("article", None)]),
         ("IEEE", "publications", "type cited_by", [("inproceedings", 7)]),
         ("IEEE", "authorships", "affiliation", [None, GHENT]),
@@ -398,6 +420,8 @@ def test_what_only_some_databases_have(mapped, name, table, columns, expected):
         ("Embase", "123", "L1"),
         ("Embase RIS", "123", "L1"),
         ("Web of Science plain", "123", "WOS:1"),
+        ("Ovid MEDLINE RIS", "123", "123"),
+        ("Dimensions RIS", "123", "pub.1"),
         ("Zotero", "123", None),
         ("CSL-JSON", "123", None),
         ("OpenAlex", None, "W1"),
@@ -496,6 +520,21 @@ def test_cnki(mapped, text):
 def test_a_damaged_file_is_refused_with_the_cause(mapped, content, message):
     with pytest.raises(BibmillError, match=message):
         mapped(content)
+
+
+@pytest.mark.parametrize("format", [tables.FORMAT, ris.FORMAT, wos.FORMAT, csl.FORMAT], ids=lambda format: format.name)
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(data=st.data())
+def test_a_damaged_export_gives_rows_or_an_error_in_words(format, data):
+    text = data.draw(st.sampled_from([text for text in EXPORTS.values() if format.claims(Head(text.encode()))]))
+    edit = st.tuples(st.integers(0, len(text)), st.integers(0, 9), st.text('[]()"|,;:./\n 1a王', max_size=4))
+    for at, cut, new in data.draw(st.lists(edit, max_size=8)):
+        text = text[:at] + new + text[at + cut :]
+    with suppress(BibmillError):
+        pieces = format.pieces(Input("x", "x", content=text.encode()), None)
+        items = [item for piece in pieces for item in format.read(piece.content, None)]
+        publications = [item for item in items if isinstance(item, Publication)]
+        assert all(author.name.strip() for each in publications for author in each.authors)
 
 
 def test_a_folder_of_workbooks(tmp_path):
