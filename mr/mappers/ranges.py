@@ -85,5 +85,5 @@ class RangeMapper(SourceMapper):
             cursor.place, cursor.context = mapped.end, mapped.end.context
             passed = cursor.byte_source.progress(max(end, mapped.end.offset))
             mapped.stored_bytes, cursor.passed = passed - cursor.passed, passed
-        cursor.byte_source.forget(end)
+        cursor.byte_source.forget(end - 1)  # the byte before a range tells whether it starts a line
         return mapped

@@ -15,6 +15,7 @@ from mr.errors import BibmillError
 from mr.inputs.files import Input, filesystem
 from mr.pipeline.detect import nothing_to_read
 from mr.pipeline.selection import Selection
+from mr.sources.json.snapshot import arranged
 
 Say: TypeAlias = Callable[[str], None]
 
@@ -95,7 +96,8 @@ def _chosen(container: str, files: dict[str, Input], say: Say) -> list[Input]:
     selection = Selection(container)
     for name in files:
         selection.note(name)
-    chosen = [files[name] for name in sorted(files, key=_natural) if selection.takes(name, files[name])]
+    names = arranged({name: files[name] for name in sorted(files, key=_natural)}, selection.pass_over)
+    chosen = [files[name] for name in names if selection.takes(name, files[name])]
     for notice in selection.notices():
         say(notice)
     return chosen

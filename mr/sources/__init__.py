@@ -4,11 +4,18 @@ from collections.abc import Sequence
 
 from mr.sources import arxiv, dblp, jats, medline, oai, pubmed
 from mr.sources.exports import bibtex, csl, endnote_xml, labelled, ris, tables, wos
+from mr.sources.json import arxiv as arxiv_json
+from mr.sources.json import crossref, openalex, semantic_scholar, snapshot
 from mr.sources.source import Format, Head, Source
 
 PROFILES: tuple[Source, ...] = (
     *(module.PROFILE for module in (dblp, pubmed, arxiv, oai, jats, endnote_xml)),
     pubmed.OLD_PROFILE,
+    openalex.SOURCE,
+    crossref.SOURCE,
+    *semantic_scholar.SOURCES,
+    arxiv_json.SOURCE,
+    snapshot.DELETIONS,
     ris.FORMAT,
     wos.FORMAT,
     *labelled.FORMATS,

@@ -42,9 +42,9 @@ def rows(records: Elements, orders: Index) -> Batch:
         type="article",
         subtype="informal",
         title=fields.column(f"{_BODY}/title", "title"),
-        year=each_distinct(matched(numbers, r"(?:^|/)(?P<it>\d\d)"), _year, pa.int32()),
+        year=years_of(numbers),
         venue="arXiv",
-        doi=pc.coalesce(fields.column(*doi, read=dois), fields.column(*doi, read=_first_dois, take=False)),
+        doi=pc.coalesce(fields.column(*doi, read=dois), fields.column(*doi, read=first_dois, take=False)),
         url=glued("https://arxiv.org/abs/", numbers),
         abstract=fields.column(f"{_BODY}/abstract", "summary"),
         modified=read_dates(fields.column("header/datestamp", "updated")),
@@ -56,12 +56,16 @@ def rows(records: Elements, orders: Index) -> Batch:
     return fields.batch(rows, publications, groups=("version",))
 
 
+def years_of(numbers: pa.Array) -> pa.Array:
+    return each_distinct(matched(numbers, r"(?:^|/)(?P<it>\d\d)"), _year, pa.int32())
+
+
 def _year(digits: str) -> int:
     """An id starts with the year of its first announcement, which is the one date that all three forms have."""
     return int(digits) + (1900 if digits >= "91" else 2000)
 
 
-def _first_dois(texts: pa.Array) -> pa.Array:
+def first_dois(texts: pa.Array) -> pa.Array:
     """An erratum's DOI may follow the paper's."""
     return dois(matched(texts, r"^(?P<it>\S+?)[,;]? "))
 
@@ -73,7 +77,7 @@ def _authorships(fields: Fields) -> None:
     named = texts_of(people, names)
     is_line = people.named("authors")
     if is_line.any():
-        lines = each_distinct(pc.if_else(arrow(is_line), people.text(), None), _names_in, pa.string())
+        lines = each_distinct(pc.if_else(arrow(is_line), people.text(), None), names_in, pa.string())
         named = texts_of(people, pc.coalesce(names, lines)).split("\n")
         fields.take_extras(texts_of(people[is_line]), "authors")  # only there are the affiliations
     people = named.elements
@@ -86,7 +90,7 @@ def _authorships(fields: Fields) -> None:
     )
 
 
-def _names_in(line: str) -> str:
+def names_in(line: str) -> str:
     r"""A name to a line, from `J. M\"uller (1), A. Li, Jr and B. Wu ((1) MIT)`."""
     line, count = from_tex(line), 1
     while count:

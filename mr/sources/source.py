@@ -9,6 +9,8 @@ from typing import Any, ClassVar
 
 from mr.inputs.files import Input
 from mr.mappers.base import SourceMapper, Unreadable
+from mr.mappers.json import JsonMapper
+from mr.mappers.json_columns import JsonFields, Parsed
 from mr.mappers.publications import Item, PassedOver, Piece, PublicationMapper, Stray
 from mr.mappers.xml import XmlMapper
 from mr.model.arrays import Index
@@ -17,7 +19,7 @@ from mr.model.output import SourceKind
 from mr.xmlscan.elements import Elements
 from mr.xmlscan.layout import Layout
 
-__all__ = ["Format", "Head", "Item", "PassedOver", "Piece", "Profile", "Source", "Stray", "Unreadable"]
+__all__ = ["Format", "Head", "Item", "JsonSource", "PassedOver", "Piece", "Profile", "Source", "Stray", "Unreadable"]
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,14 @@ class Head:
     def is_prolog(self) -> bool:
         """Whether it starts as XML does, though its root may lie beyond a long DOCTYPE or comment."""
         return self.data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"<?", b"<!"))
+
+    def is_json_with(self, *patterns: bytes) -> bool:
+        """Whether it starts as a JSON object or a list of them, and has all the patterns."""
+        return self._is_json and all(re.search(pattern, self.data) for pattern in patterns)
+
+    @cached_property
+    def _is_json(self) -> bool:
+        return re.match(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"', self.data) is not None
 
     @cached_property
     def root(self) -> str:
@@ -92,6 +102,23 @@ class Profile(Source):
     @property
     def xml_layout(self) -> Layout:
         return self.layout
+
+
+@dataclass(frozen=True, eq=False)
+class JsonSource(Source):
+    """A catalogue's JSON, as lines or as API replies, mapped a column at a time."""
+
+    name: str
+    source: str
+    claims: Callable[[Head], bool]
+    fields: JsonFields
+    rows: Callable[[Parsed, Index], Batch]  # from records and their orders; may raise UnfitRecords
+    kind: SourceKind = "catalogue"
+    additive: bool = True
+    has_ranges: ClassVar[bool] = True
+
+    def mapper(self, skip_bad: bool) -> JsonMapper:
+        return JsonMapper(skip_bad, self.fields, self.rows)
 
 
 def _uncut(input: Input, encoding: str | None) -> Iterable[Piece]:

@@ -1,15 +1,5 @@
 """Tidying the values that services give."""
 
-from mr.clean.markup import strip_markup
-
-
-def plain_text(marked: str | None) -> str | None:
-    return strip_markup(marked).strip() if marked else None
-
-
-def bare_orcid(address: str | None) -> str | None:
-    return address.rpartition("/")[2] if address else None
-
 
 def present(**fields: object) -> list[tuple[str, str]]:
     """Extras: a name and a value for each field that has one, and for each item of a list."""

@@ -2,19 +2,17 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-import pyarrow as pa
 from lxml import etree
 
 from bibmill.harvest.client import Reply
 from bibmill.harvest.faults import Fault, Passing, quoted
 from mr.inputs.files import Input
 from mr.model.batch import Batch, UnfitRecords
-from mr.model.publication import Publication, to_batch
 from mr.model.tables import REJECTS
 from mr.pipeline.detect import Options, plan
 from mr.pipeline.mapper import Mapper
@@ -60,21 +58,13 @@ def known_form() -> Iterator[None]:
         raise _unknown(quoted(repr(error))) from error
 
 
-def read_items(items: list, read: Callable[[Any], Publication]) -> list[Batch]:
-    """The works in a list of JSON. An odd one goes to `rejects`; if all of several are, the service has changed."""
-    try:
-        return [to_batch(list(map(read, items)))]
-    except _UNFIT:
-        works, rejects = [], []
-    for item in items:
-        try:
-            to_batch([work := read(item)])
-            works.append(work)
-        except _UNFIT as error:
-            rejects.append({"reason": quoted(repr(error)), "text": json.dumps(item)})
-    if len(rejects) > 1 and not works:
-        raise _unknown(rejects[0]["reason"])
-    return [to_batch(works), {REJECTS.name: pa.RecordBatch.from_pylist(rejects, REJECTS.schema)}]
+def read_items(items: list, profile: str) -> list[Batch]:
+    """The records in a list of JSON. An odd one goes to `rejects`; if all of several are, the service has changed."""
+    batches = read_records(json.dumps({"items": items}).encode(), profile)
+    reasons = [batch[REJECTS.name]["reason"][0].as_py() for batch in batches if REJECTS.name in batch]
+    if len(reasons) == len(items) > 1:
+        raise _unknown(quoted(reasons[0]))
+    return batches
 
 
 def _unknown(reason: str) -> Fault:

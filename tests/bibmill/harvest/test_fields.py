@@ -1,10 +1,11 @@
 """The values that each service's records give, from invented awkward ones and from recorded replies."""
 
+import pyarrow as pa
 import pytest
 
 from bibmill import harvest
-from bibmill.harvest.services.fields import plain_text
 from mr.errors import BibmillError
+from mr.sources.json import items
 from tests.bibmill.harvest import replicas
 from tests.bibmill.harvest.web import Response, rows
 
@@ -39,7 +40,7 @@ def recorded(shared_data):
     ],
 )
 def test_markup_goes_and_text_stays(marked, plain):
-    assert " ".join(plain_text(marked).split()) == plain
+    assert items.plain(pa.array([marked]))[0].as_py() == plain
 
 
 def test_crossref(given):
@@ -96,6 +97,14 @@ def test_openalex(given):
     ]
     assert query(PEOPLE) == [("author", "Ada Quill", None, "Port")]
     assert query("SELECT keyword, scheme FROM keywords ORDER BY position") == [("Tide", "openalex"), ("Oceans", "mesh")]
+
+
+def test_openalex_is_asked_for_the_authors_that_a_list_leaves_out(given):
+    def work(count):
+        return {"id": "https://openalex.org/W7", "authorships": [{"raw_author_name": f"A B{n}"} for n in range(count)]}
+
+    query = given("openalex", {"meta": {"count": 1, "next_cursor": None}, "results": [work(100)]}, work(130))
+    assert query("SELECT count(*) FROM authorships") == [(130,)]
 
 
 def test_dblp(given):

@@ -183,7 +183,10 @@ def test_one_odd_record_does_not_bar_the_way(web, tune, search, duckdb_db, name)
         body = reply.body if isinstance(reply, Response) else reply
         if isinstance(body, str):
             return body.replace("Tides of coast 3<", "Ebb & flow<")
-        return json.dumps(body).replace('"Tides of coast 3"', '{"Ebb & flow": 3}')
+        for item in body.get("results") or body.get("message", {}).get("items", ()):
+            if '"Tides of coast 3"' in json.dumps(item):
+                item.update(id=None, DOI=None, title="Ebb & flow")
+        return json.dumps(body)
 
     tune(name, page_size=10)
     web.answer, replica = answer, REPLICAS[name](25)
