@@ -8,11 +8,12 @@ from mr.match.persons.groups import Groups, claim, sharing
 from mr.match.persons.links import REASONS, Clustered, cluster_rows
 from mr.match.persons.names import is_numbered
 from mr.match.persons.schema import MEMBER, NAME_PARTS
-from mr.match.persons.similarity import DOUBT, Comparer, Pairs
+from mr.match.persons.similarity import Comparer, Pairs
 from mr.match.persons.text import column, hashes, mixed, schemes
 from mr.model.arrays import Index, arrow, flags, starts_group
 from mr.model.derived import CLUSTERS
 
+_AT_ONCE = 25_000  # mentions, unless one partition has more: their arrays then fit the cache
 _ROUNDS = 2  # of comparing all evidence
 
 
@@ -20,7 +21,14 @@ def cluster(mentions: pa.Table, decisions: pa.Table) -> tuple[pa.Table, pa.Table
     """For whole partitions: each mention's cluster (`MEMBER`; dblp's have none), and the clusters (`CLUSTERS`)."""
     if not mentions:
         return MEMBER.empty_table(), CLUSTERS.schema.empty_table()
-    return cluster_rows(_Clustering(mentions, decisions).run())
+    keys = mentions["name_key"].to_numpy()
+    order = keys.argsort()
+    starts = np.flatnonzero(starts_group(keys[order]))
+    mentions = mentions.combine_chunks()
+    pieces = np.split(order, starts[starts_group(starts // _AT_ONCE)][1:])
+    found = [cluster_rows(_Clustering(mentions.take(arrow(rows)), decisions).run()) for rows in pieces]
+    members, clusters = map(pa.concat_tables, zip(*found, strict=True))
+    return members, clusters
 
 
 class _Clustering:
@@ -120,7 +128,7 @@ class _Clustering:
         # In a conflict the same spelling wins, and then the most evidence.
         order = np.lexsort((sure.needed - sure.found, self.name[sure.a] != self.name[sure.b]))
         self.groups.join(sure.a[order], sure.b[order])
-        return pairs.where((pairs.found < pairs.needed) & (pairs.found > pairs.needed - DOUBT))
+        return pairs.where(pairs.found < pairs.needed)
 
     def _note(self, reason: str) -> None:
         """Give a reason to the mentions whose group has only now come to have several spellings."""

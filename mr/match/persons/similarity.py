@@ -28,12 +28,14 @@ _ELSEWHERE = -20  # for two groups whose affiliations have no word in common
 _SHRINKAGE = 15  # added to each squared length, since the cosine of a few words is mostly chance
 _UNSEEN = 15  # namesakes that IDF adds to those in the database, lest it vanish in a small partition
 _MAX_SPREAD = 24  # a word that more namesakes have tells none of them apart
+_LARGE = 2000  # groups in a partition, from which on fewer words are compared
 _REACH = 4  # how many of the next groups each is compared with, where a chain is enough
 
 RARE = 27  # the level of a name that needs no evidence
 _COMMON = 35  # above this a name needs much, however few of its bearers are in the database
 _SECOND_INITIAL, _SECOND_FAMILY = -10, -15  # what each adds to a name's level
-_MOST_NEEDED = 60
+_MOST_NEEDED = 80
+_CROWDED = 30  # points for a name's crowd, from which on it is not rare whatever the table says
 DOUBT = 10  # a pair that lacks fewer points is doubtful
 _STEM, _FIRST, _SYLLABLE, _MIDDLE, _OTHER_FAMILY = map(
     NAME_PARTS.index, ("stem", "first", "syllable", "middle_initial", "other_family")
@@ -80,9 +82,8 @@ class Comparer:
         """The compatible pairs, among the groups of some mentions, that share a co-author."""
         nodes = self._nodes(mentions)
         shared = self._shared(nodes, *self.coauthors_of(mentions))
-        one, other = pairs_within(shared.starts, shared.lengths, _REACH)
-        a, b, pair = _distinct_pairs(shared.node[one], shared.node[other])
-        return self._judged(nodes, a, b, np.bincount(pair, _POINTS[shared.kind[one]], len(a)), crowded=False)
+        one, _, a, b, pair = self._pairs(nodes, shared, _REACH)
+        return self._judged(nodes, a, b, np.bincount(pair, _POINTS[shared.kind[one]], len(a)), per_rival=30)
 
     def by_all_evidence(self, mentions: Index) -> Pairs:
         """The same for any token. The weights are TF-IDF within the partition, so no other name changes them."""
@@ -95,9 +96,10 @@ class Comparer:
         weight *= np.log(rivals[shared.node] / shared.spread, dtype=np.float32) ** 0.8
         length = np.sqrt(np.bincount(shared.node, weight * weight) + _SHRINKAGE)
 
-        telling = shared.lengths <= _MAX_SPREAD
-        one, other = pairs_within(shared.starts[telling], shared.lengths[telling], _MAX_SPREAD)
-        a, b, pair = _distinct_pairs(shared.node[one], shared.node[other])
+        large = rivals[shared.node[shared.starts]] > _LARGE
+        telling = shared.lengths <= np.where(large, _MAX_SPREAD // 3, _MAX_SPREAD)
+        shared = shared._replace(starts=shared.starts[telling], lengths=shared.lengths[telling])
+        one, other, a, b, pair = self._pairs(nodes, shared, _MAX_SPREAD)
         cosine = np.bincount(pair, weight[one] * weight[other], len(a)) / (length[a] * length[b])
         found = np.bincount(pair, _POINTS[shared.kind[one]], len(a)) + _COSINE_POINTS * cosine**0.7
         placed = np.bincount(shared.node, shared.kind == Evidence.PLACE) > 0
@@ -132,32 +134,47 @@ class Comparer:
         lengths = np.diff(starts, append=len(new))
         return _Shared(node, tokens & 7, repeats, spread, starts[lengths > 1], lengths[lengths > 1])
 
-    def _judged(self, nodes: Index, a: Index, b: Index, found: np.ndarray, crowded: bool = True) -> Pairs:
-        """The compatible ones of some pairs of nodes, with what each needs."""
-        groups = self._groups
-        fine = groups.compatible(nodes[a], nodes[b])
-        a, b, found = a[fine], b[fine], found[fine]
-        one, other = nodes[a], nodes[b]
-        given_level = self._least(self._given_level)
-        has = np.stack([(claim[one] != 0) & (claim[other] != 0) for claim in groups.claims[: len(NAME_PARTS)]])
-        level = name_level(self._family_level[one], np.maximum(given_level[one], given_level[other]), has)
-        needed = (level - RARE) * np.where(level > RARE, 0.45, 2)
+    def _pairs(self, nodes: Index, shared: "_Shared", reach: int) -> tuple[Index, ...]:
+        """Pairs of rows that have one token; the distinct pairs of their nodes; and each one's place among those."""
+        one, other = pairs_within(shared.starts, shared.lengths, reach)
+        # Most differ in the given name. Rows are in its order, so if either has none, it is the first.
+        first = self._groups.claims[_FIRST, nodes][shared.node]
+        given = first[one]
+        fine = np.flatnonzero((given == 0) | (given == first[other]))
+        one, other = one[fine], other[fine]
+        pairs, places = np.unique(shared.node[one].astype(np.int64) << 32 | shared.node[other], return_inverse=True)
+        return one, other, pairs >> 32, pairs & 0xFFFFFFFF, places
 
+    def _judged(self, nodes: Index, a: Index, b: Index, found: np.ndarray, per_rival: int = 1) -> Pairs:
+        """Those of some pairs of nodes that are compatible and have enough points, or nearly.
+
+        `per_rival` groups count as one namesake, for a round in which most groups are still single papers.
+        """
+        groups, partition, first = self._groups, self._partition[nodes], self._groups.claims[_FIRST, nodes]
         # Many given names under one initial show a large population, and many groups of one name a common name.
-        partition, first = self._partition[nodes], groups.claims[_FIRST, nodes]
         starts, namesakes = runs(partition << 32 | first)
-        given_names = np.bincount(partition[starts], first[starts] != 0)[partition[a]]
-        needed += 5 * np.log10(np.maximum(given_names, 1))
-        if crowded:
-            rivals = np.where(first != 0, np.repeat(namesakes, namesakes), np.bincount(partition)[partition]) - 1
-            needed += 10 * np.log10(np.maximum(np.maximum(rivals[a], rivals[b]), 1))
-            # Two long lists of one person's papers would have much in common.
-            needed += 2 * np.log10(np.minimum(groups.sizes[one], groups.sizes[other]))
+        given_names = np.bincount(partition[starts], first[starts] != 0)[partition]
+        rivals = np.where(first != 0, np.repeat(namesakes, namesakes), np.bincount(partition)[partition]) - 1
+        crowd = 5 * np.log10(np.maximum(given_names, 1)) + 10 * np.log10(np.maximum(rivals / per_rival, 1))
+        crowd = np.maximum(crowd[a], crowd[b])
+        # Most pairs of a large partition fail on that alone, which spares them the rest.
+        kept = np.flatnonzero((crowd < _CROWDED) | (found > crowd - 2 * DOUBT))
+        kept = kept[groups.compatible(nodes[a[kept]], nodes[b[kept]])]
+        a, b, found, crowd = a[kept], b[kept], found[kept], crowd[kept]
+        one, other = nodes[a], nodes[b]
+
+        given_level = self._least(self._given_level)
+        has = np.stack([(stated[one] != 0) & (stated[other] != 0) for stated in groups.claims[: len(NAME_PARTS)]])
+        level = name_level(self._family_level[one], np.maximum(given_level[one], given_level[other]), has)
+        needed = (level - RARE) * np.where(level > RARE, 0.45, 2) + crowd
+        # Two long lists of one person's papers would have much in common.
+        needed += 2 * np.log10(np.minimum(groups.sizes[one], groups.sizes[other]))
         needed = np.where(level > _COMMON, np.maximum(needed, 1.25 * (level - _COMMON)), needed)
         needed += 0.75 * self._years_apart(one, other).clip(0, 10)
         # An initial that fits several given names needs some evidence, however rare the family name.
-        could_be_either = ((first[a] == 0) != (first[b] == 0)) & (given_names > 1)
-        return Pairs(one, other, found, np.where(could_be_either, np.maximum(needed, 2), needed).clip(max=_MOST_NEEDED))
+        could_be_either = ((first[a] == 0) != (first[b] == 0)) & (given_names[a] > 1)
+        needed = np.where(could_be_either, np.maximum(needed, 2), needed).clip(max=_MOST_NEEDED)
+        return Pairs(one, other, found, needed).where(found > needed - DOUBT)
 
     def _least(self, values: np.ndarray) -> np.ndarray:
         """For each group, the least value of its mentions."""
@@ -187,9 +204,3 @@ def _flattened(lists: pa.Array, rows: Index) -> tuple[Index, np.ndarray]:
     offsets = lists.offsets.to_numpy()
     counts = offsets[rows + 1] - offsets[rows]
     return np.repeat(rows.astype(np.int32), counts), lists.values.to_numpy()[ranges(offsets[rows], counts)]
-
-
-def _distinct_pairs(a: Index, b: Index) -> tuple[Index, Index, Index]:
-    """The distinct pairs, and each given one's place among them."""
-    pairs, places = np.unique(a.astype(np.int64) << 32 | b, return_inverse=True)
-    return pairs >> 32, pairs & 0xFFFFFFFF, places
