@@ -47,11 +47,13 @@ class _Clustering:
         order = order[key[order].argsort(kind="stable")]
         self.mentions = mentions = mentions.take(arrow(order)).combine_chunks()
         self.record, self.authorship = record[order], authorship[order]
-        self.partition = np.cumsum(starts_group(key[order])) - 1
+        self.key = key[order]
+        self.partition = np.cumsum(starts_group(self.key)) - 1
         self.decisions = decisions_on(self.authorship, decisions)
 
         self.name, self.orcid, self.author_id = (hashes(column(mentions, it)) for it in ("name", "orcid", "author_id"))
-        dblp_name = self.name * flags(mentions["dblp"].combine_chunks())
+        self.numbered = is_numbered(column(mentions, "name"))
+        dblp_name = self.name * (flags(mentions["dblp"].combine_chunks()) | self.numbered)
         ids = [self.author_id * given for given in schemes(column(mentions, "author_id"))]
         parts = [mentions[part].to_numpy() for part in NAME_PARTS]
         self.groups = Groups(np.stack([*parts, *map(claim, (self.orcid, dblp_name, *ids))]))
@@ -76,7 +78,7 @@ class _Clustering:
 
     def _by_identifiers(self) -> None:
         self._join_sharing(self.author_id)
-        self._join_sharing(self.name * is_numbered(column(self.mentions, "name")))
+        self._join_sharing(self.name * self.numbered)
         self._note("author id")
         self._join_sharing(mixed(self.orcid, self.name) * (self.orcid != 0))
         # Only from here on, so that one name with one identifier, listed twice, is one person.
@@ -115,7 +117,7 @@ class _Clustering:
 
     def _in_partition(self, hashed: np.ndarray) -> np.ndarray:
         """A key that no other partition has; 0 stays 0."""
-        return mixed(self.partition, hashed) * (hashed != 0)
+        return mixed(self.key, hashed) * (hashed != 0)
 
     def _undecided(self, among: np.ndarray) -> Index:
         """The mentions of the partitions that have several groups."""

@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 
 from mr.match.persons.frequency import without_umlauts
 from mr.match.persons.groups import Groups, claim, pairs_within, runs
-from mr.match.persons.names import is_numbered, unnumbered
+from mr.match.persons.names import LABEL_NUMBER, is_numbered, unnumbered
 from mr.match.persons.schema import IDENTITY
 from mr.match.persons.text import column, hashes, schemes, unaccented
 from mr.model.arrays import Index, arrow, counted_within, cut, flags, starts_group
@@ -184,7 +184,8 @@ def _dblp_persons(rows: _Rows, person: Index, dblp: pa.Table) -> Index:
     kept, left = (
         person[rows.node[ends]] for ends in np.where(rows.split_off[rows.node[kept]], (left, kept), (kept, left))
     )
-    theirs[left[(theirs[kept] == theirs[left]) & (kept != left)]] = -1
+    author = np.append(hashes(column(dblp, "author")), 0)[theirs]
+    theirs[left[(author[kept] == author[left]) & (kept != left)]] = -1
     return theirs
 
 
@@ -217,7 +218,7 @@ def _labels(rows: _Rows, names: Index, person: Index, dblp: pa.Table) -> pa.Arra
     fullness = np.zeros((2, len(names)), np.int64)
     fullness[:, several] = _fullness(rows.spellings(names[several]))
     best = _best(owners, fullness[0], rows.counts[names], fullness[1])
-    owners, spellings = owners[best], unnumbered(rows.spellings(names[best]))
+    owners, spellings = owners[best], unnumbered(rows.spellings(names[best]), LABEL_NUMBER)
 
     text = hashes(spellings)
     order = np.lexsort((-sizes[owners], text))
@@ -234,9 +235,9 @@ def _labels(rows: _Rows, names: Index, person: Index, dblp: pa.Table) -> pa.Arra
 
 
 def _fullness(spellings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """A rank by letters, then by case and accents; and a hash that breaks ties."""
+    """A rank by dblp's number, then by letters, then by case and accents; and a hash that breaks ties."""
     plain = without_umlauts(pc.utf8_lower(unaccented(spellings)))
     letters = pc.utf8_length(pc.replace_substring_regex(plain, r"[^\pL]+", "")).to_numpy()
     cased = flags(pc.invert(pc.match_substring_regex(spellings, r"\p{Lu}{3}|^\P{Lu}*$")))
     accented = ~flags(pc.string_is_ascii(spellings))
-    return 4 * letters + 2 * cased + accented, hashes(spellings)
+    return 1000 * is_numbered(spellings) + 4 * letters + 2 * cased + accented, hashes(spellings)

@@ -38,6 +38,7 @@ _START = "(?:[zcs]h|ts|hs|[bcdfghjklmnpqrstwxyz])"
 _END = "[yw]?(?:[iu]?(?:a[io]?|e[io]?|ou?)|iu|ui|[iuv]|ae|ee|oo|eu|(?:[iu]?[ae]|[iu]|oo|e[ou])n|[aeiou]{1,2}ng)"
 _ONE_SYLLABLE = f"^{_START}?[yw]?[aeiouv]{{1,3}}(?:ng|[nhkmlr])?$"
 _TWO_SYLLABLES = f"^{_START}?{_END}(?P<second>{_START}){_END}$"  # stricter, lest `Simon` be one
+_DBLP_NUMBER, LABEL_NUMBER = r" 0\d{3}", r" \(\d+\)"
 _UNSPACED = r"^[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
 # How common a given name is, on the scale of `frequency.py`: ten times the logarithm of its share.
 _GIVEN, _FREQUENT_GIVEN, _SYLLABLE, _SYLLABLES = -25, -19, -20, -30
@@ -73,14 +74,14 @@ def letters(names: pa.Array) -> pa.Array:
 
 def is_numbered(names: pa.Array) -> np.ndarray:
     """Which names have dblp's number for a namesake, and so tell a person in any source."""
-    return matching(names, r" 0\d{3}$", _may_be_numbered(names))
+    return matching(names, f"{_DBLP_NUMBER}$", _may_be_numbered(names))
 
 
-def unnumbered(names: pa.Array) -> pa.Array:
+def unnumbered(names: pa.Array, number: str = f"{_DBLP_NUMBER}|{LABEL_NUMBER}") -> pa.Array:
     """Without the number that dblp or a label gives to a namesake."""
     names = names.fill_null("")
     chosen = arrow(_may_be_numbered(names))
-    bare = pc.replace_substring_regex(names.filter(chosen), r"( 0\d{3}| \(\d+\))+$", "")
+    bare = pc.replace_substring_regex(names.filter(chosen), f"({number})+$", "")
     return pc.replace_with_mask(names, chosen, bare)
 
 
