@@ -18,6 +18,7 @@ _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
 _BRACED = re.compile(rf"(?!\{{\\[^A-Za-z]){_GROUP}")
 _BRACED_FAMILY = re.compile(r"([^,]+) (\{[^\\{}][^{}]* [^{}]*\})")
 _NAME_PART = re.compile(rf"([a-z-]+) ?= ?((?:{_GROUP}|[^,])*)")
+_PROTECTED_COMMA = re.compile(r"\{[^{},]*,[^{},]*\}")  # `silt, {Carcinoma, Renal Cell}` is two keywords
 _INITIALS = re.compile(r"[A-Z][A-Z. -]*")
 _VERBATIM = frozenset({"key", "doi", "url", "file", "eprint", "biburl", "crossref"})
 _NAMES = frozenset({"author", "editor"})
@@ -140,4 +141,6 @@ def _plain(name: str, value: str, tags: Tags) -> str:
     value = " ".join(value.split())
     if name in _VERBATIM:
         return re.sub(r"\\url\b|\\(?=[_%&#~])|[{}]", "", value)
+    if name == "keywords" and ";" not in value and _PROTECTED_COMMA.search(value):
+        value = re.sub(rf"({_GROUP})|,", lambda found: found[1] or ";", value) + ";"
     return value if name in _NAMES else from_tex(value)

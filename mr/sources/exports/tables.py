@@ -20,7 +20,7 @@ _BESIDE_TITLE = ("authors", "short_authors", "year", "venue", "doi", "pmid", "ab
 _MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None", "-", "–", "—"})
 _NUMBERS = ("year", "volume", "number", "pages", "last_page", "cited_by", "pmid")
 _FORMATTED_NUMBER = re.compile(r"\d+\.0|[1-9]\d{0,2}(?:[,. '’\xa0\u202f]\d{3})+")
-_NO_TITLE = re.compile(r"(?i)\W*(?:(?:grand |sub)?totals?|sum|summe|gesamt|合计|总计)?\W*")
+_NO_TITLE = re.compile(r"(?i)\W*+(?:(?:grand |sub)?totals?|sum|summe|gesamt|合计|总计)?\W*")
 _NO_HEADER = "it has no header with a column such as Title beside one such as Authors or Year"
 
 
@@ -94,12 +94,19 @@ def _transposed(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def _delimiter(text: str) -> str | None:
-    """The one that makes a header of one of the first rows."""
+    """The one that makes a header of one of the first rows, and rows of what follows. Prose may name columns too."""
     for delimiter in DELIMITERS:
-        rows = list(islice(rows_in([text], delimiter), _ABOVE_HEADER))
-        if _has_field_to_a_row(rows) or any(_header(row.cells) for row in rows):
+        rows = list(islice(rows_in([text], delimiter), 2 * _ABOVE_HEADER))
+        place, header = _find_header(rows)
+        filled = [2 * len(row.cells) > len(header.names) for row in rows[place + 1 :]] if header else []
+        if _has_field_to_a_row(rows) or (header and 2 * sum(filled) >= len(filled)):
             return delimiter
     return None
+
+
+def _find_header(rows: Sequence[Row]) -> tuple[int, Header | None]:
+    headers = ((place, _header(row.cells)) for place, row in enumerate(rows[:_ABOVE_HEADER]))
+    return next((found for found in headers if found[1]), (0, None))
 
 
 def claims(head: Head) -> bool:
@@ -118,8 +125,9 @@ def pieces(input: Input, encoding: str | None) -> Iterator[Piece]:
         if _has_field_to_a_row(first):
             rows = _transposed(chain(first, rows))
             first = list(islice(rows, _ABOVE_HEADER))
-        place, header = next(((n, header) for n, row in enumerate(first) if (header := _header(row.cells))), (0, None))
-        others += [Stray(row.offset, row.text) for row in (first[:place] if header else chain(first, rows))]
+        place, header = _find_header(first)
+        if outside := first[:place] if header else [*first, *rows]:
+            others.append(Stray(outside[0].offset, "\n".join(row.text for row in outside)))
         if header:
             found = True
             yield from _row_pieces(header, chain(first[place + 1 :], rows))

@@ -118,14 +118,17 @@ class _Parsed:
                 stop = following
             else:
                 continue
-            if self.tags[start] != end:  # an end alone is no record
-                yield start, stop
+            yield start, stop
             start = stop
         if start < len(self.tags):
             yield start, len(self.tags)
 
     def _after_end(self, end: int, following: int) -> int:
-        """Where the next record begins, given the next opener or end."""
+        """Where the next record begins, given the next opener or end.
+
+        Of the fields between, the record that ends keeps those before the last blank line, as Ovid's `NL`. Without
+        such a line it keeps all, unless they have a title or run to another end: then they are the next record's.
+        """
         if following == end + 1:
             return following
         stop = next((n for n in range(end + 1, following) if self.tags[n] in self._titles), following)
@@ -137,7 +140,7 @@ class _Parsed:
 
     def record(self, start: int, stop: int) -> Iterator[Item]:
         tags, values, end = self.tags[start:stop], self._values[start:stop], self._dialect.end
-        if not end and self._needed.isdisjoint(tags):  # a line that only looks like a field
+        if tags[0] == end or (not end and self._needed.isdisjoint(tags)):  # lines that only look like fields
             yield from self.stray(self._text[self._places[start] : self._places[stop]], stop)
             return
         last, rest = values[-1], ""

@@ -537,6 +537,11 @@ def test_a_damaged_export_gives_rows_or_an_error_in_words(format, data):
         assert all(author.name.strip() for each in publications for author in each.authors)
 
 
+def test_prose_that_names_columns_is_no_table():
+    notes = b"Columns kept: id, title, authors, year\nWe searched in May.\nThen we screened, twice.\nAsk Bo.\n"
+    assert not tables.FORMAT.claims(Head(notes))
+
+
 def test_a_folder_of_workbooks(tmp_path):
     (tmp_path / "in").mkdir()
     (tmp_path / "in/papers.xlsx").write_bytes(workbook([["Title", "Year"], ["Silt", "2019"], ["Tides", "2020"]]))

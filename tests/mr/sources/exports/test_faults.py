@@ -104,6 +104,11 @@ def test_names_in_bibtex(mapped, written, names):
     assert mapped(f"@book{{a, title = {{Silt}}, author = {{{written}}}}}")("authorships", "name family") == names
 
 
+def test_braces_keep_a_keyword_whole(mapped):
+    rows = mapped("@book{a, title = {Silt}, keywords = {silt, {Mud, Wet}, {DNA}}}")
+    assert rows("keywords", "keyword") == ["silt", "Mud, Wet", "DNA"]
+
+
 def test_sets_and_shared_data_are_no_publications(mapped):
     rows = mapped(
         "@xdata{press, publisher = {Reed Press}, xdata = {year}}\n@xdata{year, date = {2019}}\n"
