@@ -49,6 +49,8 @@ class Extract(MRJob):
         client("--record", metavar="TAG", action="append", default=[], help="the record element")
         client("--mapping", metavar="FILE", type=Path, help="your own tables, from a TOML file")
         client("--encoding", metavar="NAME", help="for input that declares none, or a wrong one")
+        client("--years", metavar="FROM-TO", help="read only these years: 2020, 2010-2019, 2010- or -1999")
+        client("--keep", metavar="CONDITION", help="read only the records that meet it, in SQL")
         client("--split-size", metavar="MB", type=_megabytes, help="input for each mapper (default: 256)")
         client("--reducers", metavar="N", type=_count, help="reducers in each step (default: one for each 512 MB)")
         client("--workers", metavar="N", type=_count, help="cores for -r inline and -r local (default: up to 8)")
@@ -122,7 +124,9 @@ class Extract(MRJob):
             raise UsageError("This job writes only to --output-dir. Leave out --cat-output and --step-output-dir.")
         if given.reader == "stock" and given.runner != "hadoop":
             raise UsageError("--reader stock is Hadoop's own reader, and needs -r hadoop.")
-        options = Options(given.profile, tuple(given.record), given.mapping, given.encoding)
+        options = Options(
+            given.profile, tuple(given.record), given.mapping, given.encoding, (), given.years, given.keep
+        )
         if given.verbose:
             self.set_up_logging(verbose=True, stream=sys.stderr)
         with Client(self, self._say) as client:

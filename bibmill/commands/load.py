@@ -22,7 +22,9 @@ _NAMED = 20
 def load(
     inputs: Annotated[
         list[str],
-        typer.Argument(metavar="INPUT...", help="Files, folders, globs, -, http(s):// or hdfs://, or a job's output."),
+        typer.Argument(
+            metavar="INPUT...", help="Files, folders, globs, -, http(s)://, s3:// or hdfs://, or a job's output."
+        ),
     ],
     db: Db = None,
     prefix: Prefix = "",
@@ -47,12 +49,19 @@ def load(
     mapping: Annotated[Path | None, typer.Option(metavar="FILE", help="Fill the tables of a TOML mapping.")] = None,
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The input's encoding, such as gb18030.")] = None,
     site: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Selectors for saved pages, in TOML.")] = None,
+    years: Annotated[
+        str | None, typer.Option(metavar="FROM-TO", help="Load only these years: 2020, 2010-2019, 2010- or -1999.")
+    ] = None,
+    keep: Annotated[
+        str | None,
+        typer.Option(metavar="CONDITION", help="Load only the records that meet it, in SQL: \"'NL' IN countries\"."),
+    ] = None,
     runner: Annotated[
         str, typer.Option("-r", "--runner", metavar="NAME", help="local, or hadoop for a cluster.")
     ] = "local",
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON on stdout.")] = False,
 ) -> None:
-    """Load XML dumps, reference exports or saved pages into a database."""
+    """Load XML and JSON dumps, reference exports or saved pages into a database."""
     from bibmill.loading.load import load as run
 
     with Console() as console:
@@ -70,6 +79,8 @@ def load(
             mapping=mapping,
             encoding=encoding,
             sites=site or (),
+            years=years,
+            keep=keep,
             runner=runner,
             progress=console,
         )
@@ -91,6 +102,8 @@ def _lines(summary: "Summary") -> list[str]:
     ]
     if summary.repeated:
         lines.append(f"{_some(summary.repeated, 'record')} came again, unchanged or in an earlier state.")
+    if summary.filtered:
+        lines.append(f"{_some(summary.filtered, 'record')} did not meet --years or --keep.")
     if summary.deletions:
         lines.append(f"{_some(summary.deletions, 'record')} ordered deletions or fell under one.")
     rows = {name: count for name, count in summary.rows.items() if count}

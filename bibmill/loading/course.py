@@ -10,6 +10,7 @@ from bibmill.loading.options import Address, LoadOptions
 from bibmill.loading.summary import Summary
 from bibmill.progress import Progress
 from mr.errors import BibmillError
+from mr.mappers.base import FILTERED
 from mr.model.batch import Batch
 from mr.model.output import Origin, Output
 from mr.model.spool import Spool
@@ -40,6 +41,10 @@ class Course:
             raise BibmillError("The input has no record, so nothing was loaded.")
         if records == rejected:  # with --replace it would leave nothing
             raise BibmillError("Every record is bad, so nothing was loaded. Leave out --skip-bad to see why.")
+        outside = dict(outside)
+        filtered = outside.pop(FILTERED, 0)
+        if self.options.replace and records == rejected + filtered:
+            raise BibmillError("No record meets --years and --keep, so --replace would leave none. Nothing was loaded.")
         written, lock = 0, threading.Lock()
 
         def count(_table: str, rows: int) -> None:
@@ -52,10 +57,11 @@ class Course:
         summary = self.summary
         if any(origin.kind == "flattened" for origin in self._due):
             summary.record_tags = [table.path for table in output.tables if table.path and not table.parent]
-        summary.records, summary.rejected, summary.outside, summary.rows = records, rejected, dict(outside), stored.rows
+        summary.records, summary.rejected, summary.outside, summary.rows = records, rejected, outside, stored.rows
         summary.added, summary.replaced, summary.deleted = stored.added, stored.replaced, stored.deleted
-        summary.deletions = 0 if stored.offered is None else records - rejected - stored.offered
-        summary.repeated = records - rejected - summary.deletions - stored.added - stored.replaced
+        summary.filtered, taken = filtered, records - rejected - filtered
+        summary.deletions = 0 if stored.offered is None else taken - stored.offered
+        summary.repeated = taken - summary.deletions - stored.added - stored.replaced
         summary.duplicates, summary.doubtful = stored.duplicates, stored.doubtful
 
     def store_batches(self, origin: Origin, batches: Iterable[Batch]) -> None:

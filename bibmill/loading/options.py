@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from loaders import Mode
+from mr.clean.years import Years
 from mr.errors import UsageError
 from mr.pipeline.detect import Options
 
@@ -28,6 +29,8 @@ class LoadOptions:
     mapping: Address | None = None
     encoding: str | None = None
     sites: Sequence[Address] = ()
+    years: Years | None = None
+    keep: str | None = None
     runner: str = "local"
 
     def __post_init__(self) -> None:
@@ -51,4 +54,4 @@ class LoadOptions:
         """The options that say how to read the inputs."""
         tags = (self.record,) if isinstance(self.record, str) else tuple(self.record)
         mapping = Path(self.mapping) if self.mapping else None
-        return Options(self.profile, tags, mapping, self.encoding, tuple(map(Path, self.sites)))
+        return Options(self.profile, tags, mapping, self.encoding, tuple(map(Path, self.sites)), self.years, self.keep)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 @dataclass
 class Summary:
-    """What a load did. `records` is the sum of `added`, `replaced`, `repeated`, `deletions` and `rejected`."""
+    """What a load did. `records` is the sum of the counts from `added` to `rejected`."""
 
     database: str  # without a password
     inputs: int = 0  # that were read
@@ -17,6 +17,7 @@ class Summary:
     replaced: int = 0  # a stored record took the state that the load has
     repeated: int = 0  # the database or the load has the same record, or a later state of it
     deletions: int = 0  # orders to delete records, and the records of the load that they cancel
+    filtered: int = 0  # left out by --years or --keep
     rejected: int = 0
     deleted: int = 0  # stored records that went
     duplicates: int = 0  # in the database afterwards: records of a work that another record counts for

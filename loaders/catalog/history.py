@@ -35,6 +35,7 @@ class Load(NamedTuple):
     deletions: int
     unlisted: bool
     outdated: bool
+    kept: str | None = None
 
     @property
     def location(self) -> str:

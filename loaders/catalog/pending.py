@@ -137,13 +137,18 @@ def _check_dumps(history: LoadHistory, due: Sequence[Origin], given: Sequence[Or
     for source, group in _by_source(due).items():
         contents = _Contents(source, group)
         loads = [load for load in history.by_source[source] if not (load.partial and contents.of(load))]
-        whole = {load.digest for load in loads if not load.partial} - {None}
-        if loads and (origin := next((o for o in group if not o.additive and o.digest not in whole), None)):
+        whole = {_content(load.digest) for load in loads if not load.partial} - {None}
+        if loads and (origin := next((o for o in group if not o.additive and _content(o.digest) not in whole), None)):
             raise BibmillError(
                 f"{history.target} already has {source} records, from {loads[-1].input}. Add --replace "
                 f"if {origin.name} is to take their place, or --merge to keep them and add its records.\n"
                 f"--replace would drop {described(superseded(history, given, 'replace'))}."
             )
+
+
+def _content(digest: str | None) -> str | None:
+    """Without the mark of --years and --keep: another part of the same dump is no new release."""
+    return digest and digest.partition("?")[0]
 
 
 def _lacks_key(origin: Origin) -> bool:

@@ -22,6 +22,7 @@ LOADS = Table(
         Column("deletions", Kind.BIGINT, "how many ids it ordered to be deleted"),
         Column("unlisted", Kind.BOOLEAN, "it has the records of its source that `bibmill_traces` does not list"),
         Column("outdated", Kind.BOOLEAN, "it is read again when it is given again"),
+        Column("kept", Kind.TEXT, "the condition of `--years` and `--keep`, as SQL; NULL for all records"),
     ),
 )
 CATALOGUE = Table(

@@ -43,7 +43,7 @@ class LoadChange:
             is_unlisted = o.is_bibliographic and o.source not in EXPORTS and not o.additive and inputs[o.source] == 1
             counts = (records[own] if o.is_bibliographic else None, deletions[own])
             facts = (o.name, o.source, o.digest, o.partial, FORMAT, o.path, o.kind, *counts, is_unlisted, o.outdated)
-            self.coming.append(Load(number, now, *facts))
+            self.coming.append(Load(number, now, *facts, o.kept))
             self.numbers[own] = UNLISTED if is_unlisted else number
         self.sources_before = bibliographic_sources(history.loads)
         self.sources_after = bibliographic_sources([*self.staying, *self.coming])

@@ -1,4 +1,4 @@
-"""An input file, and its bytes: on a disk, on HDFS or in a zip archive, compressed or not."""
+"""An input file, and its bytes: on a disk, on HDFS, on S3 or in a zip archive, compressed or not."""
 
 import io
 import os
@@ -36,7 +36,7 @@ _SIGNATURE = re.compile(b"|".join(b"(?P<%s>%s)" % (name.encode(), re.escape(magi
 
 @dataclass(frozen=True)
 class Input:
-    address: str  # a local path, or an hdfs:// address
+    address: str  # a local path, or an hdfs:// or s3:// address
     name: str  # what the user knows it as
     member: str | None = None  # its name in the zip archive at `address`
     content: bytes | None = None  # in place of a file
@@ -107,8 +107,9 @@ class Input:
         if self._glance[2]:
             return self._glance[2]
         if "://" in self.address and self.member is None:
-            hdfs, path = filesystem(self.address)
-            return hdfs.ukey(path)  # the data nodes work it out
+            remote, path = filesystem(self.address)
+            with self.reading():
+                return remote.ukey(path)  # the server has it or works it out
         if self.member is not None or self.size <= _PIECE:  # an archive's member can only be read from its start
             with self.stored() as file:
                 pieces = [_hashed_piece(file) for _ in range(0, self.size, _PIECE)]
@@ -217,19 +218,20 @@ def _hashed_piece(file: Any) -> bytes:
 def _open(address: str) -> IO[bytes]:
     if "://" not in address:
         return open(address, "rb")  # noqa: PTH123, since making a Path takes longer than opening the file
-    hdfs, path = filesystem(address)
-    return hdfs.open(path, "rb")
+    remote, path = filesystem(address)
+    return remote.open(path, "rb")
 
 
 def filesystem(address: str) -> tuple[Any, str]:
     """The fsspec file system of an address, and the path in it."""
-    import fsspec
+    # Neither is registered with fsspec, whose own clients the host program may use.
+    if address.startswith("s3://"):
+        from mr.inputs.s3 import bucket_of
 
-    if address.startswith("hdfs://"):  # not registered with fsspec, whose own client the host program may use
-        from mr.inputs.hdfs import Hdfs
+        return bucket_of(address)
+    from mr.inputs.hdfs import Hdfs
 
-        return Hdfs(**Hdfs._get_kwargs_from_urls(address)), Hdfs._strip_protocol(address)
-    return fsspec.url_to_fs(address)
+    return Hdfs(**Hdfs._get_kwargs_from_urls(address)), Hdfs._strip_protocol(address)
 
 
 @lru_cache(maxsize=4)

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from mr.errors import BibmillError
 from mr.inputs.files import CHUNK
+from mr.mappers.condition import Condition, without_records
 from mr.model.batch import LEFT_OUT, Batch
 from mr.model.tables import REJECTS
 from mr.xmlscan.layout import Place
@@ -20,6 +21,7 @@ from mr.xmlscan.layout import Place
 if TYPE_CHECKING:
     from mr.pipeline.detect import InputSpec
 
+FILTERED = "records that do not meet the condition"  # in `Mapped.outside`
 SKIP_BAD = "Fix it, or give --skip-bad to set bad records aside in the table rejects."
 
 
@@ -64,7 +66,10 @@ class Mapped:
     stored_bytes: int = 0  # that it covers, for the progress bar
     finished: Sequence[InputSpec] = ()  # the inputs that end with it
 
-    def add(self, batch: Batch) -> None:
+    def add(self, batch: Batch, condition: Condition | None = None) -> None:
+        if condition and len(unmet := condition.unmet(batch)):
+            batch = without_records(batch, unmet)
+            self.outside[FILTERED] += len(unmet)
         if (left := batch.pop(LEFT_OUT, None)) is not None:
             self.outside.update(dict(zip(*left.to_pydict().values(), strict=True)))
         self.batches.append(batch)

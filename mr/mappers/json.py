@@ -100,7 +100,9 @@ class JsonMapper(RangeMapper):
         while texts:
             try:
                 orders = np.array([records[number].order for number in texts])
-                mapped.add(self.rows(self._parsed(list(texts.values()), is_repaired), orders))
+                mapped.add(
+                    self.rows(self._parsed(list(texts.values()), is_repaired), orders), records[0].spec.condition
+                )
                 break
             except _NeedsRepair:
                 for number, text in texts.items():

@@ -77,8 +77,9 @@ class PublicationMapper(SourceMapper):
         mapped, count = Mapped(), 0
         publications: dict[int, Publication] = {}  # by their order
 
-        def flush() -> None:
-            mapped.add(to_batch(list(publications.values()), np.fromiter(publications, np.int64)))
+        def flush(spec: InputSpec) -> None:
+            if publications:
+                mapped.add(to_batch(list(publications.values()), np.fromiter(publications, np.int64)), spec.condition)
             publications.clear()
 
         for spec, first, contents in pieces:
@@ -100,8 +101,8 @@ class PublicationMapper(SourceMapper):
                     else:
                         publications[order] = item
                 if len(publications) == _BATCH:
-                    flush()
-        flush()
+                    flush(spec)
+        flush(spec)
         mapped.outside = +mapped.outside
         return mapped
 

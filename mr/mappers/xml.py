@@ -87,7 +87,7 @@ class XmlMapper(RangeMapper):
             numbers = list(group)
             while numbers:
                 try:
-                    mapped.add(self._rows([records[number] for number in numbers]))
+                    mapped.add(self._rows([records[number] for number in numbers]), records[0][0].condition)
                     break
                 except UnfitRecords as unfit:
                     found = {numbers[place]: Malformed(reason) for place, reason in unfit.reasons.items()}
@@ -116,7 +116,7 @@ class XmlMapper(RangeMapper):
             if not are_records or len(counts) != len(runs) or nodes.text_between_records():
                 return False
             firsts = np.array([spec.order(guess.offset) for spec, guess in guesses])
-            mapped.add(self.rows(Elements(nodes), ranges(firsts, counts)))
+            mapped.add(self.rows(Elements(nodes), ranges(firsts, counts)), guesses[0][0].condition)
         except (Malformed, UnfitRecords):
             return False
         for (spec, _), count in zip(guesses, counts.tolist(), strict=True):

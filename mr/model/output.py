@@ -27,6 +27,7 @@ class Origin:
     number: int = 0  # of the input in its load, as in RECORDS; an input has an origin for each of its sources
     path: str = ""  # see `location`
     outdated: bool = False  # an older release read it
+    kept: str | None = None  # the condition of `--years` and `--keep`
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "path", self.path or (location(self.name) if self.digest else self.name))

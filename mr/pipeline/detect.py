@@ -2,16 +2,19 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import xxhash
 
+from mr.clean.years import Years, year_range
 from mr.errors import BibmillError, UsageError
 from mr.inputs.archives import is_tar
 from mr.inputs.encoding import codec, declared_encoding, keeps_ascii, marked_encoding
 from mr.inputs.files import ByteSource, Input
+from mr.mappers.condition import Condition
 from mr.model.batch import first_order
-from mr.model.output import Origin
+from mr.model.output import BIBLIOGRAPHIC_KINDS, Origin
 from mr.pipeline.unknown import unknown_file
 from mr.sources import PROFILES
 from mr.sources.source import Head, Source
@@ -31,17 +34,26 @@ class Options:
     mapping: Path | None = None
     encoding: str | None = None
     sites: tuple[Path, ...] = ()  # files of selectors for saved pages
+    years: Years | None = None
+    keep: str | None = None  # a condition in SQL
 
     def __post_init__(self) -> None:
         if sum(map(bool, (self.profile, self.record, self.mapping))) > 1:
             raise UsageError("--profile, --record and --mapping each say how to read the input. Give only one.")
+        self.condition  # noqa: B018, to raise for a mistake in it
+
+    @cached_property
+    def condition(self) -> Condition | None:
+        years = year_range(self.years)
+        return None if years == (None, None) and self.keep is None else Condition(years, self.keep)
 
     @property
     def mark(self) -> str:
         """Goes after a file's digest, since the same bytes give other rows under other such options."""
         files = (Input(str(file), str(file)).digest for file in (self.mapping, *self.sites) if file)
         said = ("".join(files) + (self.encoding or "").lower()).encode()
-        return f"+{xxhash.xxh3_64_hexdigest(said)}" if said else ""
+        reading = f"+{xxhash.xxh3_64_hexdigest(said)}" if said else ""
+        return f"{reading}?{xxhash.xxh3_64_hexdigest(str(self.condition).encode())}" if self.condition else reading
 
 
 @dataclass
@@ -56,6 +68,7 @@ class InputSpec:
     small: bool = False  # all of it was seen in its head
     mark: str = ""  # see `Options.mark`
     length: int = 0  # of a small one, after decompression
+    condition: Condition | None = None
     first_offset: int = 0  # of a file in an archive: where the orders of its records start
 
     def order(self, offset: int) -> int:
@@ -80,10 +93,12 @@ class InputSpec:
         return Place(0, Context(self.encoding or "utf-8"))
 
     def origins(self, partial: bool = False) -> list[Origin]:
-        digest = self.input.digest + self.mark
+        digest, kept = self.input.digest + self.mark, str(self.condition) if self.condition else None
         sources = {name: part for part in self.profile.parts for name in (part.source, *part.more_sources)}
         return [
-            Origin(self.input.name, source, part.additive, digest, partial, kind=part.kind, number=self.number)
+            Origin(
+                self.input.name, source, part.additive, digest, partial, kind=part.kind, number=self.number, kept=kept
+            )
             for source, part in sources.items()
         ]
 
@@ -106,7 +121,9 @@ def plan(
     if options.profile and options.profile not in (*named, "flat"):
         raise UsageError(f"There is no profile '{options.profile}'. Choose from {', '.join(named)}, flat.")
     chosen = named.get(options.profile or "") or _own_profile(options)
-    detector = Detector(() if options.profile else known, chosen, options.encoding, options.mark, familiar)
+    detector = Detector(
+        () if options.profile else known, chosen, options.encoding, options.mark, options.condition, familiar
+    )
     specs: list[InputSpec] = []
     archives: list[tuple[InputSpec, Contents, list[InputSpec]]] = []
     for number, input in enumerate(inputs):
@@ -117,7 +134,7 @@ def plan(
         first = [spec for member in contents.sample()[0] if (spec := detector.look(member, number))]
         if not first:
             raise nothing_to_read(input.name)
-        specs.append(InputSpec(input, number, first[0].profile, mark=detector.mark))
+        specs.append(InputSpec(input, number, first[0].profile, mark=detector.mark, condition=detector.condition))
         archives.append((specs[-1], contents, detector.thinned(first)))
     detector.flatten_the_rest()
     for spec, contents, first in archives:
@@ -136,6 +153,7 @@ class Detector:
     chosen: Source | None
     encoding: str | None
     mark: str
+    condition: Condition | None
     familiar: Collection[str]
     flattened: dict[str, Source] = field(default_factory=dict)  # by root tag
     waiting: dict[str, list[InputSpec]] = field(default_factory=dict)  # for `flatten_the_rest`, by root tag
@@ -151,7 +169,11 @@ class Detector:
         if (not profile or profile.xml_layout) and not head.root and not head.is_prolog:
             raise BibmillError(f"{input.name} is not XML.") if profile else unknown_file(input.name, head.data)
         profile, length = profile or self.flattened.get(head.root), len(head.data)
-        spec = InputSpec(input, number, profile or PROFILES[0], encoding, recode, length < HEAD, self.mark, length)
+        spec = InputSpec(
+            input, number, profile or PROFILES[0], encoding, recode, length < HEAD, self.mark, length, self.condition
+        )
+        if self.condition and (not profile or profile.kind not in BIBLIOGRAPHIC_KINDS):
+            raise UsageError(f"--years and --keep choose among publications, and {input.name} would be flattened.")
         if not profile:
             self.waiting.setdefault(head.root, []).append(spec)
         return spec

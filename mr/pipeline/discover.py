@@ -1,4 +1,4 @@
-"""From what the user typed to input files: paths, folders, globs, zip archives and hdfs:// addresses."""
+"""From what the user typed to input files: paths, folders, globs, zip archives and hdfs:// or s3:// addresses."""
 
 import glob
 import os
@@ -53,11 +53,13 @@ def saved(address: str, folder: Path, enough: int | None = None) -> Input:
 
 def _matches(address: str) -> list[str]:
     if "://" in address:
-        if not address.startswith("hdfs://"):
+        if not address.startswith(("hdfs://", "s3://")):
             scheme = address.partition("://")[0]  # the rest may hold a password
             raise BibmillError(f"An input cannot be a {scheme}:// address here. Download it; a database goes in --db.")
-        hdfs, path = filesystem(address)
-        matches = [_sibling(address, match) for match in hdfs.glob(path)]
+        remote, path = filesystem(address)
+        start = re.sub(r"^(hdfs://[^/]*|s3://).*", r"\1", address)
+        with Input(address, address).reading():
+            matches = [start + match for match in remote.glob(path)]
     else:
         path = os.path.expanduser(address)  # noqa: PTH111, since Path would drop a trailing slash and `./`
         matches = [path] if Path(path).exists() else glob.glob(path, recursive=True)  # noqa: PTH207
@@ -106,7 +108,3 @@ def _chosen(container: str, files: dict[str, Input], say: Say) -> list[Input]:
 def _natural(name: str) -> list:
     """`update-9` comes before `update-10`."""
     return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"([0-9]{1,30})", name))]
-
-
-def _sibling(address: str, path: str) -> str:
-    return re.sub(r"^(hdfs://[^/]*).*", lambda host: host[1] + path, address)
