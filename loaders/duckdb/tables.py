@@ -11,6 +11,11 @@ from loaders.target import Readable, Rows, Tables, Target
 from mr.model.relation import Relation
 from mr.model.tables import Column, Kind, Table
 
+_GROUPS_AND_BLOCKS = """
+SELECT (SELECT count(DISTINCT row_group_id) FROM pragma_storage_info(?)), used_blocks
+FROM pragma_database_size() WHERE database_name = current_database()
+"""
+
 
 class DuckDBTables(Tables):
     row_number = Column("rowid", Kind.BIGINT)
@@ -18,12 +23,20 @@ class DuckDBTables(Tables):
     def __init__(self, cursor: duckdb.DuckDBPyConnection, owner: Target) -> None:
         self._cursor, self._name, self._quote = cursor, owner.name, owner.quote
         self._thinned: dict[str, Table] = {}
+        self._filled: set[str] = set()
 
-    def are_hollow(self) -> bool:
-        """Whether a table that just lost rows is a quarter deleted ones, which `estimated_size` still counts."""
+    def need_compacting(self) -> bool:
+        """Whether a table that just lost rows is a quarter deleted ones, which `estimated_size` still counts, or small
+        row groups take an eighth of the file: a merge adds one to each table that it fills, in a block of its own."""
         sizes = self._cursor.execute("SELECT table_name, estimated_size FROM duckdb_tables()").fetchall()
         slots = {self._quote(name): size for name, size in sizes}
-        return any(self.count(table) < 0.75 * slots.get(name, 0) for name, table in self._thinned.items())
+        if any(self.count(table) < 0.75 * slots.get(name, 0) for name, table in self._thinned.items()):
+            return True
+        if not self._filled:
+            return False
+        smallest = min(self._filled, key=lambda name: slots.get(name, 0))  # which is quick to inspect
+        [(groups, blocks)] = self._cursor.execute(_GROUPS_AND_BLOCKS, [smallest]).fetchall()
+        return 8 * (groups + 1) * len(self._filled) > blocks
 
     def read(self, table: Table, keys: pa.Table | None = None) -> Iterator[pa.RecordBatch]:
         columns = ", ".join(map(self._quote, table.names))
@@ -38,6 +51,7 @@ class DuckDBTables(Tables):
     def fill(self, table: Table, rows: Rows) -> None:
         batches = iter(rows)
         if (first := next(batches, None)) is not None:  # whose text columns may be dictionaries
+            self._filled.add(self._name(table.name))
             relation = Relation(first.schema, itertools.chain([first], batches))
             relation.feed(self._cursor, f"INSERT INTO {self._name(table.name)} BY NAME")
 

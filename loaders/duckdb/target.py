@@ -1,5 +1,6 @@
 """DuckDB as a target. New tables go to a private file that then takes the database's place; a merge works in place."""
 
+import itertools
 import os
 import shutil
 from collections.abc import Callable, Collection, Iterator
@@ -10,6 +11,7 @@ import duckdb
 import filelock
 
 from loaders import target
+from loaders.duckdb.columns import column_type
 from loaders.duckdb.connection import EXISTING_SQL, Access, Busy, attach, session, signature
 from loaders.duckdb.dialect import DIALECT
 from loaders.duckdb.names import check_name
@@ -18,7 +20,7 @@ from loaders.errors import writing
 from loaders.target import NotWritable, Rows, Tables, Target, concurrently, outdated_views
 from mr.cores import cores
 from mr.errors import BibmillError
-from mr.model.tables import PUBLICATIONS, Column, Kind, Table
+from mr.model.tables import PUBLICATIONS, Table
 
 # Rows need keep no order, so each thread writes its row groups out as they fill.
 _SETTINGS = {
@@ -27,16 +29,9 @@ _SETTINGS = {
     "preserve_insertion_order": "false",
     "write_buffer_row_group_count": "1",
 }
-_TYPES = dict.fromkeys((Kind.ID, Kind.WORD, Kind.TEXT), "VARCHAR")  # the other kinds have the names of their types
-# A named compression spares DuckDB trying them all, which takes a quarter of the time of writing.
-_COMPRESSIONS = {Kind.ID: "dictionary", Kind.WORD: "dictionary", Kind.TEXT: "fsst"} | dict.fromkeys(
-    (Kind.INTEGER, Kind.BIGINT, Kind.DATE), "bitpacking"
-)
-# Many queries, and every merge, read these whole; unpacking them would add half to that.
-_SCANNED = {("author_year", "author"), ("authorships", "name"), ("person_names", "name")}
-# Packing these takes a twentieth of the time of writing, and saves little.
-_SHORT = {("publications", "id"), ("publications", "pages"), ("persons", "id"), ("persons", "name")}
-_SHORT |= {("person_names", "person_id"), ("authorships", "orcid")}
+# Each table with rows takes a block at least. DuckDB 1.0 opens only files with the usual size, and 1.1 any.
+_BLOCK, _SMALL_BLOCK = 256 << 10, 16 << 10
+_MANY_TABLES = 100
 _IS_OLD_STORAGE = "SELECT tags.storage_version = 'v1.0.0+' FROM duckdb_databases() WHERE database_name = 'bibmill'"
 _OF_TABLES = "database_name = 'bibmill' AND schema_name = 'main' AND list_contains($1, table_name)"
 _ATTACHMENTS = f"""
@@ -100,7 +95,7 @@ class DuckDBTarget(Target):
     def rebuild(self, tables: dict[Table, Rows], drop: Collection[str]) -> Iterator[Tables]:
         names = [table.name for table in tables]
         indexes = self._ask(f"SELECT sql FROM duckdb_indexes() WHERE {_OF_TABLES}", [self.prefix + n for n in names])
-        with self._private_copy() as engine:
+        with self._private_copy(_SMALL_BLOCK if len(tables) > _MANY_TABLES else _BLOCK) as engine:
             for view in outdated_views([*names, *drop]):
                 engine.execute(f"DROP VIEW IF EXISTS {self.name(view)}")
             for name in (*names, *drop):
@@ -109,12 +104,17 @@ class DuckDBTarget(Target):
             # One checkpoint at the end, which leaves each thread's last, short row group as it is.
             engine.execute("SET checkpoint_threshold = '1TB'; SET max_vacuum_tasks = 0")
             [(is_old_storage,)] = engine.execute(_IS_OLD_STORAGE).fetchall()
-            cursors = {table: session(engine) for table in tables}
 
             def build(table: Table, rows: Rows) -> None:
-                columns = ", ".join(f"{self.quote(c.name)} {_type(table, c, is_old_storage)}" for c in table.columns)
-                cursors[table].execute(f"CREATE TABLE {self.name(table.name)} ({columns})")
-                DuckDBTables(cursors[table], self).fill(table, rows)
+                batches = iter(rows)
+                first = list(itertools.islice(batches, 1))
+                columns = ", ".join(
+                    f"{self.quote(c.name)} {column_type(table, c, first if is_old_storage else None)}"
+                    for c in table.columns
+                )
+                with session(engine) as cursor:
+                    cursor.execute(f"CREATE TABLE {self.name(table.name)} ({columns})")
+                    DuckDBTables(cursor, self).fill(table, itertools.chain(first, batches))
 
             concurrently(build, tables, cores(2))
             yield DuckDBTables(engine, self)
@@ -135,7 +135,7 @@ class DuckDBTarget(Target):
                 engine = stack.enter_context(self._private_copy())
             tables = DuckDBTables(engine.begin(), self)
             yield tables
-            if not tables.are_hollow():  # compacting would take longer than a small merge itself, and gain little
+            if not tables.need_compacting():  # it would take longer than a small merge itself, and gain little
                 engine.execute("SET max_vacuum_tasks = 0")
             engine.commit()
 
@@ -161,8 +161,8 @@ class DuckDBTarget(Target):
                 path.unlink()
             lock.release()
 
-    def _attach(self, path: Path, access: Access, patience: float = 0) -> duckdb.DuckDBPyConnection:
-        return attach(path, access, patience, temp_directory=str(self.scratch / "target"), **_SETTINGS)
+    def _attach(self, path: Path, access: Access, patience: float = 0, **settings: str) -> duckdb.DuckDBPyConnection:
+        return attach(path, access, patience, temp_directory=str(self.scratch / "target"), **_SETTINGS, **settings)
 
     def _ask(self, sql: str, *parameters: object) -> list[tuple]:
         self._hold()
@@ -184,8 +184,9 @@ class DuckDBTarget(Target):
         self._reader = None
 
     @contextmanager
-    def _private_copy(self) -> Iterator[duckdb.DuckDBPyConnection]:
-        """A copy of the database, the user's own tables included, that takes its place if all goes well."""
+    def _private_copy(self, block_size: int = _BLOCK) -> Iterator[duckdb.DuckDBPyConnection]:
+        """A copy of the database, the user's own tables included, that takes its place if all goes well.
+        `block_size` holds only for a new database."""
         copy = self.scratch / "new.duckdb"
         wal = Path(f"{copy}.wal")
         before = signature(self._path)
@@ -194,7 +195,7 @@ class DuckDBTarget(Target):
                 self._let_go()  # closing any handle of a file drops all of a process's POSIX locks on it
                 shutil.copyfile(self._path, copy)
                 self._hold()
-            with self._attach(copy, "write") as engine:
+            with self._attach(copy, "write", default_block_size=str(block_size)) as engine:
                 yield engine
                 engine.execute("CHECKPOINT")
             if signature(self._path) != before or (before and signature(self._wal)):
@@ -220,12 +221,3 @@ class DuckDBTarget(Target):
             self.say(f"{self} becomes your file: only root can give a new file to its former owner or another's group.")
         shutil.copystat(self._path, copy)
         copy.touch()
-
-
-def _type(table: Table, column: Column, is_old_storage: bool) -> str:
-    """bibmill makes files that every DuckDB since 1.0 opens. A user's newer one has other compressions."""
-    never_repeats = column.kind == Kind.ID and column.name in ("id", "_id")
-    compression = _COMPRESSIONS.get(Kind.TEXT if never_repeats else column.kind) if is_old_storage else None
-    if (table.name, column.name) in _SCANNED | _SHORT:
-        compression = "uncompressed"
-    return _TYPES.get(column.kind, column.kind.name) + (f" USING COMPRESSION {compression}" if compression else "")

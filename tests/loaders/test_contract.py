@@ -8,6 +8,7 @@ import pyarrow as pa
 import pytest
 
 import loaders
+from loaders.catalog.tables import FORMAT
 from loaders.views import VIEWS
 from mr.errors import BibmillError
 from mr.model.tables import BIBLIOGRAPHIC, PUBLICATIONS, Column, Kind, Table
@@ -89,18 +90,18 @@ def test_the_views(db):
         Person("h/3", ("Bea", "B.")),
     ]
     papers = [Paper("a", authors=("A. Lee", "B.", "Bo")), Paper("b", "pubmed", "Big", team), Paper("c", authors=())]
-    load(db, [*persons, *papers, Paper("d", "file", "Alone", ("A. Lee",), None)])
-    assert sorted(ask(db, "SELECT * FROM credits WHERE publication_id <> 'b'")) == [
+    load(db, [*persons, *papers, Paper("d", "file", "Alone", ("Di Moor",), None)])
+    assert ask(db, "SELECT author, person_id IS NULL FROM credits WHERE publication_id = 'd'")[0] == ("Di Moor", False)
+    assert sorted(ask(db, "SELECT * FROM credits WHERE publication_id = 'a'")) == [
         ("a", 1, "Ann Lee", "h/1"),
         ("a", 2, "B.", None),
         ("a", 3, "Bo", "h/2"),
-        ("d", 1, "A. Lee", None),
     ]
     assert set(ask(db, "SELECT * FROM documents")) == {
         ("article", "A. Lee|B.|Bo", "A Title", 2020),
         ("article", "|".join(team), "Big", 2020),
         ("article", None, "A Title", 2020),
-        ("article", "A. Lee", "Alone", None),
+        ("article", "Di Moor", "Alone", None),
     }
     assert ask(db, "SELECT doc_title FROM documents WHERE doc_authors LIKE ?", "%|Bo") == [("A Title",)]
 
@@ -167,20 +168,19 @@ def test_tables_of_any_kind_come_and_go_beside_the_others(db):
     assert ask(db, "SELECT id FROM publications") == [("b",)]
 
 
-def test_rejects_and_loads_last_as_long_as_their_source(db):
+def test_loads_last_as_long_as_their_records_and_rejects_until_the_input_is_read_again(db):
     load(db, [Paper("a"), Reject("dblp.xml", 1)])
     load(db, [Paper("b", "file"), Reject("file.xml", 2)])
     load(db, [Paper("c", "file"), Reject("file.xml", 3)])
     load(db, [Paper("d"), Reject("dblp.xml", 4)], "replace")
     assert sorted(row[:2] for row in content(db, names=["rejects"])["rejects"]) == [
         ("dblp.xml", 4),
-        ("file.xml", 2),
         ("file.xml", 3),
     ]
     assert ask(db, "SELECT number, source, format_version FROM loads ORDER BY number") == [
-        (2, "file", 1),
-        (3, "file", 1),
-        (4, "dblp", 1),
+        (2, "file", FORMAT),
+        (3, "file", FORMAT),
+        (4, "dblp", FORMAT),
     ]
 
 

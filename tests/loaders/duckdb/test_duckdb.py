@@ -12,7 +12,9 @@ import pytest
 import loaders
 from loaders.target import NotWritable
 from mr.errors import BibmillError, UsageError
-from tests.loaders.records import Paper, as_user, ask, load
+from mr.model.tables import Column, Kind, Table
+from tests.loaders.records import Paper, Person, as_user, ask, load
+from tests.loaders.test_contract import batches
 
 
 def test_the_default_and_the_environment(tmp_path, monkeypatch):
@@ -138,3 +140,19 @@ def test_who_may_not_write_is_told_so(locked):
                 pass
         finally:
             os.setresuid(user, user, user)
+
+
+def test_small_merges_do_not_pile_up(duckdb_db):
+    load(duckdb_db, [Paper("a"), Person("h/1", ("Ann",))])
+    fresh = Path(duckdb_db).stat().st_size
+    for number in range(6):
+        load(duckdb_db, [Paper(str(number))], "merge")
+        assert Path(duckdb_db).stat().st_size <= 2 * fresh
+
+
+def test_many_small_tables_make_a_small_file(duckdb_db):
+    tables = [Table(f"t{number}", "", (Column("n", Kind.INTEGER),)) for number in range(120)]
+    with loaders.open_target(duckdb_db) as target, target.rebuild({t: batches(t, [(1,), (5,)]) for t in tables}, ()):
+        pass
+    assert Path(duckdb_db).stat().st_size < 30_000 * len(tables)
+    assert ask(duckdb_db, "SELECT sum(n) FROM t119") == [(6,)]
