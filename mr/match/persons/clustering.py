@@ -1,8 +1,11 @@
 """Groups the mentions of each partition of names, by the surest evidence first."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pyarrow as pa
 
+from mr.cores import cores
 from mr.match.persons.decisions import decisions_on
 from mr.match.persons.groups import Groups, claim, sharing
 from mr.match.persons.links import REASONS, Clustered, cluster_rows
@@ -26,8 +29,9 @@ def cluster(mentions: pa.Table, decisions: pa.Table) -> tuple[pa.Table, pa.Table
     starts = np.flatnonzero(starts_group(keys[order]))
     mentions = mentions.combine_chunks()
     pieces = np.split(order, starts[starts_group(starts // _AT_ONCE)][1:])
-    found = [cluster_rows(_Clustering(mentions.take(arrow(rows)), decisions).run()) for rows in pieces]
-    members, clusters = map(pa.concat_tables, zip(*found, strict=True))
+    with ThreadPoolExecutor(cores(4)) as pool:
+        found = pool.map(lambda rows: cluster_rows(_Clustering(mentions.take(arrow(rows)), decisions).run()), pieces)
+        members, clusters = map(pa.concat_tables, zip(*found, strict=True))
     return members, clusters
 
 

@@ -24,6 +24,7 @@ _HEADING = "# Level, 1 if most bearers are Asian, names. From the US Census Bure
 
 def without_umlauts(words: pa.Array) -> pa.Array:
     """`mueller` as `muller`, which is how `Müller` reads without its accent. The `ue` of `xue` stays."""
+    words = pc.replace_substring_regex(words, r"\bl(?:v|yu)$", "lu")  # pinyin's ways to write `Lü`
     return pc.replace_substring_regex(words, "([aou])e([b-df-hj-np-tv-z])", r"\1\2")
 
 

@@ -1,7 +1,7 @@
 """Joins clusters across partitions into persons, and gives each person an id and a label."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -9,15 +9,15 @@ import pyarrow.compute as pc
 from rapidfuzz.distance import OSA
 
 from mr.match.persons.frequency import without_umlauts
-from mr.match.persons.groups import Groups, claim, pairs_within, runs
+from mr.match.persons.groups import Groups, claim, components, pairs_within, runs
 from mr.match.persons.names import LABEL_NUMBER, is_numbered, unnumbered
 from mr.match.persons.schema import IDENTITY
 from mr.match.persons.text import column, hashes, schemes, unaccented
-from mr.model.arrays import Index, arrow, counted_within, cut, flags, starts_group
+from mr.model.arrays import Index, arrow, counted_within, cut, flags, is_among, starts_group
 
 
 def identify(clusters: pa.Table, dblp: pa.Table, decisions: pa.Table) -> pa.Table:
-    """A row of `IDENTITY` per cluster. The rows of `clusters` already carry the `decisions`, as links."""
+    """A row of `IDENTITY` per cluster, in rising order. `clusters` already has the `decisions`, as links."""
     if not clusters:
         return IDENTITY.empty_table()
     rows = _Rows(clusters)
@@ -32,6 +32,37 @@ def identify(clusters: pa.Table, dblp: pa.Table, decisions: pa.Table) -> pa.Tabl
         their.is_valid(), column(dblp, "person_id").take(their), _ids(rows, person).take(arrow(person))
     )
     return pa.table([arrow(rows.ids), person_id, author], schema=IDENTITY)
+
+
+def identify_each(
+    partitions: Callable[[], Iterable[pa.Table]], dblp: pa.Table, decisions: pa.Table
+) -> Iterator[pa.Table]:
+    """`identify` for more clusters than fit in memory: a table for each of `partitions()`, which is read three times.
+
+    A cluster's rows are all in one partition. Only the few that links tie to another partition are held together.
+    """
+    links = np.concatenate([np.empty(0, np.int64), *(_rising(rows["link"].to_numpy()) for rows in partitions())])
+    links.sort()
+    shared = links[~starts_group(links)]
+    del links
+    tied = [rows.filter(arrow(_tied_to(rows, shared))) for rows in partitions()]
+    across = identify(pa.concat_tables(tied), dblp, decisions) if tied else IDENTITY.empty_table()
+    ids = across["cluster"].to_numpy()
+    for rows, own in zip(partitions(), [_rising(rows["cluster"].to_numpy()) for rows in tied], strict=True):
+        rest = rows.filter(arrow(~is_among(rows["cluster"].to_numpy(), own)))
+        yield pa.concat_tables([identify(rest, dblp, decisions), across.take(arrow(ids.searchsorted(own)))])
+
+
+def _rising(numbers: np.ndarray) -> np.ndarray:
+    numbers = np.sort(numbers)
+    return numbers[starts_group(numbers)]
+
+
+def _tied_to(rows: pa.Table, links: np.ndarray) -> np.ndarray:
+    """Which rows are of clusters that can be reached from some of the rising `links`."""
+    cluster, link = (np.unique(rows[name].to_numpy(), return_inverse=True)[1] for name in ("cluster", "link"))
+    component = components(cluster, link + len(rows), 2 * len(rows))[cluster]
+    return np.bincount(component, is_among(rows["link"].to_numpy(), links))[component] > 0
 
 
 class _Rows:
@@ -127,7 +158,7 @@ def _each_pair(test: Callable[[list[str], list[str]], bool], rows: _Rows, a: Ind
 
 def _are_alike(one: list[str], other: list[str]) -> bool:
     """Whether two names may be one that is misspelt, cut short, turned round or in another script."""
-    if one[0].isascii() != other[0].isascii() or OSA.distance("".join(one), "".join(other)) <= len("".join(one)) // 8:
+    if one[0].isascii() != other[0].isascii() or OSA.distance("".join(one), "".join(other)) <= len("".join(one)) // 4:
         return True
     few, many = sorted((one, other), key=lambda words: (len(words), words))
     whole = [word for word in few if len(word) > 1 and any(_is_same_word(word, each) for each in many)]

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from mr.match.persons.decisions import Decisions
 from mr.match.persons.evidence import Evidence
 from mr.match.persons.groups import runs
-from mr.match.persons.names import name_links
+from mr.match.persons.names import name_links, other_spellings
 from mr.match.persons.schema import MEMBER, NAME_PARTS
 from mr.match.persons.similarity import DOUBT, RARE, Pairs, name_level
 from mr.match.persons.text import column, hashes, mixed
@@ -89,9 +89,9 @@ def cluster_rows(found: Clustered) -> tuple[pa.Table, pa.Table]:
             score=arrow(score, nearest != 0),
         )
     ]
-    chosen = chosen[mentions["other_family"].to_numpy()[chosen] != 0]
-    for variants in _variants(names.take(arrow(chosen))):
-        tables.append(rows("variant", chosen, name_links(variants)))
+    compound, given_level = (mentions[name].to_numpy()[chosen] for name in ("other_family", "given_level"))
+    for places, spellings in other_spellings(names.take(arrow(chosen)), compound != 0, given_level):
+        tables.append(rows("variant", chosen[places], name_links(spellings)))
     chosen, counts = each(np.flatnonzero(dblp), found.name)
     tables.append(rows("dblp", chosen, name_links(names.take(arrow(chosen))), counts))
     for identifiers in (
@@ -116,14 +116,6 @@ def cluster_rows(found: Clustered) -> tuple[pa.Table, pa.Table]:
         here = wanted & (ends >= 0)
         tables.append(rows(kind, ends[here], link[here]))
     return members, pa.concat_tables(tables)
-
-
-def _variants(names: pa.Array) -> list[pa.Array]:
-    """`Ana García López` may also be `Ana García` or `A. García`."""
-    return [
-        pc.replace_substring_regex(names, r"[ -][^ -]+$", ""),
-        pc.replace_substring_regex(names, r"^(.).*[ .]([^ -]+)[ -][^ -]+$", r"\1 \2"),
-    ]
 
 
 def _teams(found: Clustered) -> np.ndarray:

@@ -1,5 +1,7 @@
 """A mention is an authorship with all that its own record says about who it is."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -7,7 +9,7 @@ import pyarrow.compute as pc
 from mr.match.persons.evidence import coauthors, words
 from mr.match.persons.names import read_names
 from mr.match.persons.schema import MENTION
-from mr.match.persons.text import column, hashes, mixed
+from mr.match.persons.text import column, distinct, hashes, mixed
 from mr.model.arrays import Index, arrow, flags, starts_group
 from mr.model.batch import Records
 
@@ -20,25 +22,28 @@ def mentions(records: Records, works: pa.Table) -> pa.Table:
     ids = column(publications, "id")
     authors = authors.filter(pc.equal(authors["role"].cast(pa.string()), "author"))
     record = pc.index_in(column(authors, "publication_id"), ids).to_numpy()
-    position, name = column(authors, "position", pa.int32()).to_numpy(), column(authors, "name").fill_null("")
-    names = read_names(name, column(authors, "family"), column(authors, "given"))
-    affiliation = _affiliations(column(authors, "affiliation"), records.get("affiliations"), ids, record, position)
+    name = column(authors, "name").fill_null("")
+    with ThreadPoolExecutor(1) as pool:
+        subjects = pool.submit(_words, records, authors, record)
+        names = read_names(name, column(authors, "family"), column(authors, "given"))
+        team = coauthors(names, record, len(ids))
+    year = column(publications, "year", pa.int32()).fill_null(0).to_numpy().clip(0, 9999).astype(np.int16)
     work = hashes(column(works, "work").take(pc.index_in(ids, column(works, "id"))))
     columns = {
         "name_key": names.key,
         "publication_id": ids.take(arrow(record)),
-        "position": position,
+        "position": column(authors, "position", pa.int32()),
         "name": name,
         "orcid": _undisputed(column(authors, "orcid"), name, record),
         "author_id": column(authors, "author_id"),
         "dblp": flags(pc.equal(column(publications, "source"), "dblp"))[record],
         "work": work[record],
-        "year": column(publications, "year", pa.int32()).fill_null(0).to_numpy().clip(0, 9999).astype(np.int16)[record],
+        "year": year[record],
         "family_level": names.family_level,
         "given_level": names.given_level,
         **names.parts,
-        "coauthors": coauthors(names, record, len(ids)),
-        "words": words(record, column(publications, "title"), column(publications, "venue"), affiliation),
+        "coauthors": team,
+        "words": subjects.result(),
     }
     return pa.table(columns, schema=MENTION)
 
@@ -54,31 +59,33 @@ def _undisputed(orcid: pa.Array, name: pa.Array, record: Index) -> pa.Array:
     return pc.if_else(arrow(wrong), pa.scalar(None, pa.string()), orcid)
 
 
-def _affiliations(own: pa.Array, listed: pa.Table | None, ids: pa.Array, record: Index, position: Index) -> pa.Array:
-    """An author's own; else the first of the record, which is all that many sources give."""
-    known = np.flatnonzero(flags(own.is_valid()))
-    owners, positions, texts = record[known], position[known], own.take(arrow(known))
-    rows = np.full(len(own), -1)
-    rows[known] = np.arange(len(known))
-    if listed and len(known) < len(own):
-        listed = listed.filter(listed["institution"].is_valid())
-        lacking = np.bincount(record[rows < 0], minlength=len(ids)) > 0
-        lacking[owners] = False
-        of = pc.index_in(column(listed, "publication_id"), ids).to_numpy()
-        listed = listed.filter(arrow(lacking[of])).append_column("record", arrow(of[lacking[of]]))
-        listed = listed.set_column(
-            listed.schema.get_field_index("institution"), "institution", column(listed, "institution")
-        )
-        listed = (
-            listed.sort_by("institution")
-            .group_by(["record"], use_threads=False)
-            .aggregate([("institution", "distinct")])
-        )
-        owners = np.append(owners, listed["record"].to_numpy())
-        positions = np.append(positions, np.zeros(len(listed), np.int32))
-        texts = pa.concat_arrays([texts, pc.binary_join(listed["institution_distinct"].combine_chunks(), "; ")])
-    firsts = np.full(len(ids), -1)
-    order = positions.argsort()[::-1]
-    firsts[owners[order]] = order
-    rows = np.where(rows < 0, firsts[record], rows)
-    return texts.take(arrow(rows, valid=rows >= 0))
+def _words(records: Records, authors: pa.Table, record: Index) -> pa.Array:
+    publications = records["publications"]
+    affiliation = _own_or_first(column(authors, "affiliation"), record, authors["position"].to_numpy())
+    if affiliation.null_count and (listed := records.get("affiliations")):
+        wanted = column(publications, "id").take(arrow(record)).filter(affiliation.is_null())
+        affiliation = pc.replace_with_mask(affiliation, affiliation.is_null(), _institutions(listed, wanted))
+    return words(record, column(publications, "title"), column(publications, "venue"), affiliation)
+
+
+def _own_or_first(affiliation: pa.Array, record: Index, position: Index) -> pa.Array:
+    """An author's own affiliation; else the record's first, which is all that many sources give."""
+    has_own = flags(affiliation.is_valid())
+    known = np.flatnonzero(has_own)
+    known = known[position[known].argsort()[::-1]]
+    first = np.full(record.max(initial=0) + 1, -1)
+    first[record[known]] = known
+    rows = np.where(has_own, np.arange(len(record)), first[record])
+    return affiliation.take(arrow(rows, valid=rows >= 0))
+
+
+def _institutions(listed: pa.Table, ids: pa.Array) -> pa.Array:
+    """All institutions of each of some records, for sources that do not say whose they are."""
+    rows = pa.table({name: column(listed, name) for name in ("publication_id", "institution")}).drop_null()
+    rows = rows.filter(pc.is_in(rows["publication_id"], ids)).sort_by(
+        [("publication_id", "ascending"), ("institution", "ascending")]
+    )
+    owners, owner = distinct(column(rows, "publication_id"))
+    offsets = owner.searchsorted(np.arange(len(owners) + 1)).astype(np.int32)
+    joined = pc.binary_join(pa.ListArray.from_arrays(arrow(offsets), column(rows, "institution")), "; ")
+    return joined.take(pc.index_in(ids, owners))

@@ -111,7 +111,8 @@ def read_names(name: pa.Array, family: pa.Array, given: pa.Array) -> Names:
     )
     whole_rows = np.flatnonzero(is_organisation | ~names.is_person)
     bare = pc.replace_substring_regex(name.take(arrow(whole_rows)), "^(?i:the) ", "")
-    names.key[whole_rows] = name_links(bare)
+    link = name_links(bare)
+    names.key[whole_rows] = np.where(link != 0, link, hashes(bare))
     is_unspaced = flags(pc.match_substring_regex(bare, _UNSPACED)) & ~is_organisation[whole_rows]
     length = pc.utf8_length(pc.replace_substring(bare, " ", "")).fill_null(0).to_numpy()
     names.family_level[whole_rows] = np.select(
@@ -123,6 +124,20 @@ def read_names(name: pa.Array, family: pa.Array, given: pa.Array) -> Names:
         values[whole_rows] = 0
     names.is_person[whole_rows] = is_unspaced
     return names
+
+
+def other_spellings(names: pa.Array, compound: np.ndarray, given_level: np.ndarray) -> list[tuple[Index, pa.Array]]:
+    """Spellings in other partitions that the bearers of some names may also use, each with the name's place.
+
+    `Ana García López` may be `Ana García` or `A. García`, and `Zhang Wei` is more likely `Wei Zhang`.
+    """
+    rows = np.flatnonzero(compound)
+    patterns = {r"[ -][^ -]+$": "", r"^(.).*[ .]([^ -]+)[ -][^ -]+$": r"\1 \2"}
+    found = [(rows, pc.replace_substring_regex(names.take(arrow(rows)), *rule)) for rule in patterns.items()]
+    rows = np.flatnonzero(given_level == _SYLLABLE)
+    words = pc.extract_regex(pc.utf8_lower(names.take(arrow(rows))), r"^(?P<first>\w+) (?P<last>\w+)$").flatten()
+    rows = rows[family_levels(words[0])[0] > family_levels(words[1])[0]]
+    return [*found, (rows, pc.replace_substring_regex(names.take(arrow(rows)), r"(.*) (.*)", r"\2 \1"))]
 
 
 class _Vocabulary:
@@ -176,13 +191,13 @@ class _Reader:
         self.is_person = (last > first) & ~self.unspaced
         first, last = (np.where(self.is_person, places, none) for places in (first, last))
 
-        # `Ramesh R` and `Zhang Xiaoming` have the family name first.
+        # `Vell AM` and `Zhang Xiaoming` have the family name first.
         turned = (last - first == 1) & (known.length[codes[first]] > 1)
         chinese = turned & known.asian[codes[first]] & known.syllable[codes[first]] & (known.level[codes[first]] > 57)
         chinese &= known.level[codes[last]] == UNLISTED
         chinese[chinese] = known.second_syllable(codes[last[chinese]]) != 0
-        is_letter = (known.length[codes[last]] == 1) & known.capitals[codes[last]]
-        turned = chinese | turned & is_letter
+        short = np.where(self.all_capitals | (known.level[codes[last]] > 50), 1, 3)
+        turned = chinese | turned & known.capitals[codes[last]] & (known.length[codes[last]] <= short)
         self.family, self.first = codes[np.where(turned, first, last)], codes[np.where(turned, last, first)]
         self.dotted = np.append(words.data[words.ends] == ord("."), False)[np.where(turned, last, first)]
 
