@@ -62,11 +62,13 @@ class Names(NamedTuple):
 def name_links(names: pa.Array | pa.ChunkedArray) -> np.ndarray:
     """One number for all spellings that differ only in case, accents, spaces, punctuation or a namesake's number."""
     names = names.cast(pa.string())
-    return hashes(letters(names.combine_chunks() if isinstance(names, pa.ChunkedArray) else names))
+    names = unnumbered(names.combine_chunks() if isinstance(names, pa.ChunkedArray) else names)
+    letters = _letters(names)
+    return hashes(pc.if_else(pc.equal(letters, ""), names, letters))
 
 
-def letters(names: pa.Array) -> pa.Array:
-    words = words_of(pc.utf8_lower(unaccented(unnumbered(names))))
+def _letters(names: pa.Array) -> pa.Array:
+    words = words_of(pc.utf8_lower(unaccented(names)))
     offsets = words.owners.searchsorted(np.arange(len(names) + 1)).astype(np.int32)
     lists = pa.ListArray.from_arrays(arrow(offsets), spans(words.data, words.starts, words.ends))
     return without_umlauts(pc.binary_join(lists, ""))
@@ -99,11 +101,8 @@ def read_names(name: pa.Array, family: pa.Array, given: pa.Array) -> Names:
         pc.replace_with_mask(name, several, pc.binary_join_element_wise(given.filter(several), whole, " "))
     )
     found = _Reader(texts).names()
-    names = Names(
-        *(values[rows] for values in found[:3]),
-        {part: values[rows] for part, values in found.parts.items()},
-        found.is_person[rows],
-    )
+    parts = {part: values[rows] for part, values in found.parts.items()}
+    names = Names(found.key[rows], found.family_level[rows], found.given_level[rows], parts, found.is_person[rows])
     # An organisation is its whole name. So is a person of one word, or in a script without spaces.
     is_organisation = flags(given.is_null())
     is_organisation &= flags(pc.match_substring(family, " ")) | matching(
@@ -111,8 +110,7 @@ def read_names(name: pa.Array, family: pa.Array, given: pa.Array) -> Names:
     )
     whole_rows = np.flatnonzero(is_organisation | ~names.is_person)
     bare = pc.replace_substring_regex(name.take(arrow(whole_rows)), "^(?i:the) ", "")
-    link = name_links(bare)
-    names.key[whole_rows] = np.where(link != 0, link, hashes(bare))
+    names.key[whole_rows] = name_links(bare)
     is_unspaced = flags(pc.match_substring_regex(bare, _UNSPACED)) & ~is_organisation[whole_rows]
     length = pc.utf8_length(pc.replace_substring(bare, " ", "")).fill_null(0).to_numpy()
     names.family_level[whole_rows] = np.select(
