@@ -145,7 +145,9 @@ def check_series(db, fresh, seed, monkeypatch, steps):
     if model.records:
         load(fresh, list(model.records.values()))
     final = content(db)
-    assert final == content(fresh)
+    expected = content(fresh)
+    for name in final:
+        assert (name, final[name] - expected[name]) == (name, expected[name] - final[name])
     assert set(ask(db, "SELECT record_id, input FROM record_inputs")) == model.traces()
     years = {row[0]: row[5] for row in final["works"]}
     credited = Counter((author, years[id]) for id, author in {(row[0], row[2]) for row in final["credits"]})
