@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     from bibmill.loading.summary import Summary
     from bibmill.progress import Progress
     from bibmill.queries import connect
+    from bibmill.removal import remove
     from bibmill.streaming import records
 
-__all__ = ["BibmillError", "Progress", "Summary", "connect", "harvest", "inspect", "load", "records"]
+__all__ = ["BibmillError", "Progress", "Summary", "connect", "harvest", "inspect", "load", "records", "remove"]
 
 # Imported when first used, so that the command line starts at once.
 _HOMES = {
@@ -28,6 +29,7 @@ _HOMES = {
     "inspect": "inspection",
     "load": "loading.load",
     "records": "streaming",
+    "remove": "removal",
 }
 
 

@@ -4,10 +4,11 @@ import atexit
 import gc
 import os
 import sys
+from typing import Annotated
 
 import typer
 
-from bibmill.commands import author, export, harvest, inspect, load, report, search, sql, top
+from bibmill.commands import author, export, harvest, info, inspect, load, remove, report, search, sql, top
 from mr.errors import BibmillError, UsageError, printable
 
 app = typer.Typer(
@@ -17,8 +18,25 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich's help takes longer to import than all the rest
     pretty_exceptions_enable=False,
 )
-for module in (load, inspect, harvest, sql, search, author, top, report, export):
+for module in (load, inspect, harvest, info, remove, sql, search, author, top, report, export):
     app.add_typer(module.app)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"bibmill {version('bibmill')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

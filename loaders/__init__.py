@@ -1,14 +1,17 @@
 """From a job's output to DuckDB, MySQL or MariaDB: `open_target`, `pending` and `store` to write, `connect` to read."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from loaders.address import Address, locate
+from loaders.catalog.tables import FORMAT
 from loaders.opening import database_at, locked_target
-from loaders.target import Database, Target
+from loaders.target import Database, NotWritable, Target
+from mr.errors import printable
 
 if TYPE_CHECKING:
     from loaders.catalog.pending import Mode, pending
@@ -55,9 +58,18 @@ def open_target(
 
 
 def connect(db: str | os.PathLike | None, prefix: str = "") -> Database:
-    """A database to read."""
-    database = database_at(db, prefix)
+    """A database to read. One of an older format is upgraded first, which is said on stderr."""
     with ExitStack() as on_error:
-        on_error.enter_context(database).tables()  # a missing database and a newer format show here, not later
+        database = on_error.enter_context(database_at(db, prefix))
+        if (version := database.format()) < FORMAT:  # a missing database and a newer format show here, not later
+            database.close()
+            try:
+                with open_target(db, prefix, lambda notice: print(printable(notice), file=sys.stderr)):
+                    pass
+            except NotWritable as error:
+                raise NotWritable(
+                    f"{database} has format {version}, and must be upgraded to {FORMAT} before it can be read. "
+                    f"Whoever may write to it can do that with `bibmill info`. {error}"
+                ) from error
         on_error.pop_all()
     return database

@@ -226,7 +226,8 @@ class _Change:
             combined.carry_over(self.target.stored)
         else:
             output = Incoming(self.output, self.change, folder)
-        is_matched = not sources - {DBLP} or (DUPLICATES in output.tables and not self.decisions)
+        needed = DUPLICATES if sources - {DBLP} else AUTHOR_YEAR
+        is_matched = not sources or (needed in output.tables and not (self.decisions and needed is DUPLICATES))
         if not (is_fresh and is_matched):
             from mr.pipeline.matched import Matched  # the matchers take time to import, and dblp alone needs neither
 

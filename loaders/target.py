@@ -14,7 +14,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 
 import pyarrow as pa
 
-from loaders.catalog.tables import CATALOGUE, LOADS, PATHS, check_format
+from loaders.catalog.tables import CATALOGUE, FORMAT, LOADS, PATHS, checked_format, has_metadata
 from loaders.dialect import Dialect
 from loaders.views import VIEWS
 from mr.errors import BibmillError
@@ -199,13 +199,18 @@ class Database(_Named, ABC):
     def close(self) -> None:
         """Let go of the file or the server. A later query connects again."""
 
+    def format(self) -> int:
+        """The format version of the tables; the current one if there are none. Raises for a newer one."""
+        if not has_metadata(self.existing(), self.prefix):
+            return FORMAT
+        version = self.query(f"SELECT MAX(format_version) FROM {self.name(LOADS.name)}").read_all()
+        return checked_format(version[0][0].as_py(), self)
+
     def tables(self) -> list[str]:
         """The tables that bibmill made, without the prefix, the views and its own `bibmill_…` tables."""
         existing = {name.casefold() for name in self.existing()}
-        if not {(self.prefix + table.name).casefold() for table in (CATALOGUE, LOADS)} <= existing:
+        if not has_metadata(existing, self.prefix):
             return []
-        version = self.query(f"SELECT MAX(format_version) FROM {self.name(LOADS.name)}").read_all()
-        check_format(version[0][0].as_py(), self)
         names = self.query(f"SELECT name FROM {self.name(CATALOGUE.name)}").read_all()[0].to_pylist()
         return [
             name

@@ -13,6 +13,7 @@ from bibmill.loading.saved_pages import page_format
 from bibmill.loading.summary import Summary
 from bibmill.progress import Progress
 from loaders.flattened.load import stored_design
+from loaders.migrations import upgraded_job
 from mr import job
 from mr.errors import UsageError
 from mr.inputs.files import Input
@@ -53,10 +54,12 @@ def load(
         open_course(db, chosen, Progress() if progress is None else progress) as course,
         kept_folder(db, chosen.prefix) as kept,
     ):
-        if not is_job:
+        if is_job:
+            output = upgraded_job(job.open_output(addresses[0]), course.target.scratch)
+            if course.choose(output.origins, together=True):
+                _store_job(course, output)
+        else:
             _load_files(course, addresses, kept)
-        elif course.choose((output := job.open_output(addresses[0])).origins, together=True):
-            _store_job(course, output)
     return course.summary
 
 

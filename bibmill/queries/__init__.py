@@ -13,6 +13,7 @@ from bibmill.queries.reader import Reader
 from bibmill.queries.selection import Filters, Selection
 
 if TYPE_CHECKING:
+    from bibmill.contents import Info
     from bibmill.export import Exported, Format
 
 __all__ = ["Connection", "Filters", "connect"]
@@ -31,6 +32,12 @@ class Connection:
     def stream(self, query: str, parameters: Sequence[Any] = ()) -> pa.RecordBatchReader:
         """Like `sql`, a batch at a time."""
         return self.database.query(query, parameters)
+
+    def info(self) -> "Info":
+        """What the database holds, and each input's counts for a PRISMA flow diagram."""
+        from bibmill.contents import info
+
+        return info(Reader(self.database))
 
     def search(self, words: str, *, limit: int | None = 20, **filters: Unpack[Filters]) -> pa.Table:
         """The publications with all the words in their title, abstract or keywords. Double quotes make a phrase."""

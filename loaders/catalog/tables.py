@@ -1,5 +1,7 @@
 """The metadata tables."""
 
+from collections.abc import Iterable
+
 from mr.errors import BibmillError
 from mr.model.tables import Column, Kind, Table
 
@@ -64,9 +66,16 @@ PATHS = Table(
 )
 
 
-def check_format(version: int | None, database: object) -> None:
+def has_metadata(existing: Iterable[str], prefix: str) -> bool:
+    """Whether the tables that every format keeps are among some."""
+    return {(prefix + table.name).casefold() for table in (CATALOGUE, LOADS)} <= set(map(str.casefold, existing))
+
+
+def checked_format(version: int | None, database: object) -> int:
+    """Given the highest in `loads`, which is empty once everything has been removed."""
     if (version or FORMAT) > FORMAT:
         raise BibmillError(
             f"{database} has format version {version}, and this bibmill knows only up to version {FORMAT}. "
             "Upgrade bibmill."
         )
+    return version or FORMAT

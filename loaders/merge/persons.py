@@ -39,7 +39,7 @@ def reidentify(
 ) -> None:
     """`ids` came, went, changed their work or were decided on. The `dblp_names` came or went; None without dblp."""
     keys = [fetch_by(tables, only(CREDITS, "name_key"), ids, "publication_id")[0]]
-    for keyed in by_person.map_by_name(records.sets(ids), _works_of(tables, ids), 1):
+    for keyed in by_person.map_by_name(records.sets(ids), _works_of(tables, ids), decisions, 1):
         keys += [keyed.rows["name_key"]] if keyed.name == by_person.MENTIONS else []
     touched = pa.table({"name_key": union(*keys, kind=_NUMBER)})
     scratch.put("old_credits", CREDITS.schema, tables.read(CREDITS, touched) if touched else [])

@@ -72,8 +72,11 @@ def merge(
         from loaders.merge import persons
 
         names = union(old_names, entering[PERSON_NAMES.name]["name"], *map(_dblp_authors, (old, entering)))
-        touched = union(ids, moved, _ids_of(decided(redecided, "person")))
-        on_persons = decided(decisions, "person")
+        on_persons, redone = decided(decisions, "person"), decided(redecided, "person")
+        # A decision can change what an earlier one means, and with dblp alone none applies.
+        all_again = redone or change.sources_before != change.sources_after
+        touched = union(ids, moved, _ids_of(redone), _ids_of(on_persons if all_again else redone))
+        on_persons = on_persons if change.sources_after - {DBLP} else on_persons[:0]
         persons.reidentify(tables, records, tally, scratch, touched, names if DBLP in sources else None, on_persons)
     tally.finish()
     return tally.withdrawn

@@ -7,11 +7,12 @@ from typing import Any
 from mr.errors import BibmillError
 from mr.job import MANIFEST
 from mr.job.folder import Folder
+from mr.model.derived import DERIVED
 from mr.model.output import Origin
 from mr.model.tables import BIBLIOGRAPHIC, RECORDS, REJECTS, Table, table_data, table_from
 
-FORMAT = 1
-_DECLARED = {table.name: table for table in (*BIBLIOGRAPHIC, REJECTS, RECORDS)}
+FORMAT = 2
+_DECLARED = {table.name: table for table in (*BIBLIOGRAPHIC, *DERIVED, REJECTS, RECORDS)}
 
 
 @dataclass(frozen=True)
@@ -38,15 +39,16 @@ class Manifest:
     rows: dict[str, int] = field(default_factory=dict)
     tables: list[Table] = field(default_factory=list)
     parts: list[Part] = field(default_factory=list)
+    format: int = FORMAT
 
     def write(self, folder: Folder) -> None:
-        (folder / MANIFEST).write(to_json(self, format=FORMAT))
+        (folder / MANIFEST).write(to_json(self, format=self.format))
 
     @staticmethod
     def read(folder: Folder) -> "Manifest":
         try:
             fields = json.loads((folder / MANIFEST).read())
-            if (version := fields.pop("format")) != FORMAT:
+            if (version := fields["format"]) > FORMAT:
                 raise BibmillError(f"{folder} is a job's output of format {version}. Load it with a newer bibmill.")
             fields["origins"] = [Origin(**origin) for origin in fields["origins"]]
             fields["tables"] = list(map(declared, fields["tables"]))

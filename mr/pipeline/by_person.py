@@ -14,7 +14,7 @@ from mr.model.derived import CLUSTERS, CREDITS
 from mr.model.relation import Relation
 from mr.model.tables import AUTHORSHIPS, DBLP, PERSON_NAMES, PERSONS, PUBLICATIONS, Table
 from mr.pipeline.author_year import SHARE
-from mr.pipeline.by_work import Works, members_of
+from mr.pipeline.by_work import Works, ids_in, members_of
 from mr.pipeline.engine import hashed, run
 from mr.pipeline.partitions import Keyed, Partitions, RecordSets, among, partition_of, subset
 
@@ -38,10 +38,12 @@ LEFT JOIN (FROM persons WHERE id IN (SELECT person_id FROM listed)) person ON id
 _NO_DBLP_NAMES = pa.schema(dict.fromkeys(("name", "author", "person_id", "subtype"), pa.string())).empty_table()
 
 
-def map_by_name(sets: RecordSets, works: Works, count: int, wanted: Index | None = None) -> Iterator[Keyed]:
+def map_by_name(
+    sets: RecordSets, works: Works, decisions: pa.Table, count: int, wanted: Index | None = None
+) -> Iterator[Keyed]:
     """The MENTIONS of each name key, or of the `wanted` ones, and the SHARES of dblp's own authors.
 
-    A dblp record is mentioned only if it has duplicates, whose authors it tells to be dblp's persons.
+    A dblp record is mentioned only if it has duplicates or a decision names it: it then tells others to be dblp's.
     """
     years = works.filled.select(["id", "year"])
     for records, members, filled in sets.beside(members_of(works.duplicates), years):
@@ -52,7 +54,8 @@ def map_by_name(sets: RecordSets, works: Works, count: int, wanted: Index | None
         if pc.any(of_dblp).as_py():
             shares = _with(among(authors, publications["id"].filter(of_dblp)), counting).select(SHARE.names)
             yield Keyed(SHARES, shares, partition_of(shares[ORDER], count))
-            is_mentioned = pc.or_(pc.invert(of_dblp), pc.is_in(publications["id"], members["id"]))
+            wanted_ids = pa.chunked_array([*members["id"].chunks, ids_in(decisions)])
+            is_mentioned = pc.or_(pc.invert(of_dblp), pc.is_in(publications["id"], wanted_ids))
             records = subset(records, publications["id"].filter(is_mentioned))
         if len(records[PUBLICATIONS.name]):
             mentions = persons.mentions(records, members)
@@ -95,7 +98,7 @@ def cluster_all(
 ) -> Iterator[tuple[str, pa.Table]]:
     """The mapper and the reducer on this machine. Gives SHARES, MEMBERS and clusters, each with its name."""
     partitions = Partitions(folder, -(-sets.sizes[AUTHORSHIPS.name] // MENTIONS_PER_PARTITION))
-    for keyed in map_by_name(sets, works, partitions.count, wanted):
+    for keyed in map_by_name(sets, works, decisions, partitions.count, wanted):
         if keyed.name == SHARES:
             yield SHARES, keyed.rows
         else:

@@ -29,7 +29,9 @@ class Matched:
         self._settings = engine_settings(self._spool.folder / "spill")
         sets = RecordSets(folder, records.rows, size)
         self._works = self._find_works(sets) if needs_matching(sources) else Works()
-        self._find_persons(sets, DBLP in sources)
+        self._find_persons(
+            sets, DBLP in sources, decided(decisions if set(sources) - {DBLP} else decisions[:0], "person")
+        )
         aliases = aliases_of(self._relation(PERSON_NAMES), self._settings) if DBLP in sources else None
         self._whole = self._works.by_name() | {ALIASES.name: aliases or ALIASES.schema.empty_table()}
 
@@ -67,8 +69,8 @@ class Matched:
         publications = self._records.rows(PUBLICATIONS)
         return by_work.group_all(matches, descriptions, decisions, publications, spool.folder, self._settings)
 
-    def _find_persons(self, sets: RecordSets, has_dblp: bool) -> None:
-        spool, decisions = self._spool, decided(self._decisions, "person")
+    def _find_persons(self, sets: RecordSets, has_dblp: bool, decisions: pa.Table) -> None:
+        spool = self._spool
         for name, rows in by_person.cluster_all(sets, self._works, decisions, spool.folder):
             spool.add_table(name, rows)
         clusters = pa.Table.from_batches(spool.read(CLUSTERS.name), CLUSTERS.schema)
