@@ -54,7 +54,7 @@ WITH parts AS (
     END AS part
     FROM extras e JOIN publications ON id = record_id
 ), placed AS (
-    SELECT *, coalesce(CASE WHEN source = 'pubmed' THEN max(position) FILTER (part = 'text') OVER up_to END, position) AS first
+    SELECT *, coalesce(max(position) FILTER (part = 'text') OVER up_to, position) AS first
     FROM parts WHERE part IS NOT NULL WINDOW up_to AS (PARTITION BY record_id ORDER BY position)
 )
 FROM placed QUALIFY row_number() OVER (PARTITION BY record_id, first, part ORDER BY position) = 1
