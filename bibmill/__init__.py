@@ -11,6 +11,7 @@ from mr.errors import BibmillError
 
 if TYPE_CHECKING:
     from bibmill import harvest
+    from bibmill.duplicates.decisions import join, read_decisions, split, take_back
     from bibmill.inspection import inspect
     from bibmill.loading.load import load
     from bibmill.loading.summary import Summary
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from bibmill.streaming import records
 
 __all__ = ["BibmillError", "Progress", "Summary", "connect", "harvest", "inspect", "load", "records", "remove"]
+__all__ += ["join", "read_decisions", "split", "take_back"]
 
 # Imported when first used, so that the command line starts at once.
 _HOMES = {
@@ -30,6 +32,7 @@ _HOMES = {
     "load": "loading.load",
     "records": "streaming",
     "remove": "removal",
+    **dict.fromkeys(("join", "read_decisions", "split", "take_back"), "duplicates.decisions"),
 }
 
 

@@ -15,7 +15,7 @@ app = typer.Typer()
 @with_filters
 def export(
     format: Annotated[
-        Literal["bibtex", "ris", "csv", "xlsx", "graphml", "parquet", "sqlite"] | None,
+        Literal["bibtex", "ris", "csl", "csv", "xlsx", "graphml", "parquet", "sqlite"] | None,
         typer.Option(help="[default: by the ending of --out]"),
     ] = None,
     out: Annotated[
@@ -29,7 +29,7 @@ def export(
     prefix: Prefix = "",
     **filters: Any,
 ) -> None:
-    """Write the papers, the co-author graph or the tables for other programs."""
+    """Write the works, the co-author graph or the tables for other programs."""
     from bibmill.queries import connect
 
     with connect(db, prefix) as connection:

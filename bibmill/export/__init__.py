@@ -10,8 +10,8 @@ from bibmill.export.destination import STDOUT, text_file, whole_or_not
 from bibmill.queries.selection import Selection
 from mr.errors import UsageError
 
-Format: TypeAlias = Literal["bibtex", "ris", "csv", "xlsx", "graphml", "parquet", "sqlite"]
-_TEXT = {".bib": "bibtex", ".ris": "ris", ".csv": "csv", ".graphml": "graphml"}
+Format: TypeAlias = Literal["bibtex", "ris", "csl", "csv", "xlsx", "graphml", "parquet", "sqlite"]
+_TEXT = {".bib": "bibtex", ".ris": "ris", ".json": "csl", ".csv": "csv", ".graphml": "graphml"}
 _BINARY = {".xlsx": "xlsx", ".parquet": "parquet", ".sqlite": "sqlite", ".sqlite3": "sqlite"}
 _ENDINGS = _TEXT | _BINARY
 

@@ -4,7 +4,7 @@ import re
 from urllib.parse import quote
 
 from bibmill.export.destination import Text
-from bibmill.export.names import family_first
+from bibmill.export.names import Name
 from bibmill.export.papers import Paper, papers
 from bibmill.queries.selection import Selection
 
@@ -17,6 +17,7 @@ _VENUE = {
     "book": "publisher",
     "phdthesis": "school",
     "mastersthesis": "school",
+    "thesis": "school",
 }
 # Braces get commands because BibTeX counts even escaped ones, and a lone one would swallow the entries that follow.
 _COMMANDS = {
@@ -31,6 +32,7 @@ _COMMANDS = {
     "`": "textasciigrave",
 }
 _SPECIAL = re.compile(r"[\\{}~^<>|`&%$#_\x00-\x1f\x7f]|-(?=-)|'(?=')")
+_SEPARATOR = re.compile(r"(?i),|\band\b")  # of names and of their parts
 _CAPITALS = re.compile(r"\b\w+?[A-Z]\w*")
 
 
@@ -51,15 +53,18 @@ def _entry(paper: Paper, key: str) -> str:
         "author": " and ".join(map(_name, paper.authors)),
         "editor": " and ".join(map(_name, paper.editors)),
         "title": _CAPITALS.sub(r"{\g<0>}", _text(paper.title)),  # or styles would print `BERT` as `bert`
+        "publisher": _text(paper.publisher),
         _VENUE.get(paper.type, "howpublished"): _text(paper.venue),
         "year": paper.year,
         "volume": _text(paper.volume),
         "number": _text(paper.number),
         "pages": re.sub(r"(?<=\w)[-–](?=\w)", "--", _text(paper.pages)),
         "doi": _verbatim(paper.doi),
+        "pmid": _text(paper.pmid),
         "url": _verbatim(paper.url),
-        "note": paper.subtype.capitalize() if paper.subtype in ("retracted", "withdrawn") else None,
-        "keywords": _text(", ".join(paper.keywords)),
+        "note": paper.warning,
+        "document_type": _text(paper.genre) if paper.subtype else None,  # as Scopus has it; styles print `type`
+        "keywords": _text(paper.keyword_list),
         "abstract": _text(paper.abstract),
     }
     lines = "".join([f"  {name} = {{{value}}},\n" for name, value in fields.items() if value])
@@ -79,9 +84,11 @@ def _escaped(found: re.Match[str]) -> str:
     return "\\" + character if character.isprintable() else " "
 
 
-def _name(name: str) -> str:
-    family, *rest = map(_text, family_first(name))
-    return ", ".join([family, *reversed(rest)]) if rest else f"{{{family}}}"
+def _name(name: Name) -> str:
+    if not name.given:
+        return f"{{{_text(name.family)}}}"
+    parts = map(_text, filter(None, (name.family, name.suffix, name.given)))
+    return ", ".join(f"{{{part}}}" if _SEPARATOR.search(part) else part for part in parts)
 
 
 def _verbatim(address: str | None) -> str:

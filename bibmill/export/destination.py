@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Protocol
@@ -12,6 +12,7 @@ from bibmill.queries.selection import Selection
 from mr.errors import BibmillError
 
 STDOUT = Path("-")
+SQLITE_MARK = b"bibm"  # the application id in the header of an export, which the next export may replace
 
 
 class Text(Protocol):
@@ -67,6 +68,16 @@ def _check(path: Path, selection: Selection, folder: bool) -> None:
         raise BibmillError(
             f"{path} is {'not ' * folder}a folder. Give --out the name of a {'folder' if folder else 'file'}."
         )
-    database = selection.reader.database
-    if database.file and path.samefile(database.file):
+    if not path.is_file():
+        return
+    reader = selection.reader
+    if reader.database.file and path.samefile(reader.database.file):
         raise BibmillError(f"{path} is the database itself. Give --out another name.")
+    with path.open("rb") as file:
+        head = file.read(72)
+    if head[8:12] == b"DUCK" or (head.startswith(b"SQLite format 3\0") and head[68:] != SQLITE_MARK):
+        raise BibmillError(f"{path} is another database. Give --out another name, or delete that file.")
+    for loaded in reader.column("SELECT DISTINCT path FROM {loads} WHERE path IS NOT NULL"):
+        with suppress(OSError):  # it is gone, or it is an address
+            if path.samefile(loaded):
+                raise BibmillError(f"{path} is an input that the database was loaded from. Give --out another name.")

@@ -3,7 +3,7 @@
 import re
 
 from bibmill.export.destination import Text
-from bibmill.export.names import family_first
+from bibmill.export.names import Name, family_first
 from bibmill.export.papers import Paper, papers
 from bibmill.queries.selection import Selection
 
@@ -16,6 +16,7 @@ _TYPES = {
     "book": ("BOOK", "PB"),
     "phdthesis": ("THES", "PB"),
     "mastersthesis": ("THES", "PB"),
+    "thesis": ("THES", "PB"),
     "www": ("ELEC", "T2"),
     "data": ("DATA", "PB"),
 }
@@ -24,7 +25,7 @@ _LINE_BREAKS = re.compile("[\x00-\x1f\x85\u2028\u2029]+")
 
 def write(selection: Selection, file: Text) -> dict[str, int]:
     count = 0
-    for paper in papers(selection):
+    for paper in papers(selection, with_inputs=True):
         file.write(_entry(paper))
         count += 1
     return {"papers": count}
@@ -39,7 +40,8 @@ def _entry(paper: Paper) -> str:
         *[("AU", _name(name)) for name in paper.authors],
         *[("ED", _name(name)) for name in paper.editors],
         ("TI", paper.title),
-        (venue, paper.venue),
+        *({"PB": paper.publisher} | {venue: paper.venue}).items(),
+        ("M3", paper.genre),
         ("PY", paper.year),
         ("VL", paper.volume),
         ("IS", paper.number),
@@ -47,7 +49,10 @@ def _entry(paper: Paper) -> str:
         ("EP", pages and pages[2]),
         ("DO", paper.doi),
         ("UR", paper.url),
-        ("N1", paper.subtype.capitalize() if paper.subtype in ("retracted", "withdrawn") else None),
+        ("N1", paper.warning),
+        ("N1", paper.pmid and f"PMID: {paper.pmid}"),
+        ("AN", "; ".join(paper.accession_numbers)),
+        ("DB", "; ".join(paper.inputs)),
         *[("KW", keyword) for keyword in paper.keywords],
         ("AB", paper.abstract),
     ]
@@ -57,5 +62,6 @@ def _entry(paper: Paper) -> str:
     )
 
 
-def _name(name: str) -> str:
-    return ", ".join(family_first(name))
+def _name(name: Name) -> str:
+    """A comma at the end marks an organisation, whose own commas are doubled."""
+    return name.family.replace(",", ",,") + "," if name.is_stated and not name.given else family_first(name)

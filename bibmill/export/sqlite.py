@@ -1,17 +1,16 @@
-"""A SQLite file with the tables, their indexes and the views `works` and `credits`."""
+"""A SQLite file with the tables, the rows of the views, and indexes."""
 
 from pathlib import Path
 
 from adbc_driver_sqlite import dbapi
 
-from bibmill.export.tables import DECLARED, tables
+from bibmill.export.destination import SQLITE_MARK
+from bibmill.export.tables import VIEWS, tables
 from bibmill.queries.selection import Selection
-from loaders.views import VIEWS
 from mr.errors import BibmillError
-from mr.model.derived import CREDITS, WORK_FIELDS
-from mr.model.tables import ALIASES
+from mr.model.tables import BIBLIOGRAPHIC
 
-_UNDER_VIEWS = (ALIASES, CREDITS, WORK_FIELDS)
+_INDEXES = {table.name: table.indexes for table in BIBLIOGRAPHIC} | VIEWS
 
 
 def write(selection: Selection, path: Path) -> dict[str, int]:
@@ -19,17 +18,13 @@ def write(selection: Selection, path: Path) -> dict[str, int]:
     try:
         with dbapi.connect(path.resolve().as_uri(), autocommit=True) as connection, connection.cursor() as cursor:
             cursor.execute("PRAGMA journal_mode = OFF").fetchall()  # a draft that fails is thrown away whole
+            cursor.execute(f"PRAGMA application_id = {int.from_bytes(SQLITE_MARK)}")
             for name, rows in tables(selection, counts):
                 cursor.adbc_ingest(name, rows)
-            if DECLARED.keys() <= counts.keys():
-                for table in _UNDER_VIEWS:
-                    cursor.adbc_ingest(table.name, selection.reader.stream(f"SELECT * FROM {{{table.name}}} t"))
-                tables_ = (*DECLARED.values(), *_UNDER_VIEWS)
-                for table in tables_:
-                    for column in table.indexes:
-                        cursor.execute(f'CREATE INDEX "{table.name}.{column}" ON {table.name} ({column})')
-                for view in ("works", "credits"):
-                    cursor.execute(f"CREATE VIEW {view} AS " + VIEWS[view].format(**{t.name: t.name for t in tables_}))
+            if _INDEXES.keys() <= counts.keys():
+                for name, indexes in _INDEXES.items():
+                    for columns in indexes:
+                        cursor.execute(f'CREATE INDEX "{name}.{columns}" ON {name} ({columns})')
     except dbapi.Error as error:
         raise BibmillError(f"SQLite cannot take the tables: {error}. Try --format parquet.") from error
     return counts

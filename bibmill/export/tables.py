@@ -1,4 +1,4 @@
-"""The tables themselves: all of them, or the rows of the bibliographic ones that belong to a selection."""
+"""The tables and the views as rows: all of them, or the bibliographic rows that belong to a selection."""
 
 from collections.abc import Iterator
 
@@ -6,18 +6,20 @@ import pyarrow as pa
 
 from bibmill.queries.reader import Sql
 from bibmill.queries.selection import Selection
-from mr.model.tables import BIBLIOGRAPHIC
+from mr.model.tables import AUTHOR_YEAR, PERSON_NAMES, PERSONS, RECORD_TABLES
 
-DECLARED = {table.name: table for table in BIBLIOGRAPHIC}
+# The views that are exported, each with the column that has a record's id, and then others that are looked up.
+VIEWS = {"works": ("id", "doi"), "credits": ("publication_id", "author"), "record_inputs": ("record_id",)}
 
 
 def tables(selection: Selection, counts: dict[str, int]) -> Iterator[tuple[str, pa.RecordBatchReader]]:
     """Each table's name and rows, which are to be read before the next table. They are counted as they pass."""
     reader = selection.reader
+    names = [*reader.tables, *(VIEWS if "publications" in reader.tables else ())]
     queries = (
         _selected(selection)
         if selection.labels
-        else {name: Sql(f"SELECT * FROM {reader.database.name(name)}") for name in reader.tables}
+        else {name: Sql(f"SELECT * FROM {reader.database.name(name)}") for name in names}
     )
 
     def counted(name: str, rows: pa.RecordBatchReader, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
@@ -28,30 +30,28 @@ def tables(selection: Selection, counts: dict[str, int]) -> Iterator[tuple[str, 
     for name, query in queries.items():
         counts[name] = 0
         rows = reader.stream("{query}", query=query)
-        schema = DECLARED[name].schema if name == "author_year" else rows.schema  # sums come in wider types
+        schema = AUTHOR_YEAR.schema if name == AUTHOR_YEAR.name else rows.schema  # sums come in wider types
         yield name, pa.RecordBatchReader.from_batches(schema, counted(name, rows, schema))
 
 
 def _selected(selection: Selection) -> dict[str, Sql]:
-    """The works' rows from all their sources, and everyone who lists one of their names, so `credits` still holds."""
+    """The rows of all the works' records, and of the dblp persons who list one of their names."""
     sql = selection.reader.sql
-    works = sql("SELECT id FROM {works} p WHERE {where}", where=selection.where)
+    records = sql("SELECT id FROM {works} p WHERE {where}", where=selection.where)
     if selection.has_duplicates:
-        works = sql("SELECT id FROM {publications} WHERE COALESCE(duplicate_of, id) IN ({works})", works=works)
-    names = sql("SELECT name FROM {authorships} WHERE publication_id IN ({works})", works=works)
-    persons = sql("SELECT person_id FROM {person_names} WHERE name IN ({names})", names=names)
+        records = sql("SELECT id FROM {publications} WHERE COALESCE(duplicate_of, id) IN ({works})", works=records)
+    names = sql("SELECT name FROM {authorships} WHERE publication_id IN ({records})", records=records)
+    people = sql("SELECT person_id FROM {person_names} WHERE name IN ({names})", names=names)
+
+    def rows(name: str, column: str, ids: Sql) -> Sql:
+        return sql(f"SELECT * FROM {{{name}}} t WHERE {column} IN ({{ids}})", ids=ids)
+
     queries = {
-        "publications": "SELECT * FROM {publications} WHERE id IN ({works})",
-        "authorships": "SELECT * FROM {authorships} WHERE publication_id IN ({works})",
-        "keywords": "SELECT * FROM {keywords} WHERE publication_id IN ({works})",
-        "affiliations": "SELECT * FROM {affiliations} WHERE publication_id IN ({works})",
-        "citations": "SELECT * FROM {citations} WHERE publication_id IN ({works})",
-        "persons": "SELECT * FROM {persons} WHERE id IN ({people})",
-        "person_names": "SELECT * FROM {person_names} WHERE person_id IN ({people})",
-        "extras": "SELECT * FROM {extras} WHERE record_id IN ({works})"
-        " UNION ALL SELECT * FROM {extras} WHERE record_id IN ({people})",
-        "author_year": "SELECT * FROM {years} y",
+        table.name: rows(table.name, table.names[0], people if table in (PERSONS, PERSON_NAMES) else records)
+        for table in RECORD_TABLES
     }
-    return {
-        name: sql(query, works=works, people=persons, years=selection.author_year) for name, query in queries.items()
+    return queries | {
+        "extras": sql("{one} UNION ALL {other}", one=queries["extras"], other=rows("extras", "record_id", people)),
+        "author_year": sql("SELECT * FROM {years} y", years=selection.author_year),
+        **{name: rows(name, columns[0], records) for name, columns in VIEWS.items()},
     }

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 import pyarrow as pa
 
 import loaders
+from bibmill.duplicates import lists
 from bibmill.queries import authors, papers, ranking, search
 from bibmill.queries.reader import Reader
 from bibmill.queries.selection import Filters, Selection
@@ -65,6 +66,26 @@ class Connection:
         from bibmill.export import export
 
         return export(self._select(filters), out, format)
+
+    def duplicates(self) -> pa.Table:
+        """The records of each work that has several, the one that counts first, with the reason for the others."""
+        return lists.duplicates(Reader(self.database))
+
+    def doubtful(self) -> pa.Table:
+        """The pairs of works that may be one, the likeliest first."""
+        return lists.doubtful(Reader(self.database))
+
+    def doubtful_persons(self) -> pa.Table:
+        """The pairs of persons who may be one, the likeliest first."""
+        return lists.doubtful_persons(Reader(self.database))
+
+    def decisions(self) -> pa.Table:
+        """What `bibmill.join` and `bibmill.split` have stored, the earliest first."""
+        return lists.decisions(Reader(self.database))
+
+    def save_decisions(self, out: str | os.PathLike) -> int:
+        """Write the decisions as CSV for `bibmill.read_decisions`, and count them."""
+        return lists.save_decisions(self._select({}), Path(out).expanduser())
 
     def close(self) -> None:
         self.database.close()

@@ -236,6 +236,7 @@ WOS = replace(
     issn="ISSN|eISSN",
     isbn="ISBN",
 )
+BIBMILL = replace(_DATABASE, type="type", genre="subtype", venue="venue", number="number", read_names=names_in_fields)
 
 LAYOUTS = (
     Layout("TI", wos.TAGS),
@@ -251,6 +252,7 @@ LAYOUTS = (
     Layout("authorships.author.display_name|author_orcids|primary_location.source.display_name|Work ID", OPENALEX),
     Layout("Abstract Note", ZOTERO),
     Layout("Title-题名", CNKI.tags),
+    Layout("accession_numbers", BIBMILL),
     Layout(SHEET.title, SHEET),
     Layout("Publication Title|Publication", replace(SHEET, title="Publication Title|Publication")),
 )

@@ -8,6 +8,7 @@ import pytest
 from pyarrow import parquet
 
 import bibmill
+from bibmill.export.tables import VIEWS
 from mr.errors import BibmillError, UsageError
 from tests.library import MARKUP
 
@@ -30,7 +31,7 @@ def test_the_graph_is_weighted_by_shared_papers(library, tmp_path, filters, cond
 
 def test_parquet_has_every_table_exactly(library, tmp_path):
     done = library.export(tmp_path / "tables", "parquet")
-    assert {file.stem for file in done.path.iterdir()} == set(library.database.tables()) >= {"publications", "loads"}
+    assert {file.stem for file in done.path.iterdir()} == {*library.database.tables(), *VIEWS} >= {"works", "loads"}
     for name, count in done.counts.items():
         stored = library.sql(f"SELECT * FROM {name}").to_pylist()
         assert sorted(map(repr, parquet.read_table(done.path / f"{name}.parquet").to_pylist())) == sorted(
@@ -49,6 +50,9 @@ def test_a_sqlite_file_gives_the_same_answers(library, tmp_path, filters):
         if "author" not in filters:
             assert file.execute("SELECT duplicate_of FROM publications WHERE id = 'pmid:1'").fetchall() == [
                 ("conf/sense/MengQ23",)
+            ]
+            assert file.execute("SELECT subtype FROM works WHERE id = 'conf/sense/MengQ23'").fetchall() == [
+                ("retracted",)
             ]
 
 
@@ -89,3 +93,20 @@ def test_a_parquet_folder_keeps_the_users_own_files(library_file, tmp_path):
     with bibmill.connect(library_file) as library:
         library.export(tmp_path, "parquet")
     assert {"notes.txt", "publications.parquet"} <= {file.name for file in tmp_path.iterdir()}
+
+
+def test_an_export_replaces_neither_an_input_nor_another_database(db, tmp_path):
+    loaded, link, theirs, other = (tmp_path / name for name in ("in.ris", "link.ris", "theirs.sqlite", "other.duckdb"))
+    loaded.write_text("TY  - JOUR\nTI  - Silt\nER  - \n")
+    link.symlink_to(loaded)
+    for target in (db, other):
+        bibmill.load(loaded, target)
+    with closing(sqlite3.connect(theirs)) as file:
+        file.execute("CREATE TABLE mine (a)")
+    before = [path.read_bytes() for path in (loaded, theirs, other)]
+    with bibmill.connect(db) as library:
+        for path, message in [(loaded, "an input"), (link, "an input"), (theirs, "another d"), (other, "another d")]:
+            with pytest.raises(BibmillError, match=message):
+                library.export(path, "sqlite")
+        assert library.export(tmp_path / "ours.sqlite") == library.export(tmp_path / "ours.sqlite")
+    assert [path.read_bytes() for path in (loaded, theirs, other)] == before
