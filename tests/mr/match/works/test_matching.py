@@ -109,7 +109,7 @@ ONE_WORK = {
     ),
     "a PMID as an accession number": (
         BARE | {"extras": [("pmid", "1234567")]},
-        BARE | {"title": "Beta-blockers and bleeding in tidal workers", "extras": [("AN", "1234567")]},
+        BARE | {"title": "Beta-blockers and bleeding in tidal workers", "extras": [("accession", "1234567")]},
     ),
     "an abstract that only one database marks": (IN_SUPPLEMENT, IN_SUPPLEMENT | {"subtype": "abstract"}),
     "an editorial": ({"title": "Editorial", "pages": "1"}, {"title": "Editorial.", "pages": "1"}),
