@@ -12,6 +12,7 @@ from mr.errors import BibmillError
 if TYPE_CHECKING:
     from bibmill import harvest
     from bibmill.duplicates.decisions import join, read_decisions, split, take_back
+    from bibmill.indexing import index
     from bibmill.inspection import inspect
     from bibmill.loading.load import load
     from bibmill.loading.summary import Summary
@@ -21,13 +22,14 @@ if TYPE_CHECKING:
     from bibmill.streaming import records
 
 __all__ = ["BibmillError", "Progress", "Summary", "connect", "harvest", "inspect", "load", "records", "remove"]
-__all__ += ["join", "read_decisions", "split", "take_back"]
+__all__ += ["index", "join", "read_decisions", "split", "take_back"]
 
 # Imported when first used, so that the command line starts at once.
 _HOMES = {
     "Progress": "progress",
     "Summary": "loading.summary",
     "connect": "queries",
+    "index": "indexing",
     "inspect": "inspection",
     "load": "loading.load",
     "records": "streaming",

@@ -8,7 +8,21 @@ from typing import Annotated
 
 import typer
 
-from bibmill.commands import author, duplicates, export, harvest, info, inspect, load, remove, report, search, sql, top
+from bibmill.commands import (
+    author,
+    duplicates,
+    export,
+    harvest,
+    index,
+    info,
+    inspect,
+    load,
+    remove,
+    report,
+    search,
+    sql,
+    top,
+)
 from mr.errors import BibmillError, UsageError, printable
 
 app = typer.Typer(
@@ -18,7 +32,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich's help takes longer to import than all the rest
     pretty_exceptions_enable=False,
 )
-for module in (load, inspect, harvest, info, remove, duplicates, sql, search, author, top, report, export):
+for module in (load, inspect, harvest, info, remove, duplicates, sql, search, author, top, report, export, index):
     app.add_typer(module.app)
 
 

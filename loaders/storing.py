@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from loaders import index
 from loaders.catalog.history import BIBLIOGRAPHIC_ALL, Load, LoadHistory, bibliographic_sources
 from loaders.catalog.pending import Mode, emptied, superseded
 from loaders.catalog.tables import TRACES, VERSIONS
@@ -194,10 +195,13 @@ class _Change:
 
     def _change_in_place(self, plan: MergePlan | None, catalog: CatalogUpdate) -> None:
         entering = self._combined(plan).records() if plan else {}
+        is_indexed = index.exists(self.target)
         with self.target.transaction() as tables:
             if plan:
                 redecided = self.scratch.differing(self.old_decisions, self.decisions)
-                merge(tables, self.scratch, self.change, plan.leaving["id"], entering, self.decisions, redecided)
+                ids = merge(tables, self.scratch, self.change, plan.leaving["id"], entering, self.decisions, redecided)
+                if is_indexed:
+                    index.update(tables, ids, self.target.scratch)
                 exchange(tables, TRACES, plan.retraced["id"], entering[TRACES.name])
                 numbers = redecided["number"]
                 exchange(tables, DECISIONS, numbers, self.decisions.filter(pc.is_in(self.decisions["number"], numbers)))
@@ -208,12 +212,15 @@ class _Change:
     def _rebuild(self, plan: MergePlan | None, catalog: CatalogUpdate) -> None:
         new: dict[Table, Rows] = self._bibliographic_rows(plan) if self.is_bibliographic else {}
         new |= {table: self._counted(table, self.flat.rows(table)) for table in self.flat.tables}
-        with self.target.rebuild(new | catalog.rows(), drop=catalog.dropped) as tables:
+        outdated = index.NAMES if self.is_bibliographic and index.exists(self.target) else ()
+        with self.target.rebuild(new | catalog.rows(), drop=[*catalog.dropped, *outdated]) as tables:
             if self.is_bibliographic:
                 self._count_duplicates(tables)
                 if plan is None:
                     self.result.added = self.result.rows[PUBLICATIONS.name] + self.result.rows[PERSONS.name]
             self.flat.carry_over(tables)
+        if outdated and PUBLICATIONS.name not in catalog.dropped:
+            index.renew(self.target)
 
     def _bibliographic_rows(self, plan: MergePlan | None) -> dict[Table, Rows]:
         """All rows of all those tables, as a fresh load of the final records has them."""

@@ -20,6 +20,7 @@ SAMPLE = ROOT / "examples" / "dblp-sample.xml"
 
 MARKUP = "<img src=x onerror=alert(1)> $\\frac{a}$ & 'Co'"
 TEX = r"50% of {BERT \input{x} & $a_1^2$ #1 ~ <b> | -- '' `q` @misc{x,"
+ORCID = "0000-0002-1825-0097"  # the example in ORCID's own documentation
 WORKS = [
     Publication(
         "file",
@@ -29,7 +30,7 @@ WORKS = [
         venue="计算机示例学报",
         pages="7-12",
         volume="007",
-        authors=[Author("王示例"), Author("李样本")],
+        authors=[Author("王示例", orcid=ORCID), Author("李样本")],
         keywords=[("实体识别", "author"), ("深度学习", "author")],
     ),
     Publication(
@@ -39,7 +40,7 @@ WORKS = [
         year=2021,
         venue=MARKUP,
         url="https://example.org/a}b\\c?d=%20_e",
-        authors=[Author(MARKUP), Author("Food and Drink Council"), Author("王示例")],
+        authors=[Author(MARKUP), Author("Food and Drink Council"), Author("王示例", orcid=ORCID)],
     ),
     Publication(
         "file",
@@ -84,21 +85,30 @@ def run(*arguments, **options):
 _made = {}
 
 
-def _library(kind, request):
-    if kind not in _made:
+def _library(kind, request, indexed=False):
+    if (kind, indexed) not in _made:
         if kind == "duckdb":
             db = str(request.getfixturevalue("tmp_path_factory").mktemp("library") / "library.duckdb")
         else:
             db = request.getfixturevalue(f"{kind}_server").url()
         bibmill.load(SAMPLE, db)
-        _made[kind] = store(db, WORKS)
-    return _made[kind]
+        _made[kind, indexed] = store(db, WORKS)
+        if indexed:
+            bibmill.index(db)
+    return _made[kind, indexed]
 
 
 @pytest.fixture(params=["duckdb", *KINDS, "postgresql"])
 def library(request):
     """A connection to the sample and the works, on each kind of database."""
     with bibmill.connect(_library(request.param, request)) as connection:
+        yield connection
+
+
+@pytest.fixture(name="library", params=[kind + index for kind in ("duckdb", *KINDS) for index in ("", "+index")])
+def library_with_and_without_index(request):
+    kind, _, index = request.param.partition("+")
+    with bibmill.connect(_library(kind, request, bool(index))) as connection:
         yield connection
 
 

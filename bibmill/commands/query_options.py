@@ -2,10 +2,17 @@
 
 import inspect
 import sys
-from collections.abc import Callable
-from typing import Annotated, Literal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+
+if TYPE_CHECKING:
+    from bibmill.queries import Connection
+
+SLOW = 3.0  # seconds
 
 Format = Annotated[
     Literal["table", "csv", "tsv", "json", "jsonl"], typer.Option(help="A table is for people, the others for pipes.")
@@ -37,6 +44,23 @@ def with_filters(command: Callable[..., None]) -> Callable[..., None]:
     command.__signature__ = inspect.Signature([*own, *filters])  # type: ignore[attr-defined]
     command.__annotations__ |= _FILTERS
     return command
+
+
+@contextmanager
+def asking(db: str | None, prefix: str) -> Iterator["Connection"]:
+    """A connection. If the block is slow and the database has no index, it says so while the user waits."""
+    from bibmill.queries import connect
+    from loaders import index
+
+    with connect(db, prefix) as connection:
+        advice = "This is slow without an index. `bibmill index` builds one, and loads keep it current."
+        timer = threading.Timer(SLOW, typer.echo, [advice], {"err": True})
+        if not index.exists(connection.database):
+            timer.start()
+        try:
+            yield connection
+        finally:
+            timer.cancel()
 
 
 def skip_numpy() -> None:

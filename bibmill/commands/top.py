@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from bibmill.commands.options import Db, Prefix
-from bibmill.commands.query_options import Format, Limit, skip_numpy, with_filters
+from bibmill.commands.query_options import Format, Limit, asking, skip_numpy, with_filters
 
 app = typer.Typer()
 
@@ -13,23 +13,35 @@ app = typer.Typer()
 @app.command()
 @with_filters
 def top(
+    of: Annotated[
+        Literal["authors", "papers", "venues", "keywords", "institutions", "countries"],
+        typer.Option(help="What to rank."),
+    ] = "authors",
     by: Annotated[
-        Literal["whole", "first", "fractional"],
-        typer.Option(help="Count each paper whole, only as its first author, or as 1 / its authors."),
-    ] = "whole",
+        Literal["whole", "first", "fractional", "citations", "h-index"] | None,
+        typer.Option(
+            help="Count each paper whole, only for its first author, as 1 / its authors, or by its citations."
+            "  [default: whole; citations for papers]"
+        ),
+    ] = None,
+    citations: Annotated[
+        Literal["source", "local"] | None,
+        typer.Option(help="As the sources count them, or among the stored works.  [default: source, if it gave any]"),
+    ] = None,
     limit: Limit = 20,
     format: Format = "table",
     db: Db = None,
     prefix: Prefix = "",
     **filters: Any,
 ) -> None:
-    """List the authors with the most papers."""
+    """Rank authors, papers, venues, keywords, institutions or countries."""
     skip_numpy()
-    from bibmill.queries import connect, formats
+    from bibmill.queries import formats
 
-    with connect(db, prefix) as connection:
-        ranked = connection.top(by=by, limit=limit, **filters)
+    with asking(db, prefix) as connection:
+        ranked = connection.top(of=of, by=by, citations=citations, limit=limit, **filters)
     if len(ranked) or format != "table":
         formats.show(ranked, format, decimals=2)
     if not len(ranked):
-        typer.echo("No author has a paper that meets the filters. Widen or drop one of them.", err=True)
+        advice = " that meets the filters. Widen or drop one of them" if any(filters.values()) else ""
+        typer.echo(f"No {ranked.column_names[0]} has a paper{advice}.", err=True)

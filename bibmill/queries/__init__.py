@@ -9,9 +9,11 @@ import pyarrow as pa
 
 import loaders
 from bibmill.duplicates import lists
-from bibmill.queries import authors, papers, ranking, search
+from bibmill.queries import authors, papers
+from bibmill.queries.citations import Citations
 from bibmill.queries.reader import Reader
 from bibmill.queries.selection import Filters, Selection
+from bibmill.queries.top import Measure, Subject, rank
 
 if TYPE_CHECKING:
     from bibmill.contents import Info
@@ -26,13 +28,14 @@ class Connection:
     def __init__(self, database: loaders.Database) -> None:
         self.database = database
 
-    def sql(self, query: str, parameters: Sequence[Any] = ()) -> pa.Table:
-        """The rows of a query, in which each `?` stands for one of the parameters."""
-        return self.stream(query, parameters).read_all()
+    def sql(self, query: str, parameters: Sequence[Any] = (), **tables: Any) -> pa.Table:
+        """The rows of a query, in which each `?` stands for one of the parameters. On DuckDB it may also read
+        DataFrames and Arrow tables, by the names that they have here: `db.sql("FROM mine", mine=frame)`."""
+        return self.stream(query, parameters, **tables).read_all()
 
-    def stream(self, query: str, parameters: Sequence[Any] = ()) -> pa.RecordBatchReader:
+    def stream(self, query: str, parameters: Sequence[Any] = (), **tables: Any) -> pa.RecordBatchReader:
         """Like `sql`, a batch at a time."""
-        return self.database.query(query, parameters)
+        return self.database.query(query, parameters, tables)
 
     def info(self) -> "Info":
         """What the database holds, and each input's counts for a PRISMA flow diagram."""
@@ -40,18 +43,30 @@ class Connection:
 
         return info(Reader(self.database))
 
-    def search(self, words: str, *, limit: int | None = 20, **filters: Unpack[Filters]) -> pa.Table:
-        """The publications with all the words in their title, abstract or keywords. Double quotes make a phrase."""
-        return search.search(self._select(filters), words, limit)
+    def search(self, words: str, *, limit: int | None = 20, page: int = 1, **filters: Unpack[Filters]) -> pa.Table:
+        """The works with the words in their title, abstract or keywords, the most relevant first. It takes OR, NOT,
+        brackets and phrases in double quotes. `int(table.schema.metadata[b"hits"])` counts the hits of all pages."""
+        from bibmill.queries.search import search  # which needs NumPy
+
+        return search(self._select(filters), words, limit, page)
 
     def author(self, name: str) -> pa.Table:
-        """The papers of everyone who has a name. The column `author` tells namesakes apart."""
+        """The papers of everyone who has a name, `person_id` or ORCID. The column `author` tells namesakes apart."""
         reader = Reader(self.database)
-        return papers.table(reader, authors.find(reader, name).namesakes)
+        return papers.table(reader, [author.name for author in authors.find(reader, name).namesakes])
 
-    def top(self, *, by: ranking.Counting = "whole", limit: int | None = 20, **filters: Unpack[Filters]) -> pa.Table:
-        """The authors with the most papers. A name that covers many people is left out."""
-        return ranking.top(self._select(filters), by, limit)
+    def top(
+        self,
+        *,
+        of: Subject = "authors",
+        by: Measure | None = None,
+        citations: Citations | None = None,
+        limit: int | None = 20,
+        **filters: Unpack[Filters],
+    ) -> pa.Table:
+        """The authors, venues and so on with the most papers or citations, or the most cited papers. `citations` are
+        those that the `source` counted, if it did, or the `local` ones among the stored works."""
+        return rank(self._select(filters), of, by, citations, limit)
 
     def report(self, out: str | os.PathLike = "report.html", **filters: Unpack[Filters]) -> Path:
         """Write the report, one HTML file that works offline."""

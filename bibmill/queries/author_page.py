@@ -9,51 +9,57 @@ from typing import Any
 
 import pyarrow as pa
 
-from bibmill.queries import formats
-from bibmill.queries.authors import Author, Found
-from bibmill.queries.papers import Paper, papers
+from bibmill.queries import authors, formats
+from bibmill.queries.authors import Author
+from bibmill.queries.namesakes import Identity, identities, spellings
+from bibmill.queries.papers import Paper, papers, topics
 from bibmill.queries.reader import Reader, columns_of
 from bibmill.queries.terminal import harmless
 
-_MAIN = 10  # co-authors and venues
+_MAIN = 10  # co-authors, venues and keywords
 _FEW = 5  # with more namesakes than this, only the closest is shown in full
-_SHARED = "Not one person: dblp has yet to tell these authors apart"
-_PERSONS = "SELECT id, name, subtype FROM {persons} WHERE name IN {names}"
-_AFFILIATIONS = """
-SELECT record_id, value FROM {extras}
-WHERE record_id IN {ids} AND name = 'note' AND attributes LIKE {affiliation} ORDER BY position
-"""
 
 
-def portraits(reader: Reader, found: Found) -> Iterator[str]:
+def page(reader: Reader, name: str) -> Iterator[str]:
+    found = authors.find(reader, name)
     namesakes = shown = found.namesakes
     if len(shown) > _FEW:
         shown = found.closest if len(found.closest) <= _FEW else []
-    notes = _notes(reader, namesakes)
+    known = identities(reader, [author.name for author in namesakes])
     if len(namesakes) > 1:
         yield f"{len(namesakes)} authors have the name {harmless(found.name)}\n\n"
-        rows = [(author.name, author.papers, _span(author), notes.get(author.name)) for author in namesakes]
+        rows = [(author.name, author.papers, _span(author), known[author.name].note) for author in namesakes]
         yield from _table(["author", "papers", "years", "note"], rows)
-    theirs = papers(reader, shown) if shown else []
-    for author in shown:
-        yield "\n\n" * (len(namesakes) > 1)
-        yield from _portrait(author, notes.get(author.name), [paper for paper in theirs if paper.author == author.name])
+    if labels := [author.name for author in shown]:
+        theirs, written = papers(reader, labels), spellings(reader, labels)
+        for author in shown:
+            yield "\n\n" * (len(namesakes) > 1)
+            own = [paper for paper in theirs if paper.author == author.name]
+            yield from _person(
+                author, known[author.name], written[author.name], own, topics(reader, [it.id for it in own])
+            )
     if hidden := [author for author in namesakes if author not in shown]:
         yield f"\nFor one of the namesakes: bibmill author {harmless(shlex.quote(hidden[0].name))}\n"
 
 
-def _portrait(author: Author, note: str | None, papers: list[Paper]) -> Iterator[str]:
+def _person(
+    author: Author, identity: Identity, written: dict[str, str], papers: list[Paper], keywords: Counter[str]
+) -> Iterator[str]:
     about = ", ".join(filter(None, [f"{len(papers):,} paper{'s' * (len(papers) != 1)}", _span(author)]))
-    aliases = ", ".join(author.aliases)
-    lines = [f"{author.name}: {about}", aliases and f"Also known as {aliases}", note]
-    yield "".join(harmless(line) + "\n" for line in lines if line) + "\n"
+    yield (
+        "".join(harmless(line) + "\n" for line in [f"{author.name}: {about}", *identity, _citations(papers)] if line)
+        + "\n"
+    )
+    if written:
+        yield from _table(["also written", "joined by"], list(written.items()))
+        yield "\n"
 
     years = Counter(paper.year for paper in papers)
     scale = min(1, 40 / max(years.values(), default=1))
     yield from _table(["year", "papers", ""], [(year, n, "#" * round(n * scale)) for year, n in years.items()])
     coauthors = Counter(name for paper in papers for name in set(paper.authors) - {author.name})
     venues = Counter(paper.venue for paper in papers if paper.venue)
-    for heading, counts in (("co-author", coauthors), ("venue", venues)):
+    for heading, counts in (("co-author", coauthors), ("venue", venues), ("keyword", keywords)):
         if counts:
             yield "\n"
             yield from _table([heading, "papers"], nsmallest(_MAIN, counts.items(), key=lambda it: (-it[1], it[0])))
@@ -62,14 +68,10 @@ def _portrait(author: Author, note: str | None, papers: list[Paper]) -> Iterator
     yield from _table(columns, list(map(attrgetter(*columns), papers)))
 
 
-def _notes(reader: Reader, namesakes: list[Author]) -> dict[str, str]:
-    """What tells namesakes apart."""
-    persons = reader.rows(_PERSONS, names=[author.name for author in namesakes])
-    names, notes = {id: name for id, name, _ in persons}, {}
-    if len(namesakes) > 1:
-        affiliations = reader.rows(_AFFILIATIONS, ids=list(names), affiliation='%"affiliation"%')
-        notes = {names[id]: affiliation for id, affiliation in reversed(affiliations)}
-    return notes | {name: _SHARED for _, name, subtype in persons if subtype == "disambiguation"}
+def _citations(papers: list[Paper]) -> str | None:
+    counts = sorted((paper.cited_by for paper in papers if paper.cited_by is not None), reverse=True)
+    h_index = sum(count >= rank for rank, count in enumerate(counts, 1))
+    return f"Citations as the sources count them: {sum(counts):,}, h-index {h_index}" if counts else None
 
 
 def _span(author: Author) -> str:

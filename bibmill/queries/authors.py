@@ -1,33 +1,37 @@
-"""Finding authors by any of their names."""
+"""Finding persons by any spelling of their name, by their label, their `person_id` or their ORCID."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bibmill.queries import lookup, spelling
+import pyarrow as pa
+
+from bibmill.queries import lookup
 from bibmill.queries.reader import Reader
+from loaders.index.definitions import ORCIDS_SQL, SPELLINGS_SQL
+from loaders.index.folding import fold, folded, folded_names
+from loaders.index.tables import key
 from mr.errors import BibmillError, UsageError
 
-_LISTERS = "SELECT person_id FROM {person_names} WHERE position > 1 AND {it}"
-_TOTALS = """
-SELECT author, SUM(papers), SUM(ROUND(fractional_papers * 1e9)), MIN(year), MAX(year) FROM {author_year}
-WHERE {it} GROUP BY author
+_ORCID = re.compile(r"(?:orcid:|(?:https?://)?(?:www\.)?orcid\.org/)?(\d{4})-?(\d{4})-?(\d{4})-?(\d{3}[\dX])/?", re.I)
+_INDEXED = """
+SELECT author FROM {bibmill_index_authors} WHERE name = {key}
+UNION SELECT author FROM {bibmill_index_authors} WHERE person IN {persons}
 """
-_ALIASES = "SELECT author, name FROM {bibmill_aliases} a WHERE author IN {names} AND name <> author ORDER BY name"
+_IDENTIFIED = (
+    "SELECT name FROM {persons} WHERE id = {id} UNION SELECT author FROM {bibmill_credits} WHERE person_id = {id}"
+)
+_TOTALS = "SELECT author, SUM(papers), MIN(year), MAX(year) FROM {author_year} WHERE author IN {keys} GROUP BY author"
+_SUGGESTED = 5
 
 
 class Author(NamedTuple):
-    name: str
+    name: str  # the label in `credits`
     papers: int
-    billionths: float  # of the fractional count
     first_year: int | None
     last_year: int | None
-    aliases: tuple[str, ...]
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return self.name, *self.aliases
 
 
 @dataclass(frozen=True)
@@ -36,37 +40,25 @@ class Found:
 
     name: str
     namesakes: list[Author]
-
-    @property
-    def closest(self) -> list[Author]:
-        """Those who have the name just as typed, else those who have it without a number, else all."""
-        if exact := [author for author in self.namesakes if author.name == self.name]:
-            return exact
-        for fits in (self.name.__eq__, re.compile(spelling.named(self.name, numbered=False)).match):
-            if fitting := [author for author in self.namesakes if any(map(fits, author.names))]:
-                return fitting
-        return self.namesakes
+    closest: list[Author]  # those whose name is most nearly as typed
 
 
 def find(reader: Reader, name: str) -> Found:
-    if not spelling.name_parts(name):
+    name = re.sub(r"[ \t\r\n]+", " ", name).strip(" ")  # as it would be stored
+    if not name:
         raise UsageError("The author's name is empty.")
     reader.require_publications()
-    name = re.sub(r"[ \t\r\n]+", " ", name).strip(" ")  # as it would be stored
-    for reading in _readings(name):
-        if spelling.name_parts(reading) and (namesakes := _namesakes(reader, reading)):
-            return Found(reading, namesakes)
+    if orcid := _ORCID.fullmatch(name):
+        identifier = "-".join(orcid.groups()).upper()
+        if not (found := _totals(reader, _by_orcid(reader, identifier))):
+            raise BibmillError(f"No author has the ORCID {identifier}. Try the name.")
+        return Found(name, found, found)
+    for form in _forms(name):
+        if named := _named(reader, form):
+            return named
+    if found := _totals(reader, reader.column(_IDENTIFIED, id=name)):
+        return Found(name, found, found)
     raise BibmillError(f"No author is named {name!r}. {_suggestion(reader, name)}")
-
-
-def _readings(name: str) -> Iterator[str]:
-    """As typed, then as `Family, Given`."""
-    yield name
-    from mr.clean.names import person_name
-
-    number = re.search(r"( \d{4})?$", name)[0]  # type: ignore[index]
-    if (turned := person_name(name.removesuffix(number)) + number) != name:
-        yield turned
 
 
 def one(reader: Reader, name: str) -> Author:
@@ -78,29 +70,82 @@ def one(reader: Reader, name: str) -> Author:
     return closest[0]
 
 
-def _namesakes(reader: Reader, name: str) -> list[Author]:
-    totals = reader.rows(_TOTALS, it=lookup.called(reader, "author_year", "author", name))
-    if listers := reader.column(_LISTERS, it=lookup.called(reader, "person_names", "name", name)):
-        primaries = reader.column("SELECT name FROM {persons} WHERE id IN {ids}", ids=listers)
-        if others := list(set(primaries) - {author for author, *_ in totals}):
-            totals += reader.rows(_TOTALS, it=reader.sql("author IN {names}", names=others))
-    known = aliases(reader, [author for author, *_ in totals])
-    return sorted(Author._make([*row, tuple(known[row[0]])]) for row in totals)
+def _forms(name: str) -> Iterator[str]:
+    """As typed, then read as `Family, Given`."""
+    yield name
+    from mr.clean.names import person_name
+
+    number = re.search(r"( \d{4}| \(\d+\))?$", name)[0]  # type: ignore[index]
+    if (turned := person_name(name.removesuffix(number)) + number) != name:
+        yield turned
 
 
-def aliases(reader: Reader, names: list[str]) -> dict[str, list[str]]:
-    """The other names whose papers count for each of some authors."""
-    found: dict[str, list[str]] = {name: [] for name in names}
-    for author, alias in reader.rows(_ALIASES, names=names):
-        found[author].append(alias)
-    return found
+def _named(reader: Reader, name: str) -> Found | None:
+    plain, bare = fold(name), folded_names(pa.array([name]))[0].as_py()
+    namesakes = _totals(reader, _by_name(reader, bare))
+    if len(namesakes) == 1 and plain == bare:
+        return Found(name, namesakes, namesakes)
+    names = _names(reader, [author.name for author in namesakes])
+    alike = [author for author in namesakes if plain in folded(pa.array(names[author.name])).to_pylist()]
+    if plain != bare:  # the number picks among the namesakes
+        namesakes = alike
+    closest = (
+        [author for author in namesakes if author.name == name]
+        or [author for author in namesakes if name in names[author.name]]
+        or alike
+    )
+    return Found(name, namesakes, closest or namesakes) if namesakes else None
+
+
+def _names(reader: Reader, authors: list[str]) -> dict[str, list[str]]:
+    """Each label, with the names that dblp counts for it. Other sources' spellings do not tell namesakes apart."""
+    names = defaultdict(list, {author: [author] for author in authors})
+    for author, alias in reader.rows("SELECT author, name FROM {bibmill_aliases} WHERE author IN {it}", it=authors):
+        names[author].append(alias)
+    return names
+
+
+def _by_name(reader: Reader, bare: str) -> list[str]:
+    if reader.has_index:
+        return _indexed(reader, bare)
+    relations = ["SELECT author AS name, author FROM {author_year}"]
+    relations += [f"SELECT name, author FROM ({spellings}) s" for spellings in SPELLINGS_SQL]
+    return [
+        author
+        for relation in relations
+        for name, _, author in lookup.candidates(reader, reader.sql(relation), "name", bare.split(), folded_names)
+        if name == bare
+    ]
+
+
+def _by_orcid(reader: Reader, orcid: str) -> list[str]:
+    if reader.has_index:
+        return _indexed(reader, orcid)
+    queries = (f"SELECT DISTINCT author FROM ({orcids}) o WHERE name = {{orcid}}" for orcids in ORCIDS_SQL)
+    return [author for query in queries for author in reader.column(query, orcid=orcid)]
+
+
+def _indexed(reader: Reader, text: str) -> list[str]:
+    persons = reader.column("SELECT DISTINCT person FROM {bibmill_index_names} WHERE name = {key}", key=key(text))
+    return reader.column(_INDEXED, key=key(text), persons=persons)
+
+
+def _totals(reader: Reader, labels: list[str]) -> list[Author]:
+    """Of those who have a paper."""
+    rows = reader.look_up(_TOTALS, list(set(labels) - {None})).to_pydict().values() if labels else [[]]
+    return sorted(map(Author._make, zip(*rows, strict=True)))
 
 
 def _suggestion(reader: Reader, name: str) -> str:
     """The busiest authors whose names have all the words."""
-    words = lookup.containing(reader, "author", spelling.name_parts(name))
-    near = reader.column(
-        "SELECT author FROM {author_year} WHERE {words} GROUP BY author ORDER BY SUM(papers) DESC, author LIMIT 5",
-        words=words,
-    )
-    return f"Try {', '.join(map(repr, near))}." if near else "Try the family name alone, to see who has it."
+    words = fold(name).split()
+    labels = reader.sql("SELECT author FROM " + ("{bibmill_index_authors}" if reader.has_index else "{author_year}"))
+    having = [
+        author
+        for plain, author in (lookup.candidates(reader, labels, "author", words) if words else ())
+        if all(f" {word}" in f" {plain}" for word in words)
+    ]
+    near = sorted(_totals(reader, having), key=lambda author: -author.papers)[:_SUGGESTED]
+    if near:
+        return f"Try {', '.join(repr(author.name) for author in near)}."
+    return "Try the family name alone, to see who has it."

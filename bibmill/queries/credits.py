@@ -1,25 +1,51 @@
-"""The `credits` view and `author_year`, for some publications."""
+"""The `credits` view and `author_year`, for some works."""
 
 from collections.abc import Sequence
 
-from bibmill.queries.reader import Reader, Sql
+from bibmill.queries.reader import ALL, Reader, Sql, joined
+from loaders.index.tables import key
 from loaders.views import CHOSEN_CREDITS_SQL, SHARES_SQL
 from mr.model.tables import AUTHOR_YEAR_SQL
 
+_INDEXED_WORKS = "SELECT DISTINCT work FROM {bibmill_index_credits} WHERE person IN {persons}"
+INDEXED_CREDITS = """
+SELECT w.id AS publication_id, c.position, c.author, w.year
+FROM {bibmill_index_credits} c JOIN {bibmill_index_works} w ON w.work = c.work
+WHERE c.work IN {keys} AND w.work IN {keys}
+"""
+_PERHAPS_THEIRS = """
+SELECT publication_id FROM {authorships} WHERE name IN {names}
+UNION SELECT publication_id FROM {bibmill_credits} WHERE author IN {authors}
+"""
 
-def credits(reader: Reader, where: Sql, columns: Sequence[str] = (), **narrowed: Sql) -> Sql:
-    """`publication_id`, `position`, `author` and some columns of the publication, where the publication `p` and the
-    authorship `a` meet a condition. `narrowed` has SQL to stand for the tables of those names."""
+
+def credits(reader: Reader, where: Sql, columns: Sequence[str] = ()) -> Sql:
+    """`publication_id`, `position`, `author` and some columns of the work, where the work `p` and the authorship `a`
+    meet a condition."""
     more = Sql("".join(f", p.{column}" for column in columns))
-    return reader.sql(f"({CHOSEN_CREDITS_SQL})", where=where, columns=more, **narrowed)
+    return reader.sql(f"({CHOSEN_CREDITS_SQL})", where=where, columns=more)
 
 
-def written_by(reader: Reader, names: list[str]) -> Sql:
-    """Whether the publication `p` has one of some names, as written."""
-    ids = reader.few("SELECT publication_id FROM {authorships} WHERE name IN {names}", names=names)
-    return reader.sql("p.id IN {ids}", ids=ids)
+def teams(reader: Reader, authors: list[str], where: Sql = ALL) -> Sql:
+    """All credits, with their `year`, of the works that have one of some authors and meet a condition."""
+    if reader.has_index and where == ALL:
+        works = reader.column(_INDEXED_WORKS, persons=list(map(key, authors)))
+        return reader.sql(f"({INDEXED_CREDITS})", keys=works)
+    return credits(reader, joined("AND", [where, reader.sql("p.id IN {ids}", ids=works_of(reader, authors))]), ["year"])
+
+
+def works_of(reader: Reader, authors: list[str]) -> list[str]:
+    """The ids of some authors' works."""
+    if reader.has_index:
+        theirs = teams(reader, authors)
+    else:
+        aliases = reader.column("SELECT name FROM {bibmill_aliases} WHERE author IN {authors}", authors=authors)
+        ids = reader.column(_PERHAPS_THEIRS, names=authors + aliases, authors=authors)
+        theirs = credits(reader, reader.sql("p.id IN {ids}", ids=ids))
+    query = "SELECT DISTINCT publication_id FROM {theirs} c WHERE author IN {authors}"
+    return reader.column(query, theirs=theirs, authors=authors)
 
 
 def author_year(reader: Reader, credits: Sql) -> Sql:
-    """What that table would hold for some publications' credits, which come with their `year`."""
+    """What that table would hold for some works' credits, which come with their `year`."""
     return reader.sql(f"({AUTHOR_YEAR_SQL})", shares=reader.sql(SHARES_SQL, credits=credits))

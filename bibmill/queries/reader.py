@@ -8,9 +8,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from loaders import Database
+from loaders import Database, index
 from mr.errors import BibmillError
-from mr.model.tables import ALIASES, ALIASES_SQL
+
+_KEYS = 100_000  # that fit into one statement to a server
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,6 @@ class Reader:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.dialect = database.dialect
-        self.indexed = database.dialect.plans.by_index
 
     @cached_property
     def tables(self) -> list[str]:
@@ -55,6 +55,14 @@ class Reader:
     def _has_publications(self) -> bool:
         return "publications" in self.tables and bool(self.rows("SELECT 1 FROM {publications} LIMIT 1"))
 
+    @cached_property
+    def has_index(self) -> bool:
+        return index.exists(self.database)
+
+    @cached_property
+    def has_duplicates(self) -> bool:
+        return bool(self.rows("SELECT 1 FROM {bibmill_duplicates} LIMIT 1"))
+
     def require_publications(self) -> None:
         if not self._has_publications:
             raise BibmillError(
@@ -68,19 +76,10 @@ class Reader:
         for literal, name, _, _ in Formatter().parse(template):
             text += literal
             if name:
-                part = self._part(arguments[name]) if name in arguments else self._table(name)
+                part = self._part(arguments[name]) if name in arguments else Sql(self.database.name(name))
                 text += part.text
                 values += part.values
         return Sql(text, tuple(values))
-
-    def _table(self, name: str) -> Sql:
-        if name == ALIASES.name and not self._has_aliases:  # it only saves time, and the next load makes it
-            return self.sql(f"({ALIASES_SQL})")
-        return Sql(self.database.name(name))
-
-    @cached_property
-    def _has_aliases(self) -> bool:
-        return bool(self.rows("SELECT 1 FROM {bibmill_tables} WHERE name = {name}", name=ALIASES.name))
 
     def _part(self, value: Any) -> Sql:
         if isinstance(value, Sql):
@@ -112,12 +111,20 @@ class Reader:
     def table(self, template: str, /, **arguments: Any) -> pa.Table:
         return self.stream(template, **arguments).read_all()
 
+    def look_up(self, template: str, keys: list, /, **arguments: Any) -> pa.Table:
+        """The rows of a query with `IN {keys}`, for any number of keys."""
+        starts = range(0, len(keys) or 1, _KEYS)
+        return pa.concat_tables(self.table(template, keys=keys[at : at + _KEYS], **arguments) for at in starts)
+
     def rows(self, template: str, /, **arguments: Any) -> list[tuple]:
-        columns = self.table(template, **arguments).columns
-        return list(zip(*(column.to_pylist() for column in columns), strict=True))
+        return rows_of(self.table(template, **arguments))
 
     def column(self, template: str, /, **arguments: Any) -> list:
         return self.table(template, **arguments)[0].to_pylist()
+
+
+def rows_of(table: pa.Table) -> list[tuple]:
+    return list(zip(*(column.to_pylist() for column in table.columns), strict=True))
 
 
 def columns_of(rows: Sequence[Sequence[Any]], width: int) -> list[list]:

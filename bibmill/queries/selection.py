@@ -1,15 +1,17 @@
 """The filters that `search`, `top`, `report` and `export` share, as SQL."""
 
 import difflib
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TypeAlias, TypedDict, Unpack
 
-from bibmill.queries import authors, lookup, spelling
-from bibmill.queries.credits import author_year, credits, written_by
-from bibmill.queries.papers import papers
-from bibmill.queries.reader import Reader, Sql, joined
+import pyarrow as pa
+
+from bibmill.queries import authors, lookup
+from bibmill.queries.credits import author_year, credits, teams, works_of
+from bibmill.queries.reader import ALL, Reader, Sql, joined
+from loaders.index.folding import fold, folded
+from loaders.index.tables import EVERYTHING, FILTERS, key
 from mr.clean.years import Years, year_range
 from mr.errors import BibmillError, UsageError
 
@@ -27,74 +29,96 @@ class Filters(TypedDict, total=False):
     source: Values | None
 
 
-_COLUMNS = {"venue": ("venue", "venue_key"), "type": ("type",), "subtype": ("subtype",), "source": ("source",)}
-_NAMED = "{where} AND a.name IN {names}"
-MANY = 300_000  # publications, from which on other ways to an answer are quicker
+_INDEXED_VALUES = "SELECT field, value FROM {bibmill_index_facets} WHERE {where}"
+_INDEXED_YEARS = """
+SELECT year FROM (SELECT facet AS year FROM {bibmill_index_facets} WHERE field = 'year') p WHERE {years}
+"""
 
 
 class Selection:
-    """The publications that meet some filters, each work once."""
+    """The works that meet some filters."""
 
     def __init__(self, reader: Reader, **filters: Unpack[Filters]) -> None:
         if unknown := filters.keys() - Filters.__annotations__.keys():
             raise UsageError(f"There is no filter {unknown.pop()}. Use {', '.join(Filters.__annotations__)}.")
         self.reader = reader
         self.labels: dict[str, list[str]] = {}  # what each filter came to mean
-        self._years = joined("AND", self._year_conditions(filters.get("years")))
-        others = {name: values for name, given in filters.items() if name != "years" and (values := _listed(given))}
-        if others:
+        first, last = year_range(filters.get("years"))
+        ends = {"p.year >= ?": first, "p.year <= ?": last}
+        self._years = joined("AND", (Sql(text, (year,)) for text, year in ends.items() if year is not None))
+        if (first, last) != (None, None):
+            self.labels["years"] = [str(first) if first == last else f"{first or ''}–{last or ''}"]
+        if any(_listed(filters.get(name)) for name in ("author", *FILTERS)):
             reader.require_publications()
-        self._conditions = [
-            self._by_authors(values) if name == "author" else self._by_values(name, values)
-            for name, values in others.items()
-        ]
-        # The condition on a row `p` of `works`.
-        self.where = joined("AND", [self._years, *self._conditions])
+        self.authors = [authors.one(reader, name).name for name in _listed(filters.get("author"))]
+        if self.authors:
+            self.labels["author"] = self.authors
+        # For each filter and each of its values, folded, the columns and stored texts that it stands for.
+        self._stored = {
+            name: {fold(value): self._resolve(name, value) for value in values}
+            for name in FILTERS
+            if (values := _listed(filters.get(name)))
+        }
+        for name, values in self._stored.items():
+            self.labels[name] = list(dict.fromkeys(text for stored in values.values() for _, text in stored))
+
+    @cached_property
+    def where(self) -> Sql:
+        """The condition on a row `p` of `works`."""
+        conditions = [self._years] if "years" in self.labels else []
+        for name, values in self._stored.items():
+            equal = joined("OR", (Sql(f"p.{column} = ?", (text,)) for it in values.values() for column, text in it))
+            conditions.append(equal if name == "type" else self.any_record(equal))
+        if self.authors:
+            conditions.append(self.reader.sql("p.id IN {ids}", ids=works_of(self.reader, self.authors)))
+        return joined("AND", conditions) if conditions else ALL
+
+    def any_record(self, condition: Sql) -> Sql:
+        """A work meets a condition if any of its records does: only PubMed's may have its abstract."""
+        if not self.has_duplicates:
+            return condition
+        return self.reader.sql(
+            "p.id IN (SELECT COALESCE(p.duplicate_of, p.id) FROM {publications} p WHERE {it})", it=condition
+        )
 
     @property
-    def by_years_alone(self) -> bool:
-        """Whether the stored `author_year` has the answer."""
-        return not self._conditions
+    def has_duplicates(self) -> bool:
+        """Of the whole database."""
+        return self.reader.has_duplicates
+
+    @cached_property
+    def facets(self) -> list[list[int]]:
+        """For each filter but `author`, its facets in the index."""
+        facets = [[key(f"{name}:{value}") for value in values] for name, values in self._stored.items()]
+        if "years" in self.labels:
+            facets.append(self.reader.column(_INDEXED_YEARS, years=self._years))
+        return facets
 
     @property
-    def stored_years(self) -> Sql:
-        """The stored `author_year`, with no filter but the years."""
-        return self.reader.sql("(SELECT * FROM {author_year} p WHERE {years})", years=self._years)
+    def disjoint_facets(self) -> list[int] | None:
+        """Facets that hold each selected work exactly once, so that their totals add up, if the index has such."""
+        if not self.reader.has_index or self.authors or len(self.labels) > 1:
+            return None
+        for name, values in self._stored.items():
+            columns = {column for stored in values.values() for column, _ in stored}
+            if len(values) > 1 and name != "type" and (self.has_duplicates or len(columns) > 1):
+                return None
+        return self.facets[0] if self.labels else [EVERYTHING]
 
     @property
     def author_year(self) -> Sql:
-        return self.stored_years if self.by_years_alone else author_year(self.reader, self.credits("year"))
+        """What that table would hold for the selected works."""
+        if self.labels.keys() <= {"years"}:
+            return self.reader.sql("(SELECT * FROM {author_year} p WHERE {years})", years=self._years)
+        by_authors_alone = self.labels.keys() == {"author"}
+        return author_year(self.reader, teams(self.reader, self.authors) if by_authors_alone else self.credits("year"))
 
     def credits(self, *columns: str) -> Sql:
         return credits(self.reader, self.where, columns)
 
-    def credits_of(self, authors: list[str], *columns: str) -> Sql:
-        """Some authors' credits, and perhaps a few of others who write their name alike."""
-        return credits(self.reader, self.reader.sql(_NAMED, where=self.where, names=self._names(authors)), columns)
-
-    def teams_of(self, authors: list[str], *columns: str) -> Sql:
-        """The same with their co-authors' credits."""
-        theirs = written_by(self.reader, self._names(authors))
-        return credits(self.reader, joined("AND", [self.where, theirs]), columns)
-
-    def _names(self, chosen: list[str]) -> list[str]:
-        return [name for author, aliases in authors.aliases(self.reader, chosen).items() for name in (author, *aliases)]
-
     @cached_property
     def count(self) -> int:
-        return self._count(self.where)
-
-    @property
-    def is_wide(self) -> bool:
-        return "author" not in self.labels and self.count >= MANY
-
-    @property
-    def share(self) -> float:
-        """Of the publications of its years."""
-        return self.count / self._count(self._years)
-
-    def _count(self, where: Sql) -> int:
-        return self.reader.column("SELECT COUNT(*) FROM {works} p WHERE {where}", where=where)[0]
+        return self.reader.column("SELECT COUNT(*) FROM {works} p WHERE {where}", where=self.where)[0]
 
     def require_some(self) -> None:
         self.reader.require_publications()
@@ -102,51 +126,29 @@ class Selection:
             meant = "; ".join(f"{name} {', '.join(values)}" for name, values in self.labels.items())
             raise BibmillError(f"No publication meets the filters ({meant}). Widen or drop one of them.")
 
-    @cached_property
-    def sources(self) -> list[str]:
-        """Of the whole database."""
-        return self.reader.column("SELECT source FROM {bibmill_tables} WHERE name = 'publications'")
+    def _resolve(self, name: str, value: str) -> list[tuple[str, str]]:
+        """A value that no work has is a slip, which must not go unseen among several values."""
+        if stored := self._values(name, fold(value)):
+            return stored
+        known = list(dict.fromkeys(text for _, text in self._values(name)))
+        raise BibmillError(f"No publication has the {name} {value!r}. {_advice(name, value, known)}")
 
-    @cached_property
-    def has_duplicates(self) -> bool:
-        marked = "SELECT 1 FROM {publications} WHERE duplicate_of IS NOT NULL LIMIT 1"
-        return len(self.sources) > 1 and bool(self.reader.rows(marked))
-
-    def any_source(self, condition: Sql) -> Sql:
-        """A work meets a condition if its row from any source does: only PubMed's may say that it is retracted."""
-        if not self.has_duplicates:
-            return condition
-        others = "p.id IN (SELECT p.duplicate_of FROM {publications} p WHERE p.duplicate_of IS NOT NULL AND ({it}))"
-        return joined("OR", [condition, self.reader.sql(others, it=condition)])
-
-    def _year_conditions(self, years: Years | None) -> Iterator[Sql]:
-        if years is None:
-            return
-        first, last = year_range(years)
-        self.labels["years"] = [str(first) if first == last else f"{first or ''}–{last or ''}"]
-        if first is not None:
-            yield Sql("p.year >= ?", (first,))
-        if last is not None:
-            yield Sql("p.year <= ?", (last,))
-
-    def _by_authors(self, names: list[str]) -> Sql:
-        found = [authors.one(self.reader, name) for name in names]
-        self.labels["author"] = [author.name for author in found]
-        return self.reader.sql("p.id IN {ids}", ids=[paper.id for paper in papers(self.reader, found)])
-
-    def _by_values(self, name: str, values: list[str]) -> Sql:
-        conditions, meant = [], []
-        for value in values:
-            stored = {column: lookup.values(self.reader, column, value) for column in _COLUMNS[name]}
-            if not any(stored.values()):  # a slip, which must not go unseen among several values
-                known = [text for column in stored for text in lookup.values(self.reader, column)]
-                raise BibmillError(f"No publication has the {name} {value!r}. {_advice(name, value, known)}")
-            for column, texts in stored.items():
-                conditions += [Sql(f"p.{column} = ?", (text,)) for text in texts]
-                meant += texts
-        self.labels[name] = list(dict.fromkeys(meant))
-        condition = joined("OR", conditions)
-        return condition if name == "type" else self.any_source(condition)
+    def _values(self, name: str, plain: str | None = None) -> list[tuple[str, str]]:
+        """A filter's columns with their stored texts: all, or those that fold to `plain`."""
+        reader = self.reader
+        if reader.has_index:
+            where = "field IN {fields}" if plain is None else "facet = {facet}"
+            chosen = reader.sql(where, fields=list(FILTERS[name]), facet=key(f"{name}:{plain}"))
+            return sorted(reader.rows(_INDEXED_VALUES, where=chosen))
+        table = "{works}" if name == "type" else "{publications}"
+        return sorted(
+            (column, text)
+            for column in FILTERS[name]
+            for its_plain, text in lookup.candidates(
+                reader, reader.sql(f"SELECT DISTINCT {column} FROM {table}"), column, (plain or "").split()
+            )
+            if plain in (None, its_plain)
+        )
 
 
 def _listed(given: object) -> list[str]:
@@ -154,6 +156,8 @@ def _listed(given: object) -> list[str]:
 
 
 def _advice(name: str, value: str, known: list[str]) -> str:
-    near = sorted(filter(re.compile(spelling.containing(value)).search, known), key=len)
+    plain = f" {fold(value)}"
+    having = zip(known, folded(pa.array(known, pa.string())).to_pylist(), strict=True)
+    near = sorted((text for text, its_plain in having if plain in f" {its_plain}"), key=len)
     near = known if len(known) <= 12 else near[:5] or difflib.get_close_matches(value, known, 5)
     return f"Try {', '.join(map(repr, near))}." if near else f"Check it, or drop --{name}."

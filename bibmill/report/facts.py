@@ -7,24 +7,23 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from bibmill.queries import ranking
-from bibmill.queries.reader import Sql
+from bibmill.queries.credits import teams
 from bibmill.queries.selection import Selection
+from loaders.index.definitions import PROFILE_SQL, REPORTED
+from loaders.index.tables import EVERYTHING
 
 LEADERS = 30  # authors in the network; the other charts take the first of them
 LISTED = 15
-_FIELDS = {"title": "Title", "year": "Year", "venue": "Venue", "pages": "Pages", "doi": "DOI", "url": "Link"}
-_FIELDS["abstract"] = "Abstract"
+_FIELDS = [{"doi": "DOI", "url": "Link"}.get(name, name.title()) for name in REPORTED]
 
-_PER_YEAR = "SELECT year, type, source, COUNT(*), {filled} FROM {works} p WHERE {where} GROUP BY year, type, source"
-_VENUES = """
-SELECT venue, COUNT(*) AS papers FROM {works} p WHERE {where} AND venue IS NOT NULL
-GROUP BY venue ORDER BY papers DESC, venue
+_PROFILES = f"""
+SELECT year, type, source, team, present, COUNT(*) FROM ({PROFILE_SQL}) w GROUP BY year, type, source, team, present
 """
-# The rows of `credits`, without the cost of naming their authors.
-_POSITIONS = """
-SELECT p.year, a.position, COUNT(*) FROM {authorships} a JOIN {works} p ON p.id = a.publication_id
-WHERE {where} AND a.role = 'author' GROUP BY p.year, a.position
-"""
+_VENUES = "SELECT venue, COUNT(*) FROM {works} p WHERE {where} AND venue IS NOT NULL GROUP BY venue"
+# The index has these for the whole database.
+_STORED_PROFILES = "SELECT year, type, source, team, present, works FROM {bibmill_index_profiles}"
+_STORED_VENUES = "SELECT venue, works FROM {bibmill_index_venues}"
+_STORED_AUTHORS = f"SELECT COUNT(*) FROM {{bibmill_index_totals}} WHERE facet = {EVERYTHING}"
 
 
 @dataclass
@@ -50,55 +49,58 @@ class Facts:
 
 def gather(selection: Selection) -> Facts:
     reader, where = selection.reader, selection.where
+    is_stored = reader.has_index and not selection.labels
     per_year: Counter[tuple[int | None, str]] = Counter()
     sources: Counter[str] = Counter()
-    missing = dict.fromkeys(_FIELDS.values(), 0)
-    filled = Sql(", ".join(f"COUNT({field})" for field in _FIELDS))
-    for year, type, source, count, *counts in reader.rows(_PER_YEAR, filled=filled, where=where):
+    missing = dict.fromkeys(["Authors", *_FIELDS], 0)
+    at_least: dict[int | None, Counter[int]] = defaultdict(Counter)
+    for year, type, source, team, present, count in reader.rows(
+        _STORED_PROFILES if is_stored else _PROFILES, where=where
+    ):
         per_year[year, type or "other"] += count
         sources[source] += count
-        for label, present in zip(_FIELDS.values(), counts, strict=True):
-            missing[label] += count - present
-
-    teams: dict[int | None, Counter[int]] = defaultdict(Counter)
-    for year, position, count in reader.rows(_POSITIONS, where=where):
-        teams[year][position] = count
+        missing["Authors"] += count * (not team)
+        for bit, label in enumerate(_FIELDS):
+            missing[label] += count * (not present >> bit & 1)
+        for position in range(1, team + 1):
+            at_least[year][position] += count
 
     leaders = ranking.top(selection, limit=LEADERS).to_pylist()
     leader_years, links = _together(selection, [leader["author"] for leader in leaders])
-    venues = reader.rows(_VENUES, where=where)
-    authors = selection.author_year if selection.by_years_alone else selection.credits()
-    one = Sql("author" if reader.dialect.plans.hashes_text else "UNHEX(SHA2(author, 256))")
+    venues = reader.rows(_STORED_VENUES if is_stored else _VENUES, where=where)
     rejects = reader.rows("SELECT r.input, r.offset, r.reason FROM {rejects} r ORDER BY 1, 2 LIMIT 5")
     return Facts(
         per_year=per_year,
-        sources=sources,
-        teams=dict(teams),
-        author_count=reader.column("SELECT COUNT(DISTINCT {one}) FROM {authors} a", one=one, authors=authors)[0],
+        sources=Counter(dict(sorted(sources.items()))),
+        teams=dict(at_least),
+        author_count=reader.column(_STORED_AUTHORS)[0] if is_stored else _author_count(selection),
         leaders=leaders,
         leader_years=leader_years,
         links=links,
         venue_count=len(venues),
-        venues=venues[:LISTED],
-        missing={"Authors": sources.total() - sum(team[1] for team in teams.values()), **missing},
-        duplicates=reader.column("SELECT COUNT(duplicate_of) FROM {publications}")[0],
+        venues=sorted(venues, key=lambda venue: (-venue[1], venue[0]))[:LISTED],
+        missing=missing,
+        duplicates=reader.column("SELECT COUNT(*) FROM {bibmill_duplicates}")[0],
         reject_count=reader.column("SELECT COUNT(*) FROM {rejects}")[0],
         # A report is passed around, so it names no folder. A Windows path parts at either kind of slash.
         rejects=[(PureWindowsPath(path.partition("?")[0]).name, *rest) for path, *rest in rejects],  # type: ignore[misc]
     )
 
 
+def _author_count(selection: Selection) -> int:
+    authors = selection.author_year if selection.labels.keys() <= {"years"} else selection.credits()
+    return selection.reader.column("SELECT COUNT(DISTINCT author) FROM {authors} a", authors=authors)[0]
+
+
 def _together(selection: Selection, names: list[str]) -> tuple[Counter, Counter]:
     """Some authors' papers by author and year, and by pair of authors."""
     reader = selection.reader
-    theirs = selection.credits_of(names, "year")
-    rows = reader.rows(
-        "SELECT publication_id, author, year FROM {it} c WHERE author IN {names}", it=theirs, names=names
-    )
-    teams = defaultdict(set)
+    query = "SELECT publication_id, author, year FROM {it} c WHERE author IN {names}"
+    rows = set(reader.rows(query, it=teams(reader, names, selection.where), names=names))
+    leaders = defaultdict(list)
     for id, author, _ in rows:
-        teams[id].add(author)
+        leaders[id].append(author)
     return (
         Counter((author, year) for _, author, year in rows),
-        Counter(pair for team in teams.values() for pair in combinations(sorted(team), 2)),
+        Counter(pair for team in leaders.values() for pair in combinations(sorted(team), 2)),
     )

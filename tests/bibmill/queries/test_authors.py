@@ -4,9 +4,11 @@ from collections import Counter
 import pytest
 
 import bibmill
+from bibmill.queries import author_page
+from bibmill.queries.reader import Reader
 from mr.errors import BibmillError
 from mr.model.publication import Author, Publication
-from tests.library import MARKUP, run, store
+from tests.library import MARKUP, ORCID, SAMPLE, run, store
 from tests.loaders.records import Paper, Person, load
 
 
@@ -24,6 +26,9 @@ from tests.loaders.records import Paper, Person, load
         ("lucja mussig", {"Łucja Mu\u0308ßig": 2}),
         ("王示例", {"王示例": 2}),
         (MARKUP, {MARKUP: 1}),
+        (f"https://orcid.org/{ORCID}", {"王示例": 2}),
+        (f"orcid:{ORCID}", {"王示例": 2}),
+        ("L Qiao", {"Lian Qiao 0002": 7}),  # as PubMed has it, in a duplicate
     ],
 )
 def test_any_spelling_of_any_name_finds_all_the_papers(library, typed, expected):
@@ -59,7 +64,7 @@ def test_the_portrait_has_namesakes_years_coauthors_venues_and_ids(library_file)
 
 
 def test_many_namesakes_are_only_listed(duckdb_db):
-    store(duckdb_db, [Publication("file", id=f"p{n}", authors=[Author(f"Ann Lee 000{n}")]) for n in range(1, 8)])
+    store(duckdb_db, [Publication("dblp", id=f"p{n}", authors=[Author(f"Ann Lee 000{n}")]) for n in range(1, 8)])
     printed = run("author", "Ann Lee", "--db", duckdb_db).stdout
     assert printed.startswith("7 authors have the name Ann Lee")
     assert printed.endswith("bibmill author 'Ann Lee 0001'\n")
@@ -79,7 +84,7 @@ def test_every_way_to_write_a_name_is_found(db):
     names += ["Ĵo Ann Floss", "Ｊｏ Ann Floss", "Jo’Ann Floss", "Jo - Ann Floss.", "'Jo\u3000Ann Floss"]
     names += [".Jo Ann Floss", "- Jo Ann Floss", "’Jo Ann Floss", "Jo\xa0Ann Floss"]
     others = ["Jo Anne Floss", "Joann Floss", "Jo Ann Flossy", "Jö Ann"]
-    store(db, [Publication("file", id=f"p{n}", authors=[Author(name)]) for n, name in enumerate(names + others)])
+    store(db, [Publication("dblp", id=f"p{n}", authors=[Author(name)]) for n, name in enumerate(names + others)])
     with bibmill.connect(db) as library:
         assert library.author("jo ann floss")["author"].to_pylist() == sorted(names)
         for name in names:
@@ -89,3 +94,52 @@ def test_every_way_to_write_a_name_is_found(db):
 def test_the_command_gives_rows_for_a_pipe(library):
     done = run("author", "Lian Qiao 0002", "--format", "jsonl", "--db", library.database)
     assert list(map(json.loads, done.stdout.splitlines())) == library.author("Lian Qiao 0002").to_pylist()
+
+
+def test_every_person_is_found_by_their_id(library):
+    for person in library.sql("SELECT DISTINCT author, person_id FROM credits WHERE person_id IS NOT NULL").to_pylist():
+        assert set(library.author(person["person_id"])["author"].to_pylist()) == {person["author"]}
+
+
+def test_an_orcid_on_a_dblp_paper_or_home_page_finds_the_person(duckdb_db, tmp_path):
+    (tmp_path / "dblp.xml").write_text(f"""<dblp>
+<article key="a"><author orcid="{ORCID}">A. Lee</author><author>Bo Tarn</author><title>T</title></article>
+<www key="homepages/1"><author>Ann Lee</author><author>A. Lee</author><title>Home Page</title></www>
+<www key="homepages/2"><author>Bo Tarn</author><title>Home Page</title><url>https://orcid.org/0000-0002-1694-233X</url></www>
+</dblp>""")
+    bibmill.load(tmp_path / "dblp.xml", duckdb_db)
+    for _ in range(2):
+        with bibmill.connect(duckdb_db) as library:
+            assert library.author(ORCID)["author"].to_pylist() == ["Ann Lee"]
+            assert library.author("000000021694233x")["author"].to_pylist() == ["Bo Tarn"]
+            with pytest.raises(BibmillError, match="No author has the ORCID 0000-0001-5109-3700"):
+                library.author("0000-0001-5109-3700")
+        bibmill.index(duckdb_db)
+
+
+def test_namesakes_outside_dblp_are_told_apart_and_show_their_spellings(duckdb_db):
+    one, other = {"orcid": ORCID, "affiliation": "Tide Lab"}, {"orcid": "0000-0001-5109-3700"}
+    names = [Author("Lian Qiao", **one), Author("L. Qiao", **one), Author("Lian Qiao", **other)]
+    bibmill.load(SAMPLE, duckdb_db)  # in which the name covers many people
+    works = [Publication("file", id=f"p{n}", venue="Floes", year=2001, authors=[name]) for n, name in enumerate(names)]
+    with bibmill.connect(store(duckdb_db, works)) as library:
+        assert library.top(source="file").select(["author", "papers"]).to_pylist() == [
+            {"author": "Lian Qiao (2)", "papers": 2},
+            {"author": "Lian Qiao (3)", "papers": 1},
+        ]
+        assert library.author("lian qiao (3)")["id"].to_pylist() == ["p2"]
+        printed = "".join(author_page.page(Reader(library.database), "lian qiao"))
+    lines = {" ".join(line.split()) for line in printed.splitlines()}
+    assert {"Lian Qiao (2) 2 2001 Tide Lab", "Lian Qiao (3) 1 2001 mostly in Floes", f"orcid:{ORCID}"} <= lines
+    assert "L. Qiao orcid" in lines
+
+
+def test_a_paper_counts_once_for_someone_who_is_listed_twice(duckdb_db):
+    load(duckdb_db, [Paper("a", authors=("Bo", "Ann", "Ann"))])
+    for _ in range(2):
+        with bibmill.connect(duckdb_db) as library:
+            assert library.author("ann")["position"].to_pylist() == [2]
+            for filters in ({}, {"type": "article"}, {"author": "bo"}):
+                assert library.top(**filters).to_pydict()["papers"] == [1, 1]
+                assert library.top(**filters)["fractional_papers"][0].as_py() == pytest.approx(2 / 3)
+        bibmill.index(duckdb_db)

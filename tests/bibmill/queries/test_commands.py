@@ -1,9 +1,12 @@
 import json
+import threading
 
 import duckdb
+import pyarrow as pa
 import pytest
 
 import bibmill
+from bibmill.commands import query_options
 from mr.errors import BibmillError
 from mr.model.publication import Publication
 from tests.library import run, store
@@ -63,3 +66,35 @@ def test_top_passes_its_options_on(library_file):
 
 def test_a_query_can_come_from_stdin(library_file):
     assert run("sql", "-", "--format=tsv", "--db", library_file, input="\ufeffSELECT 1 AS a;\r\n").stdout == "a\n1\n"
+
+
+def test_the_last_page_and_one_beyond_it_say_so(library_file):
+    last, beyond = (run("search", "bert", "--limit=1", f"--page={n}", "--db", library_file) for n in (2, 3))
+    assert last.stderr == "Hits 2 to 2 of 2. --limit 0 gives all.\n"
+    assert (beyond.stdout, beyond.stderr) == ("", "The 2 hits end on page 2.\n")
+
+
+def test_a_slow_question_names_the_index_unless_there_is_one(duckdb_db, monkeypatch, capsys):
+    monkeypatch.setattr(query_options, "SLOW", 0)
+    store(duckdb_db, [Publication("file", id="a")])
+    for is_named in (True, False):
+        before = set(threading.enumerate())
+        with query_options.asking(duckdb_db, ""):
+            for timer in set(threading.enumerate()) - before:
+                timer.join()
+        assert ("`bibmill index`" in capsys.readouterr().err) == is_named
+        bibmill.index(duckdb_db)
+
+
+def test_sql_joins_an_arrow_table_in_duckdb_only(library):
+    query, mine = "SELECT year FROM works JOIN mine USING (id)", pa.table({"id": ["zh:1"]})
+    if library.database.file:
+        assert library.sql(query, mine=mine).to_pylist() == [{"year": 2021}]
+    else:
+        with pytest.raises(BibmillError, match="DuckDB"):
+            library.sql(query, mine=mine)
+
+
+def test_dir_shows_the_api():
+    assert {"connect", "index", "load"} <= set(dir(bibmill))
+    assert all(getattr(bibmill, name) and not name.startswith("_") for name in dir(bibmill))

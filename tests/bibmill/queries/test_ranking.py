@@ -5,8 +5,7 @@ from random import Random
 import pytest
 
 import bibmill
-from bibmill.queries import ranking, selection
-from bibmill.queries import top_candidates as contenders
+from bibmill.queries import ranking
 from mr.errors import BibmillError, UsageError
 from mr.model.publication import Author, Publication
 from tests.library import store
@@ -74,10 +73,8 @@ def test_a_slip_is_named(library_file, filters, error, message):
         library.top(**filters)
 
 
-def test_the_short_cuts_miss_nobody(db, monkeypatch):
+def test_the_totals_of_the_index_miss_nobody(db):
     """Bursts, steady writers with no outstanding year, and a crowd, against a plain count."""
-    monkeypatch.setattr(ranking, "SAMPLED", 2)
-    monkeypatch.setattr(selection, "MANY", 100)
     random = Random(1)
     teams = [([f"Steady {n}"], year) for n in range(3) for year in range(1980, 2020) for _ in range(2)]
     for burst in range(30):
@@ -85,7 +82,7 @@ def test_the_short_cuts_miss_nobody(db, monkeypatch):
         teams += [(random.sample([f"Burst {burst}", f"Guest {burst} {n}"], 2), 1990 + burst) for n in range(size)]
     works = [
         Publication(
-            "file",
+            "dblp",
             id=str(n),
             type=random.choice(["article"] * 3 + ["book"]),
             year=year,
@@ -93,7 +90,8 @@ def test_the_short_cuts_miss_nobody(db, monkeypatch):
         )
         for n, (team, year) in enumerate(teams)
     ]
-    with bibmill.connect(store(db, works, "x_"), "x_") as library:
+    bibmill.index(store(db, works, "x_"), "x_")
+    with bibmill.connect(db, "x_") as library:
         for filters in ({}, {"years": "1995-"}, {"type": "article"}):
             counts = {"whole": Counter(), "first": Counter(), "fractional": Counter()}
             for work in works:
@@ -108,19 +106,14 @@ def test_the_short_cuts_miss_nobody(db, monkeypatch):
                     assert library.top(by=by, limit=limit, **filters)["author"].to_pylist() == expected[:limit]
 
 
-def test_a_wide_filter_finds_those_whom_the_busiest_hide(db, monkeypatch):
+def test_a_wide_filter_finds_those_whom_the_busiest_hide(db):
     """Half of all papers are books, by people who write far less than the authors of articles."""
-    monkeypatch.setattr(selection, "MANY", 10)
     writers = [("article", f"Busy {n % 2}") for n in range(40)] + [("book", f"Quiet {n % 13}") for n in range(40)]
     works = [
-        Publication("file", id=str(n), type=type, authors=[Author(name)]) for n, (type, name) in enumerate(writers)
+        Publication("dblp", id=str(n), type=type, authors=[Author(name)]) for n, (type, name) in enumerate(writers)
     ]
-    with bibmill.connect(store(db, works)) as library:
+    bibmill.index(store(db, works))
+    with bibmill.connect(db) as library:
         for by in ranking.MEASURES:
             assert papers(library.top(by=by, limit=2, type="book")) == {"Quiet 0": 4, "Quiet 1": 3}
             assert papers(library.top(by=by, limit=2, type="article")) == {"Busy 0": 20, "Busy 1": 20}
-
-
-def test_the_fullest_year_of_a_total():
-    assert contenders.fullest_year(900, [10] * 30 + [200] * 20) == 30
-    assert contenders.fullest_year(12, [10, 10, 200]) == 4

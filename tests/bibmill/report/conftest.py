@@ -1,1 +1,1 @@
-from tests.library import library, library_file  # noqa: F401
+from tests.library import library_file, library_with_and_without_index  # noqa: F401

@@ -1,0 +1,126 @@
+"""Where a search gets its postings: from the index, or by indexing the texts that may be hits."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bibmill.queries import lookup
+from bibmill.queries.credits import INDEXED_CREDITS
+from bibmill.queries.reader import ALL, Sql, joined, rows_of
+from bibmill.queries.search_syntax import Joined, Not, Query, Term, terms
+from bibmill.queries.selection import Selection
+from loaders.index import postings
+from loaders.index.definitions import TEXTS_SQL
+from loaders.index.tables import WORDS, key
+from loaders.views import CHOSEN_CREDITS_SQL
+
+_LAST = "\U0010ffff"
+
+
+class Source(ABC):
+    """Each gives the works numbers of its own."""
+
+    @abstractmethod
+    def rows(self, word: str, or_longer: bool) -> pa.Table:
+        """Rows of WORDS."""
+
+    @abstractmethod
+    def works(self, numbers: np.ndarray) -> np.ndarray:
+        """The works that some postings' numbers stand for, or -1 for those that are not selected."""
+
+    @abstractmethod
+    def ids(self, works: list[int]) -> list[str]: ...
+
+    @abstractmethod
+    def credits(self, works: list[int]) -> list[tuple]:
+        """Rows that start with id, position and author."""
+
+
+class Index(Source):
+    def __init__(self, selection: Selection) -> None:
+        self._reader = reader = selection.reader
+        self._gone = self._numbers([postings.GONE])
+        self._filters = [self._numbers(list(map(postings.facet_word, facets))) for facets in selection.facets]
+        if selection.authors:
+            query = "SELECT work FROM {bibmill_index_credits} WHERE person IN {persons}"
+            self._filters.append(np.array(reader.column(query, persons=list(map(key, selection.authors))), int))
+
+    def rows(self, word: str, or_longer: bool) -> pa.Table:
+        query = "SELECT word, postings FROM {bibmill_index_words} WHERE word >= {word} AND word <= {last}"
+        return self._reader.table(query, word=word, last=word + _LAST * or_longer)
+
+    def works(self, numbers: np.ndarray) -> np.ndarray:
+        selected = ~np.isin(numbers, self._gone, kind="table")
+        for works in self._filters:
+            selected &= np.isin(numbers, works, kind="table")
+        return np.where(selected, numbers.astype(np.int64), -1)
+
+    def ids(self, works: list[int]) -> list[str]:
+        ids = dict(
+            rows_of(self._reader.look_up("SELECT work, id FROM {bibmill_index_works} WHERE work IN {keys}", works))
+        )
+        return [ids[work] for work in works]
+
+    def credits(self, works: list[int]) -> list[tuple]:
+        return rows_of(self._reader.look_up(INDEXED_CREDITS, works))
+
+    def _numbers(self, words: list[str]) -> np.ndarray:
+        values = self._reader.column("SELECT postings FROM {bibmill_index_words} WHERE word IN {words}", words=words)
+        return postings.unpacked(values, postings.NUMBER)
+
+
+class Scan(Source):
+    """A posting's number is that of a row of texts."""
+
+    def __init__(self, selection: Selection, query: Query) -> None:
+        self._selection, self._reader = selection, selection.reader
+        self._has_keywords = bool(self._reader.rows("SELECT 1 FROM {keywords} LIMIT 1"))
+        words = pa.array({word for term, _ in terms(query) for word in term})
+        starts = {term[-1] for term, _ in terms(query)}
+        ids, rows, count = [], [WORDS.schema.empty_table()], 0
+        for texts in self._texts(joined("AND", [selection.where, self._may_match(query)])):
+            ids += texts["work"].chunks
+            numbered = texts.set_column(0, "work", pa.array(np.arange(count, count := count + len(texts))))
+            for found, places in postings.occurrences(numbered):
+                needed = pc.is_in(found, words).to_numpy(zero_copy_only=False)
+                for start in starts:
+                    needed |= pc.starts_with(found, start).to_numpy(zero_copy_only=False)
+                rows.append(postings.packed(found.filter(needed), places[needed]))
+        self._rows = pa.concat_tables(rows)
+        self._ids = pa.chunked_array(ids, pa.string()).combine_chunks().dictionary_encode()
+
+    def rows(self, word: str, or_longer: bool) -> pa.Table:
+        return self._rows.filter((pc.starts_with if or_longer else pc.equal)(self._rows["word"], word))
+
+    def works(self, numbers: np.ndarray) -> np.ndarray:
+        return self._ids.indices.to_numpy()[numbers]
+
+    def ids(self, works: list[int]) -> list[str]:
+        return self._ids.dictionary.take(pa.array(works, pa.int64())).to_pylist()
+
+    def credits(self, works: list[int]) -> list[tuple]:
+        query = CHOSEN_CREDITS_SQL.replace("{where}", "p.id IN {keys}")
+        return rows_of(self._reader.look_up(query, self.ids(works), columns=Sql("")))
+
+    def _texts(self, where: Sql) -> Iterator[pa.Table]:
+        for table, query in TEXTS_SQL.items():
+            if table != "keywords" or self._has_keywords:
+                for batch in self._reader.stream(query, work=Sql("p.id"), where=where):
+                    yield pa.table(batch)
+
+    def _may_match(self, query: Query) -> Sql:
+        """A condition that every hit meets."""
+        if isinstance(query, Joined):
+            return joined(query.operator, map(self._may_match, query.parts))
+        return ALL if isinstance(query, Not) else self._may_have(query)
+
+    def _may_have(self, term: Term) -> Sql:
+        reader = self._reader
+        places = [lookup.may_have(reader, column, term) for column in ("p.title", "p.abstract")]
+        if self._has_keywords:
+            keyword = "p.id IN (SELECT publication_id FROM {keywords} WHERE {it})"
+            places.append(reader.sql(keyword, it=lookup.may_have(reader, "keyword", term)))
+        return self._selection.any_record(joined("OR", places))
