@@ -46,6 +46,11 @@ def _is_one_name(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
         return len(a) == 1 or len(b) == 1 or any(x[0] in y for x in a[:-1] for y in b[:-1])
     if (len(a[-1]) > 1 and a[-1] in b) or (len(b[-1]) > 1 and b[-1] in a):  # swapped, or half of a compound name
         return True
-    return a[0][0] == b[0][0] and (
-        Indel.normalized_similarity(a[-1], b[-1]) >= 0.8 or "".join(a).endswith(b[-1]) or "".join(b).endswith(a[-1])
+    # A register of trials gives the trial's number as the author.
+    return (
+        a[0][0] == b[0][0]
+        and a[-1].isalpha()
+        and (
+            Indel.normalized_similarity(a[-1], b[-1]) >= 0.8 or "".join(a).endswith(b[-1]) or "".join(b).endswith(a[-1])
+        )
     )

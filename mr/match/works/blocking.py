@@ -69,8 +69,9 @@ def _with_families(publications: pa.Table, authorships: pa.Table) -> pa.Table:
     authors = authorships.select(["publication_id", "position", "name"]).filter(
         pc.and_(pc.equal(authorships["role"], "author"), pc.is_in(authorships["publication_id"], publications["id"]))
     )
-    families = [letters(last_words(rows["name"])) for rows in authors.to_batches(_BATCH)]
-    authors = authors.append_column("family", pa.chunked_array(families, pa.string())).sort_by("position")
+    parts = [letters(last_words(rows["name"])) for rows in authors.to_batches(_BATCH)]
+    families = pc.replace_substring_regex(pa.chunked_array(parts, pa.string()), "([aou])e", r"\1")  # `ue` for `ü`
+    authors = authors.append_column("family", families).sort_by("position")
     teams = authors.group_by("publication_id", use_threads=False).aggregate(
         [("family", which) for which in ("first", "min", "max")]
     )

@@ -66,7 +66,7 @@ def _outlines(rows: pa.RecordBatch) -> pa.Table:
     first_author = pc.list_element(pc.split_pattern(rows["authors"], "\n", max_splits=1), 0)
     return pa.table(
         {
-            "title": letters(rows["title"]),
+            "title": letters(pc.utf8_slice_codeunits(rows["title"], 0, 300)),
             "author": letters(last_words(first_author)),
             "page": pc.struct_field(pc.extract_regex(rows["pages"], r"(?P<it>[1-9]\d*)"), "it"),
             **{name: rows[name] for name in ("id", "year", "volume", "doi", "identifiers")},
@@ -104,7 +104,7 @@ def _are_promising(a: pa.Table, b: pa.Table) -> np.ndarray:
     titles = a["title"].to_pylist(), b["title"].to_pylist()
     alike = cpdist(*titles, scorer=Indel.normalized_similarity) > 0.55
     for end in (Prefix, Postfix):
-        alike |= cpdist(*titles, scorer=end.similarity) >= 15
+        alike |= cpdist(*titles, scorer=end.similarity) >= 10
     hints = [pc.equal(a[name], b[name]) for name in ("author", "page", "doi")]
     hints.append(pc.or_(pc.equal(a["title"], ""), pc.equal(b["title"], "")))
     hints.append(pc.and_(pc.not_equal(a["identifiers"], ""), pc.not_equal(b["identifiers"], "")))

@@ -62,7 +62,7 @@ def is_meeting(venue: str) -> bool:
 @lru_cache(100_000)
 def _names(venue: str) -> list[list[str]]:
     """The words of the whole name, and then of each of its parts."""
-    folded = fold(venue)
+    folded = fold(venue[:400])
     names = (
         [word for word in words(part) if word not in _SMALL_WORDS and word not in _PUBLISHERS and word[0] > "9"]
         for part in (folded, *_VENUE_PARTS.split(folded))
@@ -138,7 +138,7 @@ def compare_pages(a: Pages | None, b: Pages | None) -> str | None:
 
 
 def compare_dois(a: str | None, b: str | None) -> str | None:
-    """`same`, `different`, or `other` for another registrant's: archives such as JSTOR give an article a second DOI."""
+    """`same`, `different`, or `other` for a slip or another registrant's: archives such as JSTOR add a DOI."""
     if not a or not b or _PLACEHOLDER.search(a) or (a != b and _PLACEHOLDER.search(b)):
         return None
     if a == b or words(a) == words(b):
@@ -146,4 +146,6 @@ def compare_dois(a: str | None, b: str | None) -> str | None:
     short, long = sorted((a, b), key=len)
     if long.startswith(short) and long[len(short)] in "_-/(<":  # a chapter's and its book's, or one was cut off
         return None
-    return "different" if a.partition("/")[0] == b.partition("/")[0] else "other"
+    # Neighbours in a journal differ in a digit. A letter for a digit is a slip.
+    is_slip = len(a) == len(b) and [x.isdigit() != y.isdigit() for x, y in zip(a, b, strict=True) if x != y] == [True]
+    return "different" if a.partition("/")[0] == b.partition("/")[0] and not is_slip else "other"

@@ -27,7 +27,7 @@ POINTS: dict[str, dict[str, float]] = {
     "DOI": {"same": 4.5, "other": -5.5, "different": -8.5},
     "identifier": {"same": 5},
     "abstract": {"same": 1, "different": -1},
-    "type": {"different": -2.5, "abstract": -4},
+    "type": {"different": -2.5, "abstract": -4, "notice": -4},
 }
 _MOST = sum(max(0, *points.values()) for points in POINTS.values())
 _PHRASES = {
@@ -37,6 +37,7 @@ _PHRASES = {
     "numbered": "differently numbered",
     "other": "different",
     "abstract": "different",
+    "notice": "different",
 }
 
 
@@ -54,6 +55,7 @@ class Record:
         self.is_long = bool(self.pages and self.pages.last > self.pages.first + 2)
         self.is_meeting = self.type == "inproceedings" or places.is_meeting(self.venue or "")
         self.is_preprint = self.subtype == "informal" or source == "arxiv" or places.is_preprint(self.venue, self.doi)
+        self.stated_notice = self.subtype if self.subtype in ("erratum", "retraction") else None
         # Few databases mark a conference abstract, but it is a short item in a supplement.
         self.is_abstract = self.subtype == "abstract" or (
             not self.is_long and any(map(places.is_supplement, (self.venue, volume, issue)))
@@ -97,6 +99,8 @@ def _needs_a_reader(found: Evidence) -> bool:
     """Abstracts and letters share their page and often their DOI, so neither makes up for another title or author."""
     if found.get("identifier") == "same":
         return False
+    if found.get("type") == "notice":
+        return True
     if found.get("authors") == "different":
         return found.get("abstract") != "same"
     title = found.get("title")
@@ -119,9 +123,7 @@ def _conflict(a: Record, b: Record, found: Evidence) -> bool:
             return True
     if "identifier" in found:
         return False
-    # Only some databases give a notice its type, so the type counts only where no DOI says otherwise.
-    notices = {each.title.notice or (found.get("DOI") != "same" and _typed_notice(each)) or None for each in (a, b)}
-    if len(notices) > 1:
+    if found.get("type") == "notice" and found.get("DOI") != "same":
         return True
     if found.get("title") == "generic" and a.venue == b.venue and not (a.is_placed or b.is_placed or "DOI" in found):
         return True  # two editorials of one database, which would list one editorial once
@@ -129,16 +131,13 @@ def _conflict(a: Record, b: Record, found: Evidence) -> bool:
     return recurs and found.get("issue") in ("other", "different")
 
 
-def _typed_notice(record: Record) -> str | None:
-    return record.subtype if record.subtype in ("erratum", "retraction") else None
-
-
 def _evidence(a: Record, b: Record) -> Evidence:
     doi = places.compare_dois(a.doi, b.doi)
     venue = a.venue and b.venue and places.compare_venues(a.venue, b.venue, a.is_meeting and b.is_meeting)
+    abstract = _abstracts(a.abstract, b.abstract)
     pages, issue = places.compare_pages(a.pages, b.pages), _equal(a.issue, b.issue)
     found = {
-        "title": _titles(a, b, doi),
+        "title": _titles(a, b, is_singled_out="same" in (doi, abstract)),
         "authors": compare_authors(a.authors, b.authors),
         "year": _years(a, b, doi),
         "venue": venue,
@@ -147,8 +146,8 @@ def _evidence(a: Record, b: Record) -> Evidence:
         "pages": pages,
         "DOI": doi,
         "identifier": _identifiers(a, b),
-        "abstract": _abstracts(a.abstract, b.abstract),
-        "type": _types(a, b, venue),
+        "abstract": abstract,
+        "type": _types(a, b, doi, is_one_place="same" in (venue, pages)),
     }
     return {field: level for field, level in found.items() if level}
 
@@ -157,7 +156,7 @@ def _equal(a: str | None, b: str | None) -> str | None:
     return None if not a or not b else "same" if a == b else "different"
 
 
-def _titles(a: Record, b: Record, doi: str | None) -> str | None:
+def _titles(a: Record, b: Record, is_singled_out: bool) -> str | None:
     if not a.title.letters or not b.title.letters:
         return None
     level = compare_titles(a.title, b.title)
@@ -172,7 +171,7 @@ def _titles(a: Record, b: Record, doi: str | None) -> str | None:
     # A journal's column has a short title and one author, issue after issue.
     in_journals = all(each.type == "article" and not each.is_meeting for each in (a, b))
     may_be_columns = in_journals and min(a.team, b.team) <= 1
-    return "recurring" if may_be_columns and doi != "same" else "short"
+    return "recurring" if may_be_columns and not is_singled_out else "short"
 
 
 def _years(a: Record, b: Record, doi: str | None) -> str | None:
@@ -183,7 +182,8 @@ def _years(a: Record, b: Record, doi: str | None) -> str | None:
         return "same"
     # Online in one year and in print later: the earlier record has no place yet, or has been given the same.
     early, late = (a, b) if a.year < b.year else (b, a)
-    is_ahead = not early.volume and (not early.pages or early.pages.first == 1) and not early.is_meeting
+    is_presented = early.is_meeting or (early.is_abstract and not late.is_abstract)
+    is_ahead = not is_presented and not early.volume and (not early.pages or early.pages.first == 1)
     if gap <= 2 and (doi == "same" or (late.volume and (is_ahead or early.volume == late.volume))):
         return "similar"
     return "adjacent" if gap == 1 else "different"
@@ -201,11 +201,14 @@ def _abstracts(a: str | None, b: str | None) -> str | None:
     return "same" if likeness > 0.8 else "different" if likeness < 0.55 else None
 
 
-def _types(a: Record, b: Record, venue: str | None) -> str | None:
+def _types(a: Record, b: Record, doi: str | None, is_one_place: bool) -> str | None:
     """Databases disagree on types, and few mark abstracts, so a type counts only where the place leaves room."""
+    notices = {each.title.notice or (None if doi == "same" else each.stated_notice) for each in (a, b)}
+    if len(notices) > 1:
+        return "notice"
     if a.is_abstract != b.is_abstract:
         abstract, other = (a, b) if a.is_abstract else (b, a)
         if other.is_long or (abstract.is_placed and not other.is_placed and not other.is_meeting):
             return "abstract"
-    is_agreed = venue == "same" or (a.is_meeting and b.is_meeting)
+    is_agreed = is_one_place or (a.is_meeting and b.is_meeting)
     return "different" if a.type != b.type and not is_agreed else None

@@ -11,13 +11,14 @@ from mr.match.works.text import fold, words
 # language, an abstract's number. These two patterns serve both `re` and RE2.
 NOTES = (
     r"^(?:retracted(?: article)?|withdrawn|abstract (?:no\.? )?[a-z]*\d+) ?: ?"
-    r"|(?:[ .]+\[[^\[\]]*\]?|[ .]+<original>.*"
+    r"|(?:[ .]+\[[^\[\]]*(?:\]|$)|[ .]+<original>.*"
     r"|[ .]*\((?:review|(?:structured |provisional |extended )?abstract|article in [a-z]+)\)"
     r"|[ .]*\((?:retracted article|panel|tutorial|keynote|invited)[^)]*\)"
     r')+[ ."]*$'
 )
 SUBTITLE = r"[:?]|[.;] | -+ | \("
 
+_LONGEST = 600  # characters that are compared, since the cost is their square
 _NOTES = re.compile(NOTES)
 _NOTICES = {
     "erratum": r"^(?:\w+ )?(?:errat(?:um|a)|corrigend(?:um|a)|addendum)\b|^(?:author |publisher )?corrections?"
@@ -53,7 +54,7 @@ _DECISIVE = frozenset(words("non not no without protocol rationale follow second
 
 class Title:
     def __init__(self, text: str) -> None:
-        self._written = fold(text)
+        self._written = fold(text[:_LONGEST])
         may_have_notes = "[" in text or "(" in text or "<" in text or ":" in text[:24]
         bare = _NOTES.sub("", self._written) if may_have_notes else self._written
         self.has_notes = bare != self._written

@@ -102,6 +102,8 @@ ONE_WORK = {
     "pages that a spreadsheet made a date": ({"pages": "4-9"}, {"pages": "04-Sep"}),
     "online and in print": ({}, BARE | {"year": 2018, "pages": "1-5"}),
     "a second DOI from an archive": ({"doi": "10.5555/lag.1"}, {"doi": "10.2307/991"}),
+    "a slip in the DOI": ({"doi": "10.5555/lag-c5"}, {"doi": "10.5555/lag-05"}),
+    "a book or its series": (CHAPTER | {"doi": None, "pages": "61-65"}, {"venue": "Tide Studies", "pages": "61-65"}),
     "a template's DOI": ({"doi": "10.1145/3.4"}, {"doi": "10.1145/nnnnnnn.nnnnnnn"}),
     "only a title and a DOI": (
         {"doi": "10.5555/lag.1"},
@@ -180,6 +182,11 @@ TWO_WORKS = {
     "two versions of a review": (
         BARE | {"pages": "CD123456", "doi": "10.5555/cd123456.pub2"},
         BARE | {"pages": "CD123456", "doi": "10.5555/cd123456.pub3"},
+    ),
+    "two registered trials": (BARE | {"authors": "NCT0100234"}, BARE | {"authors": "NCT0100235"}),
+    "an abstract and next year's article": (
+        BARE | {"year": 2018, "venue": "J Lagoon Med Surg. Conference: 9th Lagoon Days"},
+        {"pages": "e104"},
     ),
     "two PMIDs": ({"extras": [("pmid", "11")]}, {"extras": [("pmid", "12")]}),
 }
