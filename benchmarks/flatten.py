@@ -21,7 +21,8 @@ import duckdb
 import loaders
 from benchmarks.flatten_generate import Labels, generate
 from benchmarks.timing import BIBMILL, Contender, compare, machine, remove, run, table
-from loaders.flattened.load import stored_design
+from loaders.flattened.schema import stored_design
+from mr.flatten.schema import LOAD
 
 PEER = Path(__file__).parent / "peers" / "flatten_peers.py"
 PEERS = {"lxml": "lxml iterparse", "spark": "Spark, into Parquet", "xml2arrow": "xml2arrow"}
@@ -54,10 +55,11 @@ def one_record_files(folder: Path) -> list[Path]:
 
 
 def design_of(database: Path) -> list[dict]:
+    """Without `_load`, which the peers are spared."""
     with loaders.open_target(database) as target:
         return [
             {"name": t.name, "path": t.path, "parent": t.parent}
-            | {"columns": [(column.name, column.path, column.kind.value) for column in t.columns]}
+            | {"columns": [(column.name, column.path, column.kind.value) for column in t.columns if column != LOAD]}
             for t in stored_design(target)
         ]
 
@@ -69,7 +71,7 @@ def check(design: list[dict], outputs: dict[str, Path]) -> None:
         db.execute(f"ATTACH '{outputs[name]}' AS {name} (READ_ONLY)")
     total = 0
     for name in (each["name"] for each in design):
-        digest = f'SELECT count(*), sum(hash(t)) FROM {{}}."{name}" t'
+        digest = f"SELECT count(*), sum(hash(t)) FROM (SELECT COLUMNS(c -> c != '_load') FROM {{}}.\"{name}\") t"
         [ours] = db.sql(digest.format("bibmill")).fetchall()
         if "lxml" in outputs and db.sql(digest.format("lxml")).fetchall() != [ours]:
             sys.exit(f"lxml has other rows in {name}.")

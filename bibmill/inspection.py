@@ -121,7 +121,12 @@ class _Sampler:
         """Each spec stands for `scale` files. With `is_start`, the one file is only the start of the input."""
         self._profile, self._scale, self._is_start = specs[0].profile, scale, is_start
         if layout := self._profile.xml_layout:
-            as_it_is = replace(flattened(layout), name=self._profile.name, kind=self._profile.kind)
+            as_it_is = replace(
+                flattened(layout),
+                layout=replace(layout, keeps_envelope=False),
+                name=self._profile.name,
+                kind=self._profile.kind,
+            )
             specs = [replace(spec, profile=as_it_is) for spec in specs]
         self._specs, self._mapper = specs, Mapper(skip_bad=True)
         self._found = Inspection(self._profile.name, round(len(specs) * scale))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,6 +14,7 @@ from loaders.catalog.pending import Mode, emptied, superseded
 from loaders.catalog.tables import TRACES, VERSIONS
 from loaders.catalog.update import CatalogUpdate, Input, LoadChange
 from loaders.flattened.load import Flat
+from loaders.flattened.remembered import miscut
 from loaders.merge.incoming import NO_IDS, Combined, Incoming
 from loaders.merge.plan import MergePlan
 from loaders.merge.records import merge
@@ -53,11 +55,16 @@ def store(
     history = LoadHistory.of(target)
     with target.explained():
         records, deletions = _counts(output)
-        origins, more = _with_late_sources(origins, output, records + deletions)
+        flat = Counter(
+            {(input, t.source): count for t in output.tables for input, count in enumerate(t.inputs) if count}
+        )
+        origins, more = _with_late_sources(origins, records + deletions, flat)
         going = superseded(history, origins, mode) + superseded(history, more, "merge")
-        change = LoadChange(history, going, [*origins, *more], records, deletions)
-        stored = _Change(history, output, change, records.total() + deletions.total(), progress).run()
-    return replace(stored, offered=records.total() if deletions else None)
+        going += miscut(history, origins, output.tables) if mode == "replace" else ()
+        change = LoadChange(history, going, [*origins, *more], records + flat, deletions)
+        size = records.total() + deletions.total()
+        stored = _Change(history, output, change, size, progress, origins=origins).run()
+    return replace(stored, offered=records.total()) if deletions else stored
 
 
 def remove(target: Target, loads: Sequence[Load]) -> Stored:
@@ -110,16 +117,15 @@ def _counts(output: Output) -> tuple[Counter[Input], Counter[Input]]:
 
 
 def _with_late_sources(
-    origins: Sequence[Origin], output: Output, inputs: Collection[Input]
+    origins: Sequence[Origin], inputs: Collection[Input], flat: Collection[Input]
 ) -> tuple[list[Origin], list[Origin]]:
     """A source can first show past an input's start. Gives the origins with those of such flattened kinds of record,
     which --replace applies to, and those of such bibliographic sources."""
-    kinds = {table.source for table in output.tables if table.path} - {origin.source for origin in origins}
-    dumps = {origin.digest: origin for origin in origins if origin.kind == "flattened"}
     by_number = {origin.number: origin for origin in origins}
-    late = set(inputs) - {(origin.number, origin.source) for origin in origins}
+    known = {(origin.number, origin.source) for origin in origins}
+    late = set(inputs) - known
     return (
-        [*origins, *(replace(origin, source=source) for source in sorted(kinds) for origin in dumps.values())],
+        [*origins, *(replace(by_number[number], source=source) for number, source in sorted(set(flat) - known))],
         [replace(by_number[number], source=source, additive=True) for number, source in sorted(late)],
     )
 
@@ -133,6 +139,7 @@ class _Change:
         size: int = 0,
         progress: Progress = lambda table, rows: None,
         decisions: pa.Table | None = None,
+        origins: Sequence[Origin] = (),
     ) -> None:
         """`size` is the number of the output's bibliographic records. `decisions` take the place of the stored ones."""
         self.history, self.target, self.output, self.change = history, history.target, output, change
@@ -141,7 +148,7 @@ class _Change:
         self.decisions = self.old_decisions if decisions is None else decisions
         loses_records = bool(bibliographic_sources(change.going.values()))
         self.is_bibliographic = PUBLICATIONS in output.tables or loses_records or decisions is not None
-        self.flat = Flat(history, output, change)
+        self.flat = Flat(history, output, change, origins)
         self.tables = [*BIBLIOGRAPHIC_ALL * self.is_bibliographic, *self.flat.tables]
         history.check_room((table.name for table in self.flat.tables), self.is_bibliographic)
         self.result = Stored({table.name: 0 for table in self.tables if table in RECORD_TABLES or table.path})
@@ -153,12 +160,11 @@ class _Change:
                 self._plan() if self.is_bibliographic and self.history.holds(*RECORD_TABLES, VERSIONS, TRACES) else None
             )
             rejects = self.output.rows(REJECTS).read_all().to_pylist() if REJECTS in self.output.tables else []
-            paths = flat.paths if flat.tables else None
-            catalog = CatalogUpdate(self.history, self.change, self.tables, flat.dropped, rejects, paths)
+            catalog = CatalogUpdate(self.history, self.change, self.tables, flat.dropped, rejects, flat.paths)
             try:
                 if (
                     catalog.keeps_every_table
-                    and not flat.widens
+                    and not flat.needs_new_tables
                     and (not self.is_bibliographic or self._is_small(plan))
                 ):
                     self._change_in_place(plan, catalog)
@@ -167,8 +173,14 @@ class _Change:
             finally:
                 self.history.expire()
         result.rows[REJECTS.name] = len(rejects)
-        result.added += flat.added
-        result.replaced += flat.replaced
+        result.rows = flat.without_superseded(result.rows)
+        result.added += flat.counts["added"]
+        result.replaced += flat.counts["replaced"]
+        result.deleted += flat.counts["deleted"]
+        if deletions := flat.counts["deletions"]:
+            result.offered = sum(sum(table.inputs) for table in self.output.tables) - deletions
+        for notice in flat.notices():
+            self.target.say(notice)
         return result
 
     def _plan(self) -> MergePlan:
@@ -206,19 +218,21 @@ class _Change:
                 numbers = redecided["number"]
                 exchange(tables, DECISIONS, numbers, self.decisions.filter(pc.is_in(self.decisions["number"], numbers)))
                 self._count_duplicates(tables)
-            self.flat.change_in_place(tables, lambda table: self._counted(table, self.flat.rows(table)))
+            for table in self.flat.tables:
+                tables.fill(table, self._counted(table, self.flat.rows(table)))
+            self.flat.delete(tables)
             catalog.apply(tables)
 
     def _rebuild(self, plan: MergePlan | None, catalog: CatalogUpdate) -> None:
         new: dict[Table, Rows] = self._bibliographic_rows(plan) if self.is_bibliographic else {}
-        new |= {table: self._counted(table, self.flat.rows(table)) for table in self.flat.tables}
+        new |= {t: chain(self.flat.stored_rows(t), self._counted(t, self.flat.rows(t))) for t in self.flat.tables}
         outdated = index.NAMES if self.is_bibliographic and index.exists(self.target) else ()
         with self.target.rebuild(new | catalog.rows(), drop=[*catalog.dropped, *outdated]) as tables:
             if self.is_bibliographic:
                 self._count_duplicates(tables)
                 if plan is None:
                     self.result.added = self.result.rows[PUBLICATIONS.name] + self.result.rows[PERSONS.name]
-            self.flat.carry_over(tables)
+            self.flat.delete(tables)
         if outdated and PUBLICATIONS.name not in catalog.dropped:
             index.renew(self.target)
 

@@ -1,14 +1,20 @@
 """What flattening must keep, said plainly with lxml, and the same read back from rows."""
 
+import re
 from collections import Counter
 from xml.sax.saxutils import escape
 
+import pyarrow as pa
 from lxml import etree
 
 import loaders
-from loaders.flattened.load import stored_design
+from loaders.flattened.schema import stored_design
+from mr.flatten.forms import needs_text, written
+from mr.flatten.named_fields import named_field
 from mr.flatten.paths import without_namespaces
-from mr.flatten.schema import prose_in
+from mr.flatten.schema import prose_in, unmarked
+from mr.flatten.shape import shape_of
+from mr.model.tables import Kind
 
 SPACE = " \t\r\n"
 
@@ -34,7 +40,7 @@ def values_in(element, path=None):
 
 def rebuilt(design, rows):
     """The `values_in` each record, from its rows and those that hang from them, in the order of `_id` by tag."""
-    records, record_of = {}, {}
+    records, record_of, shape = {}, {}, shape_of(design)
     for table in design:
         prose = prose_in(other for other in design if other.path == table.path)
         for row in sorted(rows[table.name], key=lambda row: row["_id"]):
@@ -49,8 +55,19 @@ def rebuilt(design, rows):
                 if path.endswith("#xml") and value:
                     record_of[place].update(values_in(parsed(value), path.rpartition("/")[0]))
                 elif path and value not in (None, "") and not {column.path, column.path.rpartition("/@")[0]} & prose:
-                    record_of[place][path, str(value)] += 1
+                    forms = shape[unmarked(column.path)].forms
+                    if column.kind == Kind.TEXT or not needs_text(forms):
+                        text = value if column.kind == Kind.TEXT else written(pa.array([value]), forms[0])[0].as_py()
+                        record_of[place][re.sub(r"\[.*\]", "", unmarked(path)), text] += 1
+            for items, naming, name, _ in {field._replace(attribute="") for field in fields_in(table, row)}:
+                record_of[place][without_namespaces(f"{items}/{naming}"), name] += 1
     return records
+
+
+def fields_in(table, row):
+    """The named fields that a row has."""
+    found = (named_field(unmarked(column.path)) for column in table.columns if row[column.name] is not None)
+    return list(filter(None, found))
 
 
 def expected(records):
@@ -69,3 +86,12 @@ def stored(db, prefix=""):
 
 def fields(**values):
     return "".join(f"<{name}>{escape(str(value))}</{name}>" for name, value in values.items())
+
+
+def without_load(tables):
+    return {name: [{key: row[key] for key in row if key != "_load"} for row in rows] for name, rows in tables.items()}
+
+
+def values(db, prefix=""):
+    """Each table's rows as tuples, without `_load`."""
+    return {name: [tuple(row.values()) for row in rows] for name, rows in without_load(stored(db, prefix)[1]).items()}

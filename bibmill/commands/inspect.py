@@ -59,23 +59,25 @@ def _lines(found: "Inspection") -> Iterator[str]:
         width = min(max(cell_len(row[0]) for row in rows), _WIDEST)
         yield ""
         for name, number, filled, kind, example in rows:
-            yield f"{name}{' ' * (width - cell_len(name))} {number:>10} {filled:>7}  {kind:<8} {example}".rstrip()
+            yield f"{name}{' ' * (width - cell_len(name))} {number:>10} {filled:>7}  {kind:<9} {example}".rstrip()
 
 
 def _tree(shape: "Shape") -> Iterator[tuple[str, ...]]:
     """Each path under its parent. A `*` marks what repeats, and so becomes a table."""
     from mr.flatten.conversion import TYPE_NAMES
+    from mr.flatten.forms import kind_of
+    from mr.flatten.named_fields import named_field
     from mr.flatten.paths import is_attribute, parent_of
     from mr.flatten.schema import homes
-    from mr.model.tables import Kind
 
     places: dict[str, tuple] = {"": ()}
     for number, path in enumerate(homes(shape)):
         places[path] = (*places[parent_of(path)], (not is_attribute(path), number))
     for path in sorted(places, key=places.__getitem__)[1:]:
-        facts, parent = shape[path], shape.get(parent_of(path))
-        name = "  " * path.count("/") + "@" * is_attribute(path) + facts.written + " *" * (facts.count > facts.parents)
-        kind = "prose" if facts.prose else TYPE_NAMES[Kind(facts.kind)] if facts.kind else ""
+        facts, parent, field = shape[path], shape.get(parent_of(path)), named_field(path)
+        name = "  " * path.count("/") + "@" * is_attribute(path) + facts.written + " *" * facts.repeats
+        name += f"[{field.naming}='{field.name}']" if field and not field.attribute else ""
+        kind = "prose" if facts.prose else "" if facts.forms is None else TYPE_NAMES[kind_of(facts.forms)]
         example = " ".join((facts.example or "").split())
         example = example if len(example) <= _EXAMPLE else example[: _EXAMPLE - 3] + "..."
         yield name, f"{facts.count:,}", _share(facts.filled, parent.count) if parent else "", kind, example

@@ -46,6 +46,10 @@ def load(
         str | None, typer.Option(metavar="NAME", help="Read the input as dblp, pubmed, ris, ...")
     ] = None,
     record: Annotated[list[str] | None, typer.Option(metavar="TAG", help="Flatten these elements. Repeatable.")] = None,
+    key: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="A flattened record replaces the one with this value. Repeatable."),
+    ] = None,
     mapping: Annotated[Path | None, typer.Option(metavar="FILE", help="Fill the tables of a TOML mapping.")] = None,
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The input's encoding, such as gb18030.")] = None,
     site: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Selectors for saved pages, in TOML.")] = None,
@@ -76,6 +80,7 @@ def load(
             workers=workers,
             profile=profile,
             record=record or (),
+            key=key or (),
             mapping=mapping,
             encoding=encoding,
             sites=site or (),

@@ -9,7 +9,10 @@ import loaders
 from bibmill.loading.options import Address, LoadOptions
 from bibmill.loading.summary import Summary
 from bibmill.progress import Progress
+from loaders.flattened.remembered import with_keys
+from loaders.flattened.schema import stored_design
 from mr.errors import BibmillError
+from mr.flatten.schema import is_record_table
 from mr.mappers.base import FILTERED
 from mr.model.batch import Batch
 from mr.model.output import Origin, Output
@@ -28,6 +31,7 @@ class Course:
 
     def choose(self, origins: Sequence[Origin], together: bool = False) -> set[int]:
         """The numbers of the inputs that would change the database. Inputs that are `together` are all due or none."""
+        origins = with_keys(origins, stored_design(self.target), self.options.key_paths)
         due = loaders.pending(self.target, origins, self.options.mode)
         numbers = {origin.number for origin in (origins if together and due else due)}
         self._due = [origin for origin in origins if origin.number in numbers]
@@ -56,7 +60,7 @@ class Course:
         stored = loaders.store(self.target, output, self._due, self.options.mode, count)
         summary = self.summary
         if any(origin.kind == "flattened" for origin in self._due):
-            summary.record_tags = [table.path for table in output.tables if table.path and not table.parent]
+            summary.record_tags = [table.path for table in output.tables if is_record_table(table)]
         summary.records, summary.rejected, summary.outside, summary.rows = records, rejected, outside, stored.rows
         summary.added, summary.replaced, summary.deleted = stored.added, stored.replaced, stored.deleted
         summary.filtered, taken = filtered, records - rejected - filtered

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,8 @@ from bibmill.loading.resume import Journal, kept_folder
 from bibmill.loading.saved_pages import page_format
 from bibmill.loading.summary import Summary
 from bibmill.progress import Progress
-from loaders.flattened.load import stored_design
+from loaders.flattened.remembered import familiar_tags, mapping_for
+from loaders.flattened.schema import stored_design
 from loaders.migrations import upgraded_job
 from mr import job
 from mr.errors import UsageError
@@ -68,7 +70,12 @@ def _load_files(course: Course, addresses: Sequence[str], kept: Path) -> None:
     stored = stored_design(course.target)
     inputs = find_inputs((_fetched(course, address, kept) for address in addresses), say)
     known = (*PROFILES, page_format(options.reading.sites))
-    specs = plan(inputs, options.reading, known, familiar={table.path for table in stored})
+    specs = plan(inputs, options.reading, known, familiar_tags(stored, options.replace))
+    if not (options.profile or options.record or options.mapping) and (table := _stored_mapping(specs, stored)):
+        say(f"Using the mapping that filled {options.prefix}{table.name}. To flatten instead, give --profile flat.")
+        with course.target.explained():
+            (file := course.target.scratch / "mapping.toml").write_bytes(table.mapping.encode())
+        specs = plan(inputs, replace(options.reading, mapping=file), known)
     due = course.choose([origin for spec in specs for origin in spec.origins(partial=options.limit is not None)])
     specs = [spec for spec in specs if spec.number in due]
     to_fit = [] if options.replace else stored
@@ -79,6 +86,12 @@ def _load_files(course: Course, addresses: Sequence[str], kept: Path) -> None:
             _store_job(course, output)
     elif specs:
         _map_here(course, specs, to_fit, kept)
+
+
+def _stored_mapping(specs: Sequence[InputSpec], stored: Sequence[Table]) -> Table | None:
+    """The table whose mapping read such XML before, if the inputs would else be flattened."""
+    layouts = {p.xml_layout: spec.root for spec in specs for p in spec.profile.parts if p.kind == "flattened"}
+    return mapping_for(stored, layouts.values(), {tag for layout in layouts if layout for tag in layout.tags})
 
 
 def _fetched(course: Course, address: str, kept: Path) -> str | Input:
@@ -101,7 +114,7 @@ def _map_here(course: Course, specs: list[InputSpec], to_fit: Sequence[Table], k
     with course.target.explained(), ExitStack() as stack:
         journal = None
         if len(specs) > 1 and runner.limit is None:
-            journal = Journal(kept / "parsed", specs, f"{reading} {reading.mark} {runner.mapper}", totals)
+            journal = Journal(kept / "parsed", specs, f"{reading} {specs[0].mark} {runner.mapper}", totals)
             stack.callback(journal.discard_if_empty)
             if journal.done:
                 progress.say(f"Resuming after {specs[journal.done - 1].input.name}, where a load stopped.")

@@ -26,6 +26,7 @@ class LoadOptions:
     workers: int | None = None
     profile: str | None = None
     record: str | Sequence[str] = ()
+    key: str | Sequence[str] = ()
     mapping: Address | None = None
     encoding: str | None = None
     sites: Sequence[Address] = ()
@@ -48,6 +49,10 @@ class LoadOptions:
     @property
     def mode(self) -> Mode:
         return "replace" if self.replace else "merge" if self.merge else None
+
+    @property
+    def key_paths(self) -> tuple[str, ...]:
+        return (self.key,) if isinstance(self.key, str) else tuple(self.key)
 
     @cached_property
     def reading(self) -> Options:

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from loaders.catalog.history import Load, LoadHistory
 from loaders.target import Target
 from mr.errors import BibmillError
-from mr.model.output import BIBLIOGRAPHIC_KINDS, Origin
+from mr.model.output import Origin
 from mr.model.tables import EXPORTS, PUBLICATIONS, REJECTS
 
 Mode: TypeAlias = Literal["replace", "merge"] | None
@@ -24,20 +24,6 @@ def pending(target: Target, origins: Sequence[Origin], mode: Mode) -> list[Origi
         going = superseded(history, due, mode)
         if mode is None:
             _check_dumps(history, due, origins)
-        if again := next(
-            (
-                x
-                for x in going
-                if x.source not in emptied(history, going)
-                and x.kind not in BIBLIOGRAPHIC_KINDS
-                and any(_lacks_key(o) for o in due if o.source == x.source)
-            ),
-            None,
-        ):
-            raise BibmillError(
-                f"{target} has {again.source} records from {again.input} already. They have no key, so they "
-                "would be stored twice. Load all the files together with --replace."
-            )
         if due:
             touched = {PUBLICATIONS.name if origin.is_bibliographic else origin.source for origin in due}
             history.check_tables(touched, emptied(history, going) if mode == "replace" else ())
@@ -111,6 +97,7 @@ def _unread(history: LoadHistory, source: str, group: list[Origin], mode: Mode) 
         for place, load in enumerate(loads)
         if not (load.partial or load.input in flawed)
         for origin in contents.of(load)
+        if not origin.new_key
         # Flattened rows would come out the same, so only --replace has them read again.
         if not load.outdated or origin.outdated or not (origin.is_bibliographic or mode == "replace")
     }

@@ -41,7 +41,7 @@ class LoadChange:
         for number, o in enumerate(origins, first):
             own = (o.number, o.source)
             is_unlisted = o.is_bibliographic and o.source not in EXPORTS and not o.additive and inputs[o.source] == 1
-            counts = (records[own] if o.is_bibliographic else None, deletions[own])
+            counts = (records[own] if records or o.is_bibliographic else None, deletions[own])
             facts = (o.name, o.source, o.digest, o.partial, FORMAT, o.path, o.kind, *counts, is_unlisted, o.outdated)
             self.coming.append(Load(number, now, *facts, o.kept))
             self.numbers[own] = UNLISTED if is_unlisted else number

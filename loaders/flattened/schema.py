@@ -1,4 +1,4 @@
-"""The stored design of flattened and mapped tables, and how a load widens it."""
+"""The stored design of flattened and mapped tables: its rows in `bibmill_paths`, and the parts of a wide table."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -6,17 +6,27 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
+from loaders.catalog.history import LoadHistory
 from loaders.catalog.tables import PATHS
+from loaders.target import Target
 from mr.errors import BibmillError
 from mr.flatten.conversion import TYPE_NAMES
+from mr.flatten.mapping import DELETED, MAX_NAME
 from mr.flatten.names import Names
-from mr.flatten.schema import FLAG, prose_in
-from mr.model.tables import XML_MARK, Column, Kind, Table
+from mr.flatten.schema import LOAD
+from mr.model.tables import Column, Kind, Table, table_from
 
-# InnoDB must be able to keep 41 bytes of every text column in a row of 8 KB. A wider table goes on in another.
+# InnoDB must be able to keep 41 bytes of every text column in a row of 8 KB. A wider table continues in another.
 MAX_COLUMNS = 190
 
-_DESIGN = ("indexes", "parent", "source", "last_id", "key")
+_DESIGN = ("indexes", "parent", "source", "last_id", "key", "is_mapped", "shape", "mapping", "roots", "key_paths")
+
+
+def stored_design(target: Target) -> list[Table]:
+    """The flattened and mapped tables that a database has."""
+    history = LoadHistory.of(target)
+    with target.explained():
+        return [t for t in from_rows(history.rows(PATHS)) if t.source in history.sources.get(t.name, ())]
 
 
 def to_rows(tables: Iterable[Table]) -> list[dict[str, Any]]:
@@ -31,74 +41,74 @@ def to_rows(tables: Iterable[Table]) -> list[dict[str, Any]]:
 
 
 def from_rows(rows: Iterable[dict[str, Any]]) -> list[Table]:
-    """Parents come before their children, and a table before those that it goes on in."""
-    tables, numbers = [], {}
+    """In the order in which `to_rows` had them."""
+    tables = {}
     for name, group in groupby(sorted(rows, key=lambda r: (r["table_name"], r["position"])), lambda r: r["table_name"]):
         first, *others = group
         design = json.loads(first["design"])
-        design.update(indexes=tuple(design["indexes"]), key=tuple(design["key"]))
-        numbers[name] = design.pop("number")
+        number = design.pop("number")
         columns = [Column(r["column_name"], Kind(r["kind"]), path=r["path"] or "", blank=r["blank"]) for r in others]
-        tables.append(Table(name, "", (Column("_id", Kind.BIGINT), *columns), path=first["path"], **design))
-    parents = {table.path: table.parent for table in tables}
-
-    def depth(path: str) -> int:
-        return 1 + depth(parents[path]) if path in parents else 0
-
-    return sorted(tables, key=lambda table: (depth(table.path), numbers[table.name]))
+        table = table_from({"name": name, "doc": "", "columns": [], "path": first["path"], **design})
+        tables[number] = replace(table, columns=(Column("_id", Kind.BIGINT), *columns))
+    return [tables[number] for number in sorted(tables)]
 
 
-def widened(stored: Sequence[Table], new: Table, table_names: Names) -> list[Table]:
-    """The parts of a table once it has taken in a new design. `stored` has its parts so far, if any."""
-    if not stored:
-        if new.path.startswith("mapping:") and not table_names.takes(new.name):
-            raise BibmillError(f"The database has a table {new.name} already, or the prefix makes its name too long. "
-                               "Rename it in the mapping, or use --prefix.")  # fmt: skip
-        links = tuple(column for column in new.columns if not column.path)
-        stored = [replace(new, name=table_names.give(new.path, new.name), columns=links, last_id=0)]
-    if (stored[0].key, stored[0].parent) != (new.key, new.parent):
-        raise _conflict(f"the table {stored[0].name} has another key or parent in the database")
-    coming = {column.path: column for column in new.columns if column.path}
-    parts = [replace(p, columns=tuple(_widest(c, coming.pop(c.path, None), p) for c in p.columns)) for p in stored]
-    names = Names.for_columns(name for part in parts for name in part.names)
-    is_wide = len(new.columns) > MAX_COLUMNS  # a merge looks for the key in the first part
-    for column in sorted(coming.values(), key=lambda column: is_wide and column.name not in new.key):
-        if len(parts[-1].columns) >= MAX_COLUMNS:
-            name = table_names.give(f"{new.path} {len(parts) + 1}", f"{parts[0].name}_{len(parts) + 1}")
-            parts.append(replace(parts[0], name=name, columns=parts[0].columns[:1], indexes=("_id",)))
-        kind = FLAG if column.blank and stored[0].last_id else column.kind  # the stored rows lack it
-        column = replace(column, name=names.give(column.path, column.name), kind=kind)
-        parts[-1] = replace(parts[-1], columns=(*parts[-1].columns, column))
-    last_id = stored[0].last_id + new.last_id
-    return [replace(p, last_id=last_id, indexes=tuple(n for n in p.indexes if n in p.names)) for p in parts]
+def in_parts(table: Table, stored: Sequence[Table], table_names: Names) -> list[Table]:
+    """A table, and those that it continues in if it is too wide. A column stays in its `stored` part."""
+    stored = [part for part in stored if part.path == table.path]
+    place = {column.path: number for number, part in enumerate(stored) for column in part.columns if column.path}
+    place = {column.path: place[column.path] for column in table.columns if column.path in place}
+    sizes = [list(place.values()).count(number) for number in range(len(stored) or 1)]
+    room = MAX_COLUMNS - sum(not column.path for column in table.columns)
+    coming = (column for column in table.columns if column.path and column.path not in place)
+    for column in sorted(coming, key=lambda column: column.name not in table.key):  # one part must have the whole key
+        if sizes[-1] >= (room if len(sizes) == 1 else MAX_COLUMNS - 1):
+            sizes.append(0)
+        place[column.path] = len(sizes) - 1
+        sizes[-1] += 1
+    parts = [replace(table, columns=tuple(column for column in table.columns if not place.get(column.path)))]
+    for number in (number for number, size in enumerate(sizes) if number and size):
+        wish = [[f"{table.name}_{number + 1}"]]
+        name = stored[number].name if number < len(stored) else table_names.give(f"{table.path} {number + 1}", wish)
+        columns = (table.columns[0], *(column for column in table.columns if place.get(column.path) == number))
+        parts.append(replace(table, name=name, columns=columns, shape="", mapping=""))
+    return [replace(part, indexes=tuple(name for name in part.indexes if name in part.names)) for part in parts]
 
 
-def _widest(stored: Column, new: Column | None, table: Table) -> Column:
-    """A column that holds the stored values and the new ones. `new` is None if the input lacks its path."""
-    if stored.blank and (new is None or new.blank):
-        return stored if new and new.kind == stored.kind else replace(stored, kind=FLAG)
-    if new is None or new.blank:
-        return stored
-    if table.path.startswith("mapping:") and new.kind != stored.kind:
-        have, want = TYPE_NAMES[stored.kind], TYPE_NAMES[new.kind]
-        raise _conflict(f"{table.name}.{stored.name} has the type {have} in the database, and {want} in the mapping")
-    return replace(stored, kind=new.kind if stored.blank or new.kind == stored.kind else Kind.TEXT, blank=False)
+def mapped_design(stored: Sequence[Table], new: Sequence[Table], table_names: Names, prefix: str) -> list[Table]:
+    """The tables of a mapping, with the tables and columns that earlier mappings had. Each is in one part."""
+    tables: dict[str, Table] = {}
+    for part in stored:
+        first = tables.setdefault(part.path, replace(part, columns=tuple(c for c in part.columns if not c.path)))
+        tables[part.path] = _with_columns(first, part.columns)
+    for table in new:
+        table = replace(table, columns=tuple(column for column in table.columns if column != DELETED))
+        if old := tables.get(table.path):
+            if (old.key, old.parent) != (table.key, table.parent):
+                raise _conflict(f"the table {old.name} has another key or parent in the database")
+            table = _with_columns(replace(old, mapping=table.mapping), table.columns)
+        elif not table_names.is_free(table.name) or len(prefix + table.name) > MAX_NAME:
+            raise BibmillError(
+                f"The database has a table {table.name} already, or the prefix makes its name too long. "
+                "Rename it in the mapping, or use --prefix."
+            )
+        table_names.keep(table.name)
+        tables[table.path] = table
+    return list(tables.values())
 
 
-def check_fit(stored: Sequence[Table], new: Sequence[Table]) -> None:
-    """Refuse what no widening can bring together: an element that is a table or prose on one side only."""
-    for one, other, change in ((stored, new, "the input"), (new, stored, "the database")):
-        tables = {table.path for table in other} - {table.path for table in one}
-        prose = prose_in(other) - prose_in(one)
-        paths = {path for table in one for path in (table.path, *(column.path for column in table.columns))}
-        for path in sorted(path for path in paths if "/" in path):
-            steps = path.removesuffix(XML_MARK).split("/")
-            for depth in range(1, len(steps) + 1):
-                above = "/".join(steps[:depth])
-                if depth > 1 and above in tables:
-                    raise _conflict(f"{above} repeats in {change} only, so a column would have to become a table")
-                if above in prose and depth < len(steps) and not steps[depth].startswith("@"):
-                    raise _conflict(f"{above} has text beside its child elements in {change} only")
+def _with_columns(table: Table, columns: Iterable[Column]) -> Table:
+    stored, names, added = {c.path: c for c in table.columns}, Names.for_columns(chosen=True), []
+    for name in table.names:
+        names.keep(name)
+    for column in (column for column in columns if column.path):
+        if (old := stored.get(column.path)) is None:
+            name = column.name if names.is_free(column.name) else names.give(column.path, [[column.name]])
+            added.append(replace(column, name=name))
+        elif old.kind != column.kind:
+            have, want = TYPE_NAMES[old.kind], TYPE_NAMES[column.kind]
+            raise _conflict(f"{table.name}.{old.name} has the type {have} in the database, and {want} in the mapping")
+    return replace(table, columns=(*(column for column in table.columns if column != LOAD), *added, LOAD))
 
 
 def _conflict(cause: str) -> BibmillError:

@@ -59,7 +59,7 @@ def migrate(target: Target) -> None:
     tables[LOADS] = pa.Table.from_pylist([load._asdict() for load in loads], LOADS.schema).to_batches()
     rows = [dict(zip(CATALOGUE.names, row, strict=True)) for row in dict.fromkeys(catalogue)]
     tables[CATALOGUE] = pa.Table.from_pylist(rows, CATALOGUE.schema).to_batches()
-    with target.rebuild(tables, drop=()):
+    with target.rebuild(tables, drop=renamed.keys() - {table.name for table in tables}):
         pass
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 import xxhash
 
+from loaders.migrations.format_1_flattened import upgraded_design, with_load
 from loaders.migrations.format_1_records import UpgradedRecords, kind_of
 from loaders.target import only
 from mr.job.parts import JobOutput
@@ -27,11 +28,15 @@ class UpgradedJob(JobOutput):
     def __init__(self, old: JobOutput, folder: Path) -> None:
         self._old, self._folder, self.manifest = old, folder, old.manifest
         is_bibliographic = any(table.name == PUBLICATIONS.name and not table.path for table in old.tables)
-        others = [table for table in old.tables if table.path or table.name not in [t.name for t in BIBLIOGRAPHIC]]
-        self.tables = [*(table for table in RECORD_TABLES if is_bibliographic), *others]
+        self._flattened = upgraded_design([table for table in old.tables if table.path])
+        others = [t for t in old.tables if not t.path and t.name not in [known.name for known in BIBLIOGRAPHIC]]
+        self.tables = [*(table for table in RECORD_TABLES if is_bibliographic), *self._flattened, *others]
         self.origins = _origins(old.origins, str(old.folder))
 
     def rows(self, table: Table) -> pa.RecordBatchReader:
+        if table.path:
+            rows = with_load(self._old.rows(self._flattened[table]), table, 0)
+            return pa.RecordBatchReader.from_batches(table.schema, rows)
         if table is RECORDS:
             relations = {"r": self._old.rows(_OLD_RECORDS), "publications": self._records.rows(PUBLICATIONS)}
             return run(_RECORDS, engine_settings(self._folder / "spill"), **relations).cast(RECORDS.schema)

@@ -14,6 +14,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
+from mr.flatten.names import is_plural
 from mr.xmlscan.layout import Layout, local
 
 Element: TypeAlias = etree._Element
@@ -104,7 +105,7 @@ class _Level:
             return next(iter(self.kinds))
 
         def rank(name: str) -> tuple:
-            return _is_plural(self.name, name), self._repeats(name) or not _is(_HEADER, name), _weight(self.kinds[name])
+            return is_plural(self.name, name), self._repeats(name) or not _is(_HEADER, name), _weight(self.kinds[name])
 
         return max(self.kinds, key=rank)
 
@@ -146,7 +147,7 @@ class _Level:
     @property
     def is_named_list(self) -> bool:
         """As in `<labels><label>`."""
-        return _is_plural(self.name, self.main)
+        return is_plural(self.name, self.main)
 
     @property
     def is_plain(self) -> bool:
@@ -266,12 +267,7 @@ def _item_name(element: Element) -> str | None:
     names = set(map(_name, element))
     if len(names) != 1 or _attributes(element) or not all(map(len, element)):
         return None
-    return name if _is_plural(_name(element), name := names.pop()) or len(element) > 1 else None
-
-
-def _is_plural(name: str, of: str) -> bool:
-    name, of = (re.sub("[-_.]", "", text).lower() for text in (name, of))
-    return name in (f"{of}s", f"{of}es", f"{of[:-1]}ies", f"{of}set", f"{of}list")
+    return name if is_plural(_name(element), name := names.pop()) or len(element) > 1 else None
 
 
 def _parts(elements: Sequence[Element]) -> set[str]:

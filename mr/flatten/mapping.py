@@ -3,17 +3,23 @@
 import difflib
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from mr.errors import BibmillError
 from mr.flatten.conversion import TYPES, is_format
-from mr.flatten.names import MAX_NAME, Names, joined
-from mr.flatten.schema import links
+from mr.flatten.names import Names, joined
+from mr.flatten.schema import LOAD, indexes, links
 from mr.model.tables import Column, Kind, Table
+from mr.xmlscan.layout import local
 from mr.xmlscan.paths import PARENT, parse_path
+
+_SETTINGS = ("record", "parent", "path", "key", "deleted", "deletion_record", "columns")
+MAX_NAME = 64  # characters, which is MySQL's limit
+# In a reducer's output, the table of a record that can be a deletion has this too. It is not stored.
+DELETED = Column("_deleted", Kind.BOOLEAN)
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,8 @@ class Rule:
     paths: tuple[str, ...]
     fields: tuple[Field, ...]
     depth: int  # of its elements below the record, at least
+    deleted: tuple[str, ...]  # a record is a deletion if one of these paths finds something ...
+    deletions: tuple[str, ...]  # ... or if it has one of these tags, which are among `paths`
 
     @property
     def inherits(self) -> bool:
@@ -43,13 +51,14 @@ class Rule:
 
 def _depths(path: str, start: int) -> list[int]:
     """The depth below the record at the start of a path and after each of its steps."""
-    return list(accumulate((-1 if step == PARENT else 1 for step in parse_path(path).steps), initial=start))
+    moves = (-1 if step == PARENT else int(step.names != (".",)) for step in parse_path(path).steps)
+    return list(accumulate(moves, initial=start))
 
 
 class _Section:
     """A TOML table that knows its place in the file, and refuses what it does not expect."""
 
-    def __init__(self, file: Path, place: str, content: Any, *keys: str) -> None:
+    def __init__(self, file: object, place: str, content: Any, *keys: str) -> None:
         self.file, self.place, self.content = file, place, content
         if not isinstance(content, dict):
             raise self.mistake(f"it should be a table, not {content!r}")
@@ -74,13 +83,13 @@ class _Section:
             raise self.mistake(f"{key} should be a text in quotes")
         return value
 
-    def paths(self, default: tuple[str, ...] = ()) -> tuple[str, ...]:
-        for path in (paths := self.texts("path", default)):
+    def paths(self, default: tuple[str, ...] = (), key: str = "path") -> tuple[str, ...]:
+        for path in (paths := self.texts(key, default)):
             try:
                 parse_path(path)
             except ValueError as error:
                 raise self.mistake(str(error)) from None
-        if not paths:
+        if not paths and key == "path":
             raise self.mistake("it needs a path")
         return paths
 
@@ -89,17 +98,23 @@ class _Section:
             raise self.mistake(f"a name has up to {MAX_NAME} letters, digits and underscores")
         if not names.is_free(name):
             raise self.mistake("bibmill uses this name itself, or it differs from another only by case or accents")
-        names.give(name, name)
+        names.keep(name)
 
 
-def read_mapping(file: Path) -> tuple[Rule, ...]:
-    """The rules, parents first. Raises BibmillError with the place of a mistake."""
+def mapping_text(file: Path) -> str:
+    """Exactly as it is in the file, since its digest is part of each input's."""
     try:
-        content = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        return file.read_bytes().decode()
     except OSError as error:
         raise BibmillError(f"The mapping {file} cannot be read: {error.strerror}.") from None
     except UnicodeError:
         raise BibmillError(f"The mapping {file} is not UTF-8, as TOML must be. Save it as UTF-8.") from None
+
+
+def parse_mapping(toml: str, file: object) -> tuple[Rule, ...]:
+    """The rules, parents first. Raises BibmillError with the place of a mistake in the `file`."""
+    try:
+        content = tomllib.loads(toml.removeprefix("\ufeff"))
     except tomllib.TOMLDecodeError as error:
         raise BibmillError(f"{file} is not valid TOML: {error}.") from None
     top = _Section(file, "top", content, "null", "tables")
@@ -108,14 +123,16 @@ def read_mapping(file: Path) -> tuple[Rule, ...]:
     rules: dict[str, Rule] = {}
     names = Names.for_tables()
     for name, table in _Section(file, "tables", content["tables"]).content.items():
-        section = _Section(file, f"tables.{name}", table, "record", "parent", "path", "key", "columns")
+        section = _Section(file, f"tables.{name}", table, *_SETTINGS)
         section.claim(name, names)
         rules[name] = _rule(name, section, rules, top.texts("null"))
     parents = {rule.table.parent for rule in rules.values()}
     for name, rule in rules.items():
         if not rule.fields and rule.table.path not in parents:
             raise _Section(file, f"tables.{name}", {}).mistake(f"it has no column. Add [tables.{name}.columns]")
-    return tuple(rules.values())
+    return tuple(
+        rule if rule.table.parent else replace(rule, table=replace(rule.table, mapping=toml)) for rule in rules.values()
+    )
 
 
 def _rule(name: str, section: _Section, earlier: dict[str, Rule], nulls: tuple[str, ...]) -> Rule:
@@ -126,7 +143,12 @@ def _rule(name: str, section: _Section, earlier: dict[str, Rule], nulls: tuple[s
         raise section.mistake(f"its parent '{parent}' is not a table above it")
     if parent and key:
         raise section.mistake("only a table of records has a key; this one's rows go with their parent's")
-    paths = section.paths() if parent else tuple(tag.rpartition(":")[2] for tag in tags)
+    deleted, deletions = section.paths(key="deleted"), tuple(map(local, section.texts("deletion_record")))
+    if (deleted or deletions) and not key:
+        raise section.mistake("a deletion needs a key, which says what it deletes")
+    if any(min(_depths(path, 0)) < 0 for path in deleted):
+        raise section.mistake("deleted leads out of the record")
+    paths = section.paths() if parent else (*map(local, tags), *deletions)
     if parent and (len(paths) > 1 or parse_path(paths[0]).attribute):
         raise section.mistake("its path should be one path to elements; a step may be `this|that`")
     depths = _depths(paths[0], earlier[parent].depth) if parent else [0]
@@ -140,7 +162,7 @@ def _rule(name: str, section: _Section, earlier: dict[str, Rule], nulls: tuple[s
         raise section.mistake(f"the key '{missing[0]}' is not one of its columns")
     key = tuple(dict.fromkeys(key))
 
-    names, columns, fields = Names.for_columns(), [], []
+    names, columns, fields = Names.for_columns(chosen=True), [], []
     for column, value in written.items():
         content = {"path": value} if isinstance(value, str | list) else value
         inner = _Section(
@@ -155,11 +177,12 @@ def _rule(name: str, section: _Section, earlier: dict[str, Rule], nulls: tuple[s
         columns.append(Column(column, kind, path=column))
         fields.append(field)
     source = earlier[parent].table.source if parent else f"mapping:{name}"
-    indexed = [column for column in key[:1] if column.lower() != "primary"]  # MySQL lets no index have that name
-    indexes = ("_id", "_parent_id") if parent else ("_id", *indexed)
     above = earlier[parent].table.path if parent else ""
-    table = Table(name, "", (*links(bool(parent)), *columns), indexes, f"mapping:{name}", above, source, key=key)
-    return Rule(table, paths, tuple(fields), depths[-1])
+    every = (*links(bool(parent)), *columns, LOAD, *[DELETED] * bool(deleted or deletions))
+    table = Table(
+        name, "", every, indexes(bool(parent), key), f"mapping:{name}", above, source, key=key, is_mapped=True
+    )
+    return Rule(table, paths, tuple(fields), depths[-1], deleted, deletions)
 
 
 def _field(name: str, section: _Section, nulls: tuple[str, ...]) -> tuple[Kind, Field]:

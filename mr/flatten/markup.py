@@ -7,8 +7,8 @@ import pyarrow.compute as pc
 from mr.flatten.content import Content
 from mr.model.arrays import Index, bytes_of, picked, ranges, spread
 
-_IN_TEXT = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
-_IN_VALUE = {**_IN_TEXT, '"': "&quot;", "\n": "&#10;", "\t": "&#9;"}
+IN_TEXT = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
+IN_VALUE = {**IN_TEXT, '"': "&quot;", "\n": "&#10;", "\t": "&#9;"}
 
 
 def text_and_markup(content: Content, roots: Index) -> tuple[pa.Array, pa.Array]:
@@ -36,12 +36,14 @@ def text_and_markup(content: Content, roots: Index) -> tuple[pa.Array, pa.Array]
     plain = pa.array([form.format(name) for name in nodes.names for form in forms])
     endings = pa.array([form.format(name) for name in nodes.names for form in (">", "></{}>")])
     named = names.take(having)
-    own = _joined("<", picked(pa.array(nodes.names), named), attributes, picked(endings, 2 * named + is_empty[having]))
+    own = concatenated(
+        "<", picked(pa.array(nodes.names), named), attributes, picked(endings, 2 * named + is_empty[having])
+    )
     spelling = np.empty(len(tags), np.int32)
     spelling[ends], spelling[begins] = 3 * names + 2, 3 * names + is_empty
     spelling[begins.take(having)] = len(plain) + np.arange(len(having))
 
-    pieces = pa.concat_arrays([plain, own, _escaped(texts, _IN_TEXT)])
+    pieces = pa.concat_arrays([plain, own, escaped(texts, IN_TEXT)])
     xml = picked(pieces, np.column_stack((spelling, len(plain) + len(own) + np.arange(len(tags)))).ravel())
     text = content.trimmed(roots, spread(texts, root_of_tag, len(roots)).fill_null(""))
     return text, spread(xml, np.repeat(root_of_tag, 2), len(roots))
@@ -69,11 +71,11 @@ def _attributes(content: Content, elements: Index, roots: Index, root: Index) ->
     order = (2 * place + ~content.declares_namespace.take(row)).argsort(kind="stable")
     row, (having, slot) = row.take(order), np.unique(place.take(order), return_inverse=True)
     name = picked(pa.array(nodes.names), nodes.attribute_name.take(row))
-    written = _joined(" ", name, '="', _escaped(picked(nodes.attribute_value, row), _IN_VALUE), '"')
+    written = concatenated(" ", name, '="', escaped(picked(nodes.attribute_value, row), IN_VALUE), '"')
     return having, spread(written, slot, len(having))
 
 
-def _escaped(texts: pa.Array, references: dict[str, str]) -> pa.Array:
+def escaped(texts: pa.Array, references: dict[str, str]) -> pa.Array:
     data = bytes_of(texts).tobytes()
     for character, reference in references.items():
         if character.encode() in data:
@@ -81,5 +83,5 @@ def _escaped(texts: pa.Array, references: dict[str, str]) -> pa.Array:
     return texts
 
 
-def _joined(*parts: str | pa.Array) -> pa.Array:
+def concatenated(*parts: str | pa.Array) -> pa.Array:
     return pc.binary_join_element_wise(*parts, "")

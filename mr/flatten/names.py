@@ -3,22 +3,23 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable
-from typing import Self
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, pairwise
+from typing import Self, TypeAlias
 
 from mr.model.batch import ORDER
 from mr.model.tables import BIBLIOGRAPHIC, RECORDS, REJECTS
 
-MAX_NAME = 64  # MySQL's limit
-_MAX_FILE_NAME = 200  # MySQL names a table's file after it, with five bytes for each character beyond ASCII
-# A patent's mapping may well have these, and only a database that has publications too needs their names.
-_FREE = ("citations", "affiliations")
-_OWN_TABLES = {*(table.name for table in (*BIBLIOGRAPHIC, RECORDS, REJECTS)), "credits", "documents", "loads"} - {
-    *_FREE
-}
-_OWN_STARTS = ("bibmill_", "_")  # of the bookkeeping, and of what passes between the stages
-_OWN_COLUMNS = ("_id", "_parent_id", "_position", "_row_number", ORDER)
-_INNODB_COLUMNS = ("DB_ROW_ID", "DB_TRX_ID", "DB_ROLL_PTR", "FTS_DOC_ID")
+MAX_BYTES = 63  # PostgreSQL's limit
+# Only a database that has publications needs these names.
+WITH_PUBLICATIONS = ("citations", "affiliations", "works", "work_citations", "record_inputs")
+_OWN_TABLES = {*(table.name for table in (*BIBLIOGRAPHIC, RECORDS, REJECTS)), "credits", "documents", "loads"}
+_OWN_STARTS = ("bibmill_", "_")  # of the metadata tables, and of what passes between the stages
+_OWN_COLUMNS = ("_id", "_parent_id", "_position", "_row_number", "_load", "_document_id", "_deleted", ORDER)
+_TARGETS_COLUMNS = ("DB_ROW_ID", "DB_TRX_ID", "DB_ROLL_PTR", "FTS_DOC_ID")  # InnoDB's
+_SYSTEM_COLUMNS = ("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid")  # PostgreSQL's
+
+Wish: TypeAlias = list[list[str]]  # the names that a path could have, the best first, each as its steps
 
 
 def joined(steps: Iterable[str]) -> str:
@@ -26,14 +27,10 @@ def joined(steps: Iterable[str]) -> str:
     return re.sub(r"[^\w\u0300-\uffff]|[\U00010000-\U0010ffff]", "_", "_".join(step.lstrip("@") for step in steps))
 
 
-def shortened(steps: list[str], path: str, keep_first: bool) -> str:
-    """The steps joined. If that is too long, leading ones go, and a mark that comes from the path is added."""
-    if len(joined(steps)) <= MAX_NAME:
-        return joined(steps)
-    head, tail = steps[:keep_first], [*steps[keep_first:][-MAX_NAME // 2 :], _mark(path)[:4]]
-    while len(joined(head + tail)) > MAX_NAME and len(tail) > 2:
-        del tail[0]
-    return joined(head + tail)
+def is_plural(name: str, of: str) -> bool:
+    """Whether an element is named as a list of others, as `labels` and `label-list` are of `label`."""
+    name, of = (re.sub("[-_.]", "", text).lower() for text in (name, of))
+    return name in (f"{of}s", f"{of}es", f"{of[:-1]}ies", f"{of}set", f"{of}list")
 
 
 def _mark(path: str) -> str:
@@ -46,6 +43,36 @@ def _folded(name: str) -> str:
     return "".join(c for c in plain if not "\u0300" <= c < "\u0370").lower()
 
 
+def _shorter(steps: list[str], keep_first: bool) -> Iterator[list[str]]:
+    """Ever fewer words for a path. First go lists around their items, then words said before, then leading steps.
+
+    study/events/serious_events/item_list/item: study_events_serious_events_item, study_events_serious_item, …
+    """
+    yield steps
+    steps = [*steps[:keep_first], *(a for a, b in pairwise(steps[keep_first:]) if not is_plural(a, b)), *steps[-1:]]
+    yield steps
+    said: set[str] = set()
+    for place, step in enumerate(steps[:-1]):
+        words = [word for word in joined([step]).split("_") if word.lower() not in said or place < keep_first]
+        said.update(word.lower() for word in words)
+        steps[place] = "_".join(words)
+    steps = [step for step in steps if step]
+    for start in range(keep_first, len(steps)):
+        yield steps[:keep_first] + steps[start:]
+    yield steps[-1:]
+
+
+def _telling(steps: list[str], rivals: Iterable[list[str]], keep_first: bool) -> Iterator[list[str]]:
+    """Ever fewer steps, which keep the first and the last in which the path differs from each of its rivals."""
+    kept = {len(steps) - 1}
+    for rival in rivals:
+        own = [place for place, step in enumerate(steps) if step not in rival]
+        kept.update(own[:1] + own[-1:])
+    for start in range(keep_first, len(steps)):
+        yield [step for place, step in enumerate(steps) if place < keep_first or place >= start or place in kept]
+    yield [steps[place] for place in sorted(kept)]
+
+
 class Names:
     """Hands out names that differ, in any database's eyes, from those given before."""
 
@@ -54,38 +81,60 @@ class Names:
 
     @classmethod
     def for_tables(cls, taken: Iterable[str] = (), prefix: str = "") -> Self:
-        return cls((*_OWN_TABLES, *taken), MAX_NAME - len(prefix), True)
+        return cls((*(_OWN_TABLES - {*WITH_PUBLICATIONS}), *taken), MAX_BYTES - len(prefix.encode()), True)
 
     @classmethod
-    def for_columns(cls, taken: Iterable[str] = ()) -> Self:
-        return cls((*_OWN_COLUMNS, *_INNODB_COLUMNS, *taken), MAX_NAME, False)
+    def for_columns(cls, chosen: bool = False) -> Self:
+        """A name that a user has `chosen` is refused only by the target that cannot have it."""
+        return cls((*_OWN_COLUMNS, *_TARGETS_COLUMNS, *_SYSTEM_COLUMNS * (not chosen)), MAX_BYTES, False)
 
     def is_free(self, name: str) -> bool:
         return _folded(name) not in self._taken and not self._starts_as_ours(name)
 
-    def takes(self, name: str) -> bool:
-        """Whether a name would be given as it is."""
-        return self.is_free(name) and self._fitted(name, "") == name
-
-    def give(self, path: str, *wishes: str) -> str:
-        """The first wish that is free, shortened if need be; else the first with a mark that comes from the path."""
-        mark = _mark(path)
-        wishes = tuple(f"x_{wish.lstrip('_')}" if self._starts_as_ours(wish) else wish for wish in wishes)
-        marked = (f"{wishes[0]}_{mark[:length]}" for length in (4, 8, 16))
-        candidates = (self._fitted(name, mark[:4]) for name in (*wishes, *marked, f"x{mark[:16]}"))
-        name = next(filter(self.is_free, candidates))
+    def keep(self, name: str) -> str:
+        """Take a name as it is."""
         self._taken.add(_folded(name))
         return name
 
+    def give_all(self, wishes: dict[str, Wish], named: Collection[str] = ()) -> dict[str, str]:
+        """A name for each path that is not `named` yet. In a clash, the earlier path wins.
+
+        A long name is shortened by its own path alone, so that it is the same whatever else the input has. Only
+        where two paths then meet does each keep the steps that tell it from the other.
+        """
+        short = {path: self._short(wish[0]) for path, wish in wishes.items()}
+        meeting: dict[str | None, list[str]] = {}
+        for path, name in short.items():
+            meeting.setdefault(name and _folded(name), []).append(path)
+        for paths in (paths for name, paths in meeting.items() if name and len(paths) > 1):
+            for path in (path for path in paths if short[path] != joined(wishes[path][0])):
+                rivals = [wishes[other][0] for other in paths[:20] if other != path]
+                short[path] = self._first_fit(_telling(wishes[path][0], rivals, self._is_table))
+        due = [path for path in wishes if path not in named]
+        given = {path: self.keep(name) for path in due if (name := short[path]) and self.is_free(name)}
+        return given | {path: self.give(path, wishes[path]) for path in due if path not in given}
+
+    def give(self, path: str, wish: Wish) -> str:
+        """The first name that is free; as a last resort, the best with some digits of the path's hash."""
+        if self._starts_as_ours(joined(wish[0])):
+            wish = [["x", steps[0].lstrip("_"), *steps[1:]] for steps in wish]
+        mark, best = _mark(path), self._short(wish[0]) or joined(wish[0])
+        marked = (self._cut(best, mark[:length]) for length in (4, 8, 16))
+        return self.keep(next(filter(self.is_free, chain(filter(None, map(self._short, wish)), marked))))
+
+    def _short(self, steps: list[str]) -> str | None:
+        return self._first_fit(_shorter(steps, self._is_table and len(steps) > 1))
+
+    def _first_fit(self, choices: Iterable[list[str]]) -> str | None:
+        return next((name for name in map(joined, choices) if len(name.encode()) <= self._room), None)
+
+    def _cut(self, name: str, mark: str) -> str:
+        """With the mark at its end; if it is then too long, with the mark in place of its middle."""
+        data, room = name.encode(), self._room - len(mark) - 2
+        if len(data) <= room + 1:
+            return f"{name}_{mark}"
+        start, end = (part.decode(errors="ignore") for part in (data[: room // 3], data[room // 3 - room :]))
+        return f"{start.rstrip('_')}_{mark}_{end.lstrip('_')}"
+
     def _starts_as_ours(self, name: str) -> bool:
         return self._is_table and _folded(name).startswith(_OWN_STARTS)
-
-    def _fitted(self, name: str, mark: str) -> str:
-        """A long name keeps its start and its end, which says most, around the mark."""
-        room = self._room
-        if self._is_table and len(name) + 4 * sum(not c.isascii() for c in name) > _MAX_FILE_NAME:
-            room = min(room, _MAX_FILE_NAME // 5)
-        if len(name) <= room:
-            return name
-        head = (room - 6) // 3
-        return f"{name[:head].rstrip('_')}_{mark}_{name[len(name) - (room - 6 - head) :].lstrip('_')}"

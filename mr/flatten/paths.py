@@ -17,6 +17,7 @@ from mr.model.arrays import Index, arrow
 from mr.xmlscan.layout import local
 from mr.xmlscan.nodes import RECORD_DEPTH
 
+DOCUMENT_MARK = "#document"  # `book#document` is the root element of a document that has `book` records
 MAX_SPELLING = 20_000_000  # characters in the paths of a block, since each repeats its parent's
 
 
@@ -31,9 +32,12 @@ class Groups(NamedTuple):
 
 
 class Paths:
-    def __init__(self, content: Content, into_prose: bool = False) -> None:
-        """What lies beneath a path that is prose anywhere in the block gets no path, unless `into_prose` is set."""
-        self._content, nodes = content, content.nodes
+    def __init__(self, content: Content, into_prose: bool = False, root: str = "") -> None:
+        """What lies beneath a path that is prose anywhere in the block gets no path, unless `into_prose` is set.
+
+        A `root` is the first step of every path, whatever the records' names.
+        """
+        self._content, self._root, nodes = content, root, content.nodes
         self.paths: list[str] = []
         self.written: list[str] = []  # the last step of each path with its prefix; the least, if there are several
         self.prose: set[int] = set()  # places in `paths`, like the numbers in the next two
@@ -93,7 +97,7 @@ class Paths:
         for parent, name, space in np.transpose(np.unravel_index(coded.dictionary.to_numpy(), sizes)).tolist():
             written = spellings[name]
             step = mark + (f"{{{quote(uris[space - 1], safe=':#')}}}" if space else "") + local(written)
-            path = f"{self.paths[parent - 1]}/{step}" if parent else step
+            path = f"{self.paths[parent - 1]}/{step}" if parent else self._root or step
             number = self._numbers.setdefault(path, len(self.paths))
             if number == len(self.paths):
                 self.paths.append(path)
@@ -108,6 +112,14 @@ class Paths:
 
 def parent_of(path: str) -> str:
     return path.rpartition("/")[0]
+
+
+def root_of(path: str) -> str:
+    return path.partition("/")[0]
+
+
+def is_of_document(path: str) -> bool:
+    return root_of(path).endswith(DOCUMENT_MARK)
 
 
 def is_attribute(path: str) -> bool:

@@ -5,10 +5,12 @@ from collections import Counter
 
 from mr.errors import printable
 from mr.flatten.conversion import TYPE_NAMES
+from mr.flatten.named_fields import named_field
+from mr.flatten.names import Names
 from mr.flatten.paths import parent_of, without_namespaces
-from mr.flatten.schema import design
+from mr.flatten.schema import design, unmarked
 from mr.flatten.shape import Shape
-from mr.model.tables import XML_MARK, Column, Kind
+from mr.model.tables import Column, Kind
 
 _HEAD = """\
 # Load with: bibmill load INPUT --mapping THIS_FILE
@@ -20,16 +22,22 @@ _UNTYPED = "# Only a sample was read, so every column is text. The types that th
 
 def starter_mapping(shape: Shape, is_sample: bool) -> str:
     """A type is given only where it is sure, so that the mapping loads as it is."""
-    tables, alike = design(shape), Counter(map(without_namespaces, shape))
+    tables, alike = design(shape, Names.for_tables()), Counter(map(without_namespaces, shape))
     names = {table.path: table.name for table in tables}
 
     def relative(path: str, start: str) -> str:
         """A step keeps its prefix only where that tells it from another."""
         steps: list[str] = []
         while path != start:
-            step = without_namespaces(path.rpartition("/")[2])
-            is_shared = alike[without_namespaces(path)] > 1
-            steps.insert(0, "@" * step.startswith("@") + shape[path].written if is_shared else step)
+            field = named_field(path)
+            own = field.items + field.attribute if field else path
+            step = without_namespaces(own.rpartition("/")[2])
+            if alike[without_namespaces(own)] > 1:
+                step = "@" * step.startswith("@") + shape[own].written
+            if field and not field.attribute:
+                quote = '"' if "'" in field.name else "'"
+                step += f"[{field.naming}={quote}{' '.join(field.name.split())}{quote}]"
+            steps.insert(0, step)
             path = parent_of(path)
         return _quoted("/".join(steps) or ".")
 
@@ -50,7 +58,7 @@ def starter_mapping(shape: Shape, is_sample: bool) -> str:
             lines += [f"parent = {_quoted(names[table.parent])}", f"path = {relative(table.path, table.parent)}"]
         else:
             lines.append(f"record = {_quoted(table.path)}")
-        if columns := [column for column in table.columns if column.path and not column.path.endswith(XML_MARK)]:
+        if columns := [column for column in table.columns if column.path == unmarked(column.path) != ""]:
             lines += ["", f"[tables.{_key(table.name)}.columns]", *(line(column, table.path) for column in columns)]
         lines.append("")
     return "\n".join(lines)

@@ -33,7 +33,8 @@ class Leftovers:
                         self.elements[tested.index] = True
             if step.deep or step == PARENT:
                 break
-            found = nodes.parent.take(found)
+            if step.names != (".",):
+                found = nodes.parent.take(found)
 
     def counts(self) -> pa.RecordBatch:
         """By path."""

@@ -17,7 +17,7 @@ import numpy as np
 import pyarrow as pa
 
 from mr.model.arrays import Index, arrow
-from mr.model.batch import ORDER, SHAPE, Batch
+from mr.model.batch import ENVELOPE, ORDER, SHAPE, Batch
 from mr.model.tables import RECORDS
 
 Pair = tuple[bytes, bytes]
@@ -97,7 +97,7 @@ class Partitioner:
             for name, rows in batch.items():
                 if not rows.num_rows:
                     continue
-                if name == SHAPE:
+                if name in (SHAPE, ENVELOPE):
                     shared.append((name, rows))
                 elif RECORDS.name in batch and ORDER in rows.schema.names:
                     rows = _plain(rows)

@@ -7,6 +7,7 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from mr.inputs.files import InMemory
+from mr.xmlscan.envelope import Piece, in_order
 from mr.xmlscan.layout import Layout, Run
 from mr.xmlscan.record_reader import Reader, Record, Walk
 
@@ -30,9 +31,11 @@ class Walker:
         walk = self._reader(spec, data).walk(head.end if head else spec.start, most, self._past_faults)
         if head and head.outside:
             walk.outside += head.outside
+        if head:
+            walk.envelope[:0] = head.envelope
         return walk
 
-    def guess(self, spec: InputSpec, outside: Counter[str]) -> Record | None:
+    def guess(self, spec: InputSpec, outside: Counter[str], envelope: list[Piece]) -> Record | None:
         """All from the first record to the end tags that close the file. A parser must confirm that it is records."""
         data = spec.input.head(sys.maxsize, spec.recode)
         if not (head := self._head_of(spec, data)):
@@ -44,6 +47,8 @@ class Walker:
                 return None
         if head.outside:
             outside += head.outside
+        if any(piece.has_value for piece in head.envelope):
+            envelope += in_order([*head.envelope, head.envelope[-1].ending(len(data))], spec.order(0))
         return Record(offset, Run(context, data[offset:], guessed=True))
 
     def _head_of(self, spec: InputSpec, data: bytes) -> Walk | None:

@@ -19,7 +19,7 @@ from mr.model.arrays import Index, ranges
 from mr.model.batch import Batch, UnfitRecords
 from mr.xmlscan.elements import Elements
 from mr.xmlscan.entities import Malformed
-from mr.xmlscan.envelope import BROKEN_TAG
+from mr.xmlscan.envelope import BROKEN_TAG, Piece, as_batches, in_order
 from mr.xmlscan.layout import Context, Layout, Place, Run, local
 from mr.xmlscan.nodes import parse_runs
 from mr.xmlscan.record_reader import Reader, Record
@@ -60,22 +60,29 @@ class XmlMapper(RangeMapper):
         mapped.end, mapped.paused = walk.end, walk.paused
         mapped.outside.update(walk.outside)
         self.records([(spec, record) for record in walk.records], mapped)
+        mapped.batches += as_batches(in_order(walk.envelope, spec.order(0)))
         return mapped
 
     def whole(self, specs: Sequence[InputSpec], most: int | None) -> Mapped:
         walker, mapped, outside = Walker(self.layout, self.skip_bad), Mapped(), Counter[str]()
+        envelope: list[Piece] = []
         with _WALKING:
-            guesses = [(spec, guess) for spec in specs if most is None and (guess := walker.guess(spec, outside))]
+            guesses = [(s, guess) for s in specs if most is None and (guess := walker.guess(s, outside, envelope))]
         if len(guesses) == len(specs) and self._at_once(guesses, mapped):
             mapped.outside += outside
+            mapped.batches += as_batches(envelope)
             return mapped
         records: list[tuple[InputSpec, Record]] = []
+        envelope = []
         with _WALKING:
             for spec in specs:
                 walk = walker.walk(spec, None if most is None else most - len(records))
                 records += [(spec, record) for record in walk.records]
                 mapped.outside.update(walk.outside)
+                if any(piece.has_value for piece in walk.envelope):
+                    envelope += in_order(walk.envelope, spec.order(0))
         self.records(records, mapped)
+        mapped.batches += as_batches(envelope)
         return mapped
 
     def records(self, records: Sequence[tuple[InputSpec, Record]], mapped: Mapped) -> None:

@@ -23,6 +23,7 @@ ORDER = "_order"
 # What a batch of flattened or mapped XML holds beside rows:
 SHAPE = "_shape"  # a note on the block, which every reducer needs
 NODES = "_nodes"  # its node table
+ENVELOPE = "_envelope"  # pieces of what lies outside the records, which every reducer needs too
 LEFT_OUT = "_left_out"  # how many values at each path a mapping has no column for
 
 

@@ -28,8 +28,13 @@ class Origin:
     path: str = ""  # see `location`
     outdated: bool = False  # an older release read it
     kept: str | None = None  # the condition of `--years` and `--keep`
+    # Of flattened or mapped XML:
+    root: str = ""  # its root element
+    key: tuple[str, ...] = ()  # the paths of --key
+    new_key: bool = False  # the database has another key or none, so it is read even if it was loaded before
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "key", tuple(self.key))  # a manifest has a list
         object.__setattr__(self, "path", self.path or (location(self.name) if self.digest else self.name))
 
     @property

@@ -1,6 +1,6 @@
 """Each table, declared once. Arrow schemas, every target's DDL and the table reference derive from here."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from enum import Enum
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,7 @@ MAX_ID_LENGTH = 500
 DBLP = "dblp"  # the one source that has persons of its own
 EXPORTS = ("file", "web")  # the sources whose records have no ids of their own; all others are catalogues
 XML_MARK = "#xml"  # ends the path of the column that has a prose element's XML
+TEXT_MARK = "#text"  # and of the one that has a timestamp as it was written
 
 
 class Kind(Enum):
@@ -63,6 +64,13 @@ class Table:
     source: str = ""
     last_id: int = 0  # no `_id` is higher
     key: tuple[str, ...] = ()  # the columns by which a later record takes an earlier one's place
+    is_mapped: bool = False
+    # Of a table of records:
+    shape: str = ""  # if flattened: what has been seen at each path, as JSON
+    mapping: str = ""  # if mapped: the TOML
+    roots: tuple[str, ...] = ()  # the root elements of its inputs
+    key_paths: tuple[str, ...] = ()  # as --key gave them
+    inputs: tuple[int, ...] = field(default=(), compare=False)  # in a reducer's output: its rows from each input
 
     @cached_property
     def names(self) -> list[str]:
@@ -80,7 +88,7 @@ def table_data(table: Table) -> dict[str, Any]:
 
 def table_from(data: dict[str, Any]) -> Table:
     columns = tuple(Column(**column | {"kind": Kind(column["kind"])}) for column in data["columns"])
-    return replace(Table(**data), columns=columns, indexes=tuple(data["indexes"]), key=tuple(data["key"]))
+    return replace(Table(**{k: tuple(v) if isinstance(v, list) else v for k, v in data.items()}), columns=columns)
 
 
 PUBLICATIONS = Table(

@@ -70,6 +70,7 @@ class InputSpec:
     length: int = 0  # of a small one, after decompression
     condition: Condition | None = None
     first_offset: int = 0  # of a file in an archive: where the orders of its records start
+    root: str = ""  # of XML, or of the first file in an archive
 
     def order(self, offset: int) -> int:
         """The place among all the records of a load, for a record's offset or anything else that rises within it."""
@@ -97,7 +98,15 @@ class InputSpec:
         sources = {name: part for part in self.profile.parts for name in (part.source, *part.more_sources)}
         return [
             Origin(
-                self.input.name, source, part.additive, digest, partial, kind=part.kind, number=self.number, kept=kept
+                self.input.name,
+                source,
+                part.additive,
+                digest,
+                partial,
+                part.kind,
+                self.number,
+                kept=kept,
+                root=self.root,
             )
             for source, part in sources.items()
         ]
@@ -135,6 +144,7 @@ def plan(
         if not first:
             raise nothing_to_read(input.name)
         specs.append(InputSpec(input, number, first[0].profile, mark=detector.mark, condition=detector.condition))
+        specs[-1].root = first[0].root
         archives.append((specs[-1], contents, detector.thinned(first)))
     detector.flatten_the_rest()
     for spec, contents, first in archives:
@@ -172,6 +182,7 @@ class Detector:
         spec = InputSpec(
             input, number, profile or PROFILES[0], encoding, recode, length < HEAD, self.mark, length, self.condition
         )
+        spec.root = head.root
         if self.condition and (not profile or profile.kind not in BIBLIOGRAPHIC_KINDS):
             raise UsageError(f"--years and --keep choose among publications, and {input.name} would be flattened.")
         if not profile:
@@ -220,9 +231,12 @@ def nothing_to_read(name: str) -> BibmillError:
 def _own_profile(options: Options) -> Source | None:
     if not options.mapping and not options.record:
         return None
+    from mr.flatten.mapping import mapping_text
     from mr.flatten.sources import flattened, mapped
 
-    return mapped(options.mapping) if options.mapping else flattened(Layout(frozenset(map(local, options.record))))
+    if options.mapping:
+        return mapped(mapping_text(options.mapping), options.mapping)
+    return flattened(Layout(frozenset(map(local, options.record))))
 
 
 def no_records(spec: InputSpec, tags: Collection[str] = ()) -> BibmillError:

@@ -158,7 +158,9 @@ class Elements:
 
     def _step(self, step: Step) -> "Elements":
         nodes = self.nodes
-        if step.deep:
+        if step.names == (".",):
+            found, step = Elements(nodes, self.index), step._replace(names=())
+        elif step.deep:
             counts = nodes.first_tag.searchsorted(nodes.last_tag.take(self.index), "right") - self.index - 1
             found = Elements(nodes, ranges(self.index + 1, counts), np.repeat(np.arange(len(self)), counts))
         else:

@@ -4,10 +4,11 @@ import html.entities
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from typing import Any, TypeAlias
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from lxml import etree
 
@@ -70,10 +71,26 @@ class Doctype:
     text: str = ""
     files: tuple[tuple[str, bytes], ...] = ()
     document: str = field(default="The input", compare=False)  # for messages
+    spares: tuple["Doctype", ...] = ()  # DTDs beside the document that it does not name
 
     @staticmethod
-    def read(text: str, document: str, beside: Callable[[str], bytes | None]) -> "Doctype":
-        """`beside` gives the content of a file in the document's folder, the only place that is looked in."""
+    def read(text: str, document: str, beside: Callable[[str], bytes | None], others: Sequence[str] = ()) -> "Doctype":
+        """`beside` gives the content of a file in the document's folder, the only place that is looked in.
+
+        If the DOCTYPE names none of the DTD files there, or there is no DOCTYPE, those `others` are used that parse.
+        """
+        doctype = Doctype._with_files(text, document, beside) if text else Doctype()
+        if doctype.files or not others:
+            return doctype
+        usable: list[Doctype] = []
+        for name in sorted(others, key=lambda name: not name.lower().endswith(".dtd")):
+            if not any(name in dict(found.files) for found in usable):
+                with suppress(Malformed, BibmillError):  # it may have nothing to do with this document
+                    usable.append(Doctype._with_files(f'<!DOCTYPE r SYSTEM "{quote(name)}">', document, beside))
+        return replace(doctype, document=document, spares=tuple(found for found in usable if found.files))
+
+    @staticmethod
+    def _with_files(text: str, document: str, beside: Callable[[str], bytes | None]) -> "Doctype":
         files: dict[str, bytes | None] = {}
         while True:
             found = tuple((name, content) for name, content in files.items() if content is not None)
@@ -102,11 +119,10 @@ def meanings(doctype: Doctype, names: Collection[str]) -> Meanings:
     """What some entities stand for. Those that are new are expanded together, since a DTD takes long to parse."""
     known = _known(doctype)
     if new := [name for name in names if name not in known and _NAME.fullmatch(name)]:
-        known |= (
-            _declared(doctype, new)
-            if doctype.text
-            else {name: _built_in().get(name) or _undefined(name) for name in new}
-        )
+        meant: Meanings = {name: _default(name) for name in new}
+        for source in (*reversed(doctype.spares), *[doctype] * bool(doctype.text)):  # the last that declares it counts
+            meant |= {name: xml for name, xml in _declared(source, new).items() if str(xml) != str(_default(name))}
+        known |= meant
     return {name: known[name] for name in names if name in known}
 
 
@@ -126,6 +142,11 @@ def _declared(doctype: Doctype, names: list[str]) -> Meanings:
         half = len(names) // 2
         return _declared(doctype, names[:half]) | _declared(doctype, names[half:]) if half else {names[0]: fault}
     return {name: _unmarked(name, xml) for name, xml in zip(names, contents, strict=True)}
+
+
+def _default(name: str) -> str | Malformed:
+    """What an entity means without any declaration."""
+    return _built_in().get(name) or _undefined(name)
 
 
 def _unmarked(name: str, xml: str) -> str | Malformed:

@@ -2,13 +2,19 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+import pyarrow as pa
+from lxml import etree
 
 from mr.errors import BibmillError
 from mr.inputs.encoding import declared_encoding
 from mr.inputs.files import Input
+from mr.model.batch import ENVELOPE, ORDER, Batch
 from mr.xmlscan.entities import MAX_DEPTH, TOO_DEEP, Doctype, Malformed
 from mr.xmlscan.layout import Ancestor, Context, Layout, Run
-from mr.xmlscan.normalise import tree
+from mr.xmlscan.normalise import decoded, tree
 
 BROKEN_TAG = "a tag is broken"
 _NAME = rb"""[^\s<>/!?="'&]++"""
@@ -30,29 +36,113 @@ TOKEN = re.compile(
 _NAMESPACE = re.compile(rb"""\s(?:xmlns(?::[^\s=]+)?|xml:space)\s*=\s*(?:"[^"]*"|'[^']*')""")
 _ATTRIBUTE = re.compile(rb"""(%s)\s*=\s*(?:"[^"]*"|'[^']*')""" % _NAME)
 _PLUMBING = re.compile("xmlns|xsi:|xml:")
+_VALUE = re.compile(
+    r"""(?:^|>)\s*+[^<\s]|\s(?!xmlns|xml:space)[^\s=<>]++="[^"]"""
+)  # a text or an attribute, as lxml writes them
 
 
 def name_in(written: bytes, context: Context) -> str:
     return written.decode(context.encoding, "replace")
 
 
-class Envelope:
-    """Follows the context from token to token, and counts the outermost elements that hold no record."""
+class Piece(NamedTuple):
+    """A stretch of a document between its records, as UTF-8 without entities or comments."""
 
-    def __init__(self, input: Input, layout: Layout, encoding: str | None) -> None:
-        self._input, self._layout, self._encoding = input, layout, encoding
+    offset: int
+    xml: str
+    opening: str  # the begin tags of the elements that are open before it
+    closing: str  # the end tags of those that are open after it
+    has_value: bool
+
+    @property
+    def starts(self) -> bool:
+        """Whether a document starts with it."""
+        return not self.opening
+
+    def ending(self, offset: int) -> "Piece":
+        """The piece that follows this one in a document that has only end tags after its records."""
+        return Piece(offset, self.closing, self.xml, "", False)
+
+
+def in_order(pieces: list[Piece], first: int) -> list[Piece]:
+    """With an order in place of each offset, given that of the input's first byte."""
+    return [Piece(first + piece.offset, *piece[1:]) for piece in pieces]
+
+
+def as_batches(pieces: list[Piece]) -> list[Batch]:
+    """One batch, or none for no pieces."""
+    columns = list(map(pa.array, zip(*pieces, strict=True)))
+    return [{ENVELOPE: pa.record_batch(columns, [ORDER, *Piece._fields[1:]])}] if pieces else []
+
+
+class Envelope:
+    """Follows the context from token to token. Keeps what it passes, or counts the outermost elements of that."""
+
+    def __init__(
+        self, input: Input, layout: Layout, encoding: str | None, report: Callable[[int, Run, str], None]
+    ) -> None:
+        """`report` hears of the offset, the bytes and the fault of content that cannot be kept."""
+        self._input, self._layout, self._encoding, self._report = input, layout, encoding, report
         self.outside = Counter[str]()
         self._strangers: list[Counter[str]] = []  # for each open element that has shown no record, what it has held
-
-    def count(self, name: str) -> None:
-        (self._strangers[-1] if self._strangers else self.outside)[name] += 1
+        self._doctypes: dict[str, Doctype] = {}
+        self.pieces: list[Piece] = []
+        self._kept: list[tuple[int, str, Context, Context]] = []  # since the last record, with the contexts around
 
     def meet_record(self) -> None:
         while self._strangers:
             self.outside.update(self._strangers.pop(0))
+        if self._layout.keeps_envelope:
+            self.outside.clear()
+        start = 0
+        for end, (*_, after) in enumerate(self._kept, 1):
+            if not after.ancestors or end == len(self._kept):
+                offset, _, before, _ = self._kept[start]
+                xml = "".join(kept[1] for kept in self._kept[start:end])
+                opening = "".join(f"<{ancestor.name}{ancestor.namespaces}>" for ancestor in before.ancestors)
+                closing = "".join(f"</{ancestor.name}>" for ancestor in reversed(after.ancestors))
+                self.pieces.append(Piece(offset, xml, opening, closing, bool(_VALUE.search(xml))))
+                start = end
+        self._kept.clear()
 
-    def pass_over(self, token: re.Match[bytes], context: Context) -> Context:
+    def meet_fault(self) -> None:
+        """All since the last record belongs to the bad one."""
+        self._kept.clear()
+
+    def pass_element(self, name: str, offset: int, data: bytes | memoryview, context: Context) -> None:
+        """A whole element that holds no record."""
+        self._count(name)
+        if self._layout.keeps_envelope:
+            self._kept.append((offset, self._plain(offset, data, context), context, context))
+
+    def pass_over(self, token: re.Match[bytes], offset: int, context: Context) -> Context:
         """The context after a token. Raises Malformed."""
+        after = self._after(token, context)
+        if self._layout.keeps_envelope and (context.ancestors or after.ancestors):
+            data = token[0] if context.ancestors else token[0][token[0].index(b"<") :]  # no byte-order mark
+            if token["close"] or (token["open"] and not token["attributes"]):
+                xml = decoded(Run(context, data))
+            elif token["open"]:
+                bare = f"<{after.ancestors[-1].name}{after.ancestors[-1].namespaces}/>"
+                xml = (self._plain(offset, data[:-1] + b"/>", context) or bare)[:-2] + ">"
+            else:
+                xml = self._plain(offset, data, context)
+            self._kept.append((offset, xml, context, after))
+        return after
+
+    def _plain(self, offset: int, data: bytes | memoryview, context: Context) -> str:
+        """Some content as lxml writes it. What is not well-formed is a bad record, and gives nothing."""
+        try:
+            xml = etree.tostring(tree([Run(context, data)])[0], encoding="unicode")
+        except Malformed as fault:
+            self._report(offset, Run(context, data), fault.reason)
+            return ""
+        return xml.partition(">")[2].rpartition("<")[0]
+
+    def _count(self, name: str) -> None:
+        (self._strangers[-1] if self._strangers else self.outside)[name] += 1
+
+    def _after(self, token: re.Match[bytes], context: Context) -> Context:
         if token["open"]:
             if len(context.ancestors) >= MAX_DEPTH:
                 raise BibmillError(f"{self._input.name}: {TOO_DEEP} outside the records, which is the limit.")
@@ -69,21 +159,32 @@ class Envelope:
                 raise Malformed(f"</{name}> has no begin tag")
             if self._strangers:
                 self._strangers.pop()
-                self.count(name)
+                self._count(name)
             return Context(context.encoding, context.doctype, context.ancestors[:-1])
         if token["broken"]:
             raise Malformed(BROKEN_TAG)
         if context.ancestors:
             if token["declaration"] or token["doctype"]:
                 raise Malformed(f"a new document starts before </{context.ancestors[-1].name}>")
-            tree([Run(context, token[0])])  # text, comments and instructions have rules too
+            if not self._layout.keeps_envelope:
+                tree([Run(context, token[0])])  # text, comments and instructions have rules too
             if token["text"]:
-                self.count("text")
+                self._count("text")
         elif token["text"]:
             raise Malformed("there is text outside the root element")
         elif token["declaration"]:
-            return Context(self._encoding or declared_encoding(token["declaration"], self._input.name))
+            return Context(
+                self._encoding or declared_encoding(token["declaration"], self._input.name), self._doctype("")
+            )
         elif token["doctype"]:
-            doctype = Doctype.read(name_in(token["doctype"], context), self._input.name, self._input.beside)
-            return Context(context.encoding, doctype)
+            return Context(context.encoding, self._doctype(name_in(token["doctype"], context)))
         return context
+
+    def at_start(self, context: Context) -> Context:
+        """The context of a file's first byte."""
+        return Context(context.encoding, self._doctype(""))
+
+    def _doctype(self, text: str) -> Doctype:
+        if text not in self._doctypes:
+            self._doctypes[text] = Doctype.read(text, self._input.name, self._input.beside, self._input.dtds)
+        return self._doctypes[text]

@@ -47,7 +47,7 @@ def parse_path(text: str) -> Path:
         step, end = _step(text, at)
         if step is None or (step.deep and at == 0) or text[end : end + 1] not in ("", "/") or text[end:] == "/":
             raise ValueError(f"cannot read the path from '{text[at:]}' on")
-        steps += [step] * (step.names != (".",))
+        steps += [step] * (step.names != (".",) or bool(step.tests))
         at = end + 1
     return Path(tuple(steps), None)
 
@@ -68,5 +68,4 @@ def _step(text: str, at: int) -> tuple[Step | None, int]:
             tests.append(Test(test["path"], value, bool(test["negated"])))
         at = test.end()
     step = Step(() if found["names"] == "*" else tuple(found["names"].split("|")), tuple(tests), bool(found["deep"]))
-    is_misused = (".." in step.names and step != PARENT) or (step.names == (".",) and tests)
-    return None if is_misused else step, at
+    return None if ".." in step.names and step != PARENT else step, at

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from mr.errors import BibmillError
 from mr.inputs.files import ByteSource, InMemory
 from mr.xmlscan.entities import MAX_DEPTH, Malformed
-from mr.xmlscan.envelope import ATTRIBUTES, TOKEN, Envelope, name_in
+from mr.xmlscan.envelope import ATTRIBUTES, TOKEN, Envelope, Piece, name_in
 from mr.xmlscan.layout import Context, Layout, Place, Run, local
 
 MAX_RECORD = 128 << 20  # the reducers, in the memory that they are given, cannot take a value of twice that
@@ -42,7 +42,11 @@ class Walk:
     end: Place
     records: list[Record] = field(default_factory=list)
     outside: Counter[str] = field(default_factory=Counter)  # the elements that are not records and hold none
+    envelope: list[Piece] = field(default_factory=list)  # in place of `outside`, if the layout keeps it
     paused: bool = False  # it ends neither at a record nor at the file's end
+
+    def add(self, offset: int, run: Run, fault: str | None) -> None:
+        self.records.append(Record(offset, run, fault))
 
 
 class Reader:
@@ -108,7 +112,9 @@ class Reader:
         A caller that will stop at a broken stretch turns `past_faults` off, and gets that stretch last.
         """
         at, context = place.offset - self.start, place.context
-        walk, envelope = Walk(place), Envelope(self.byte_source.input, self.layout, self._forced_encoding)
+        walk = Walk(place)
+        envelope = Envelope(self.byte_source.input, self.layout, self._forced_encoding, walk.add)
+        context = context if place.offset else envelope.at_start(context)
         gap = at, context  # where the bytes that are in no record began
         while True:
             token = self._token(at)
@@ -122,13 +128,13 @@ class Reader:
                     at = token.start("open") - 1
                     gap = at, context
                     envelope.meet_record()
-                    if self.start + at >= self.end or len(walk.records) == most:
+                    if self.start + at >= self.end or (most is not None and len(walk.records) >= most):
                         break
                     after = token.end() if token["empty"] else self._end_of(token)
                     if after is None:
                         raise Malformed(f"<{name}> has no end tag{self._within_limit(at)}")
                     run = Run(context, memoryview(self._data)[at:after])
-                    walk.records.append(Record(self.start + at, run, self._excess(at, after)))
+                    walk.add(self.start + at, run, self._excess(at, after))
                     at, gap = after, (after, context)
                 elif token["end"] is not None:
                     if context.ancestors:
@@ -139,20 +145,21 @@ class Reader:
                     walk.paused = True
                     break
                 elif name and (after := self._end_of_stranger(token, context)):
-                    envelope.count(name)
+                    envelope.pass_element(name, self.start + at, self._data[at:after].lstrip(b"\xef\xbb\xbf"), context)
                     at = after
                 else:
-                    at, context = token.end(), envelope.pass_over(token, context)
+                    at, context = token.end(), envelope.pass_over(token, self.start + at, context)
             except Malformed as fault:
                 begin, context = gap
+                envelope.meet_fault()
                 at = self._recover(_SPACE.match(self._data, at).end(), context, fault.reason)  # type: ignore[union-attr]
                 bad = self._data[begin:at].lstrip()
-                walk.records.append(Record(self.start + at - len(bad), Run(context, bad), fault.reason))
+                walk.add(self.start + at - len(bad), Run(context, bad), fault.reason)
                 gap = at, context
                 if not past_faults:
                     break
         envelope.meet_record()
-        walk.end, walk.outside = Place(self.start + at, context), envelope.outside
+        walk.end, walk.outside, walk.envelope = Place(self.start + at, context), envelope.outside, envelope.pieces
         return walk
 
     def _end_of_stranger(self, begin: re.Match[bytes], context: Context) -> int | None:

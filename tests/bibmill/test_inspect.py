@@ -42,7 +42,7 @@ def written(path, content):
 def test_a_plain_file_is_sampled_all_through(tmp_path, small_sample):
     [found] = inspect(written(tmp_path / "a.xml", SORTED))
     assert found.sample.startswith("12 ranges")
-    assert (found.shape["a/v"].kind, found.shape["b/v"].example) == ("bigint", "last")
+    assert (found.shape["a/v"].forms[0], found.shape["b/v"].example) == ("integer", "last")
     assert found.records < 3000
     assert found.estimate == pytest.approx(12_000, 0.05)
     assert re.search(r"Sampled: +12 ranges.*\nRecords: .* read, of about 1\d,\d00 ", shown(tmp_path / "a.xml"))
@@ -127,7 +127,7 @@ def test_text_stays_text(tmp_path, duckdb_db):
     mapping = shown(file, "--mapping")
     assert all(line.isprintable() for line in (shown(file) + mapping).split("\n"))
     bibmill.load(file, duckdb_db, mapping=written(tmp_path / "m.toml", mapping))
-    assert stored(duckdb_db)[1] == {"r": [{"_id": 1, "a\u200d": value, "名_b": 1}]}
+    assert stored(duckdb_db)[1] == {"r": [{"_id": 1, "a\u200d": value, "名_b": 1, "_load": 1}]}
 
 
 def test_a_starter_mapping_from_a_sample_takes_any_value(tmp_path, duckdb_db, small_sample):

@@ -11,9 +11,12 @@ def items(count, tag="item", start=0):
 
 
 def found(source):
-    """The tables of records, and what lay outside."""
+    """The tables of records, and the columns of those that have what lay outside."""
     rows, totals = run(source, profile="flat")
-    return {name for name, some in rows.items() if some and "_parent_id" not in some[0]}, set(totals.outside)
+    assert not totals.outside
+    tops = {name: some[0] for name, some in rows.items() if some and "_parent_id" not in some[0]}
+    outside = {column for name in tops if name.endswith("_document") for column in tops[name] if column[0] != "_"}
+    return {name for name in tops if not name.endswith("_document")}, {name.partition("_")[0] for name in outside}
 
 
 LONG_HEADER = f"<header>{fields(made='a long while ago', by='someone', at='some place', note='x' * 300)}</header>"
@@ -36,7 +39,7 @@ LAYOUTS = {
     "each kind once": (f"<all>{items(1, 'a')}{items(1, 'b')}</all>".replace("<id>", "<x>1</x><id>"), "a b", ""),
     "two lists": (f"<db><users>{items(3, 'user')}</users><items>{items(9)}</items></db>", "item user", ""),
     "a list beside a list": (f"<db>{items(2, 'user')}<stock>{items(9)}</stock></db>", "item user", ""),
-    "a feed of one": (f"<rss><channel>{fields(a=1, b=2, c=3, d=4)}{items(1)}</channel></rss>", "item", "a b c d"),
+    "a feed of one": (f"<rss><channel>{fields(a=1, b=2, c=3, d=4)}{items(1)}</channel></rss>", "item", "channel"),
     "a feed that is not Atom": ("<feed><ad><entry>1</entry></ad><ad><entry>2</entry></ad></feed>", "ad", ""),
     "OAI-PMH": (
         f"<OAI-PMH><request>u</request><GetRecord>{items(1, 'record')}</GetRecord></OAI-PMH>",
@@ -52,7 +55,7 @@ LAYOUTS = {
     "a record of named fields in each file": ([f'<doc><f n="a">{n}</f><f n="b">x</f></doc>' for n in "12"], "doc", ""),
     "a wrapped record in each file": ([f"<root>{items(1, start=n)}</root>" for n in range(3)], "item", ""),
     "long parts": ([f"<all><part>{n}</part>{items(1000)}</all>" for n in range(2)], "item", "part"),
-    "parts of a dump": ([f'<items part="{n}">{items(3)}</items>' for n in range(2)], "item", "items/@part"),
+    "parts of a dump": ([f'<items part="{n}">{items(3)}</items>' for n in range(2)], "item", "part"),
 }
 
 

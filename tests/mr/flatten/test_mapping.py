@@ -3,6 +3,7 @@ import datetime
 import pytest
 
 from mr.errors import BibmillError
+from tests.flat_model import without_load
 from tests.jobs import ROOT
 from tests.pipeline import run
 
@@ -14,7 +15,8 @@ COLUMNS = TABLE + "[tables.t.columns]\n"
 def mapped(tmp_path):
     def mapped(toml, body="<r/>", **options):
         (tmp_path / "m.toml").write_bytes(toml if isinstance(toml, bytes) else toml.encode())
-        return run(f'<all xmlns:dc="urn:dc">{body}</all>', mapping=tmp_path / "m.toml", **options)
+        rows, totals = run(f'<all xmlns:dc="urn:dc">{body}</all>', mapping=tmp_path / "m.toml", **options)
+        return without_load(rows), totals
 
     return mapped
 
@@ -152,6 +154,7 @@ columns.o = "."
         (COLUMNS + 'a = { typ = "date" }', "columns.a: 'typ' is unknown. Use type"),
         (COLUMNS + 'a = { type = "int" }', "columns.a: the type should be one of text, integer"),
         (COLUMNS + 'a = "b[0]"', r"columns.a: cannot read the path from 'b\[0\]'"),
+        (TABLE + 'deleted = "@gone"\ncolumns.a = {}', "a deletion needs a key"),
         (COLUMNS + 'a = "../title"', "columns.a: '../title' leads out of the record"),
         (COLUMNS + 'a = { format = "%Y" }', "a format needs type"),
         (COLUMNS + 'a = { type = "date", format = "YYYYMMDD" }', "is not a format"),

@@ -13,7 +13,7 @@ import pytest
 from mr.errors import BibmillError
 from mr.pipeline.discover import find_inputs
 from mr.pipeline.mapper import Mapper
-from mr.pipeline.runner import Runner
+from mr.pipeline.runner import SPLIT, Runner
 from mr.xmlscan import record_reader as reader
 from tests.pipeline import run, specs_of, tables
 
@@ -106,7 +106,7 @@ def test_a_long_stretch_without_records_is_passed_in_steps(monkeypatch):
     others = "<other><x>1</x></other>" * 8000
     rows, totals = run(f"<all>{others}<r>a</r>{others}<r>b</r>{others}</all>", split_size=30_000, record=("r",))
     assert [row["r"] for row in rows["r"]] == ["a", "b"]
-    assert totals.outside == {"other": 24_000}
+    assert (len(rows["r_document_other"]), totals.outside) == (24_000, {})
 
 
 BAD = {
@@ -183,6 +183,18 @@ def test_entities_come_from_the_doctype_then_a_dtd_beside_the_file_then_html(tmp
     head = '<!DOCTYPE dblp SYSTEM "https://localhost:1/my.dtd" [<!ENTITY own "O&uuml;">]>'
     (tmp_path / "in.xml").write_text(dump(article(1, "&own; &beside; &auml; &ouml;"), head=head))
     assert titles(tmp_path / "in.xml") == ["Oü Bé mine ö"]
+
+
+@pytest.mark.parametrize("split_size", [60, SPLIT])
+@pytest.mark.parametrize("head", ["", '<?xml version="1.0"?>', '<!DOCTYPE dblp SYSTEM "gone.dtd" [<!ENTITY x "y">]>'])
+@pytest.mark.parametrize("root", ["<dblp>{}</dblp>", "{}"])
+def test_a_dtd_beside_the_file_need_not_be_named(tmp_path, head, root, split_size):
+    (tmp_path / "a broken.dtd").write_text("<!ENTITY own")
+    (tmp_path / "my.dtd").write_text('<!ENTITY own "Zo&euml;"><!ENTITY auml "mine">')
+    (tmp_path / "more.ent").write_text('<!ENTITY own "lost"><!ENTITY more "M">')
+    records = "".join(article(number, "&own; &more; &auml; &ouml;") for number in range(3))
+    (tmp_path / "in.xml").write_text(head + root.format(records))
+    assert titles(tmp_path / "in.xml", split_size=split_size) == ["Zoë M mine ö"] * 3
 
 
 @pytest.mark.parametrize("head", ["", '<!DOCTYPE dblp [<!ENTITY own "x">]>'])

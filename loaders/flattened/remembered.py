@@ -1,0 +1,82 @@
+"""How the stored tables bear on a later load: their records, their keys and their mappings are remembered."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from loaders.catalog.history import Load, LoadHistory
+from loaders.flattened.schema import stored_design
+from mr.errors import UsageError
+from mr.flatten.mapping import parse_mapping
+from mr.flatten.paths import DOCUMENT_MARK, without_namespaces
+from mr.flatten.schema import is_record_table
+from mr.flatten.shape import shape_of
+from mr.model.output import Origin
+from mr.model.tables import Table
+
+
+def familiar_tags(stored: Sequence[Table], is_replacing: bool) -> set[str]:
+    """The tags that are records wherever the choice is open. --replace chooses afresh, except for a mapping."""
+    flattened = {table.path for table in stored if is_record_table(table) and not table.is_mapped}
+    return {tag for table in stored for tag in _mapped_tags(table)} | (set() if is_replacing else flattened)
+
+
+def mapping_for(stored: Sequence[Table], roots: Collection[str], tags: Collection[str]) -> Table | None:
+    """The table whose mapping was the last to read XML with one of some root elements or records."""
+    for table in reversed(stored):  # the source of the last load comes last
+        if table.mapping and ({*table.roots} & {*roots} or _mapped_tags(table) & {*tags}):
+            return table
+        if table.path in tags:
+            break
+    return None
+
+
+def _mapped_tags(table: Table) -> set[str]:
+    rules = parse_mapping(table.mapping, table.name) if table.mapping else ()
+    return {tag for rule in rules if not rule.table.parent for tag in rule.paths}
+
+
+def with_keys(origins: Sequence[Origin], stored: Sequence[Table], key: tuple[str, ...]) -> list[Origin]:
+    """Flattened inputs get the paths of --key, or else those that one of their sources has, and then merge unasked."""
+    if key and not any(origin.kind == "flattened" for origin in origins):
+        raise UsageError("--key is for XML that is flattened. A mapping has its own key, and other records their ids.")
+    known = {table.source: table.key_paths for table in stored if table.key_paths}
+    remembered = {origin.number: known[origin.source] for origin in origins if origin.source in known}
+    return [
+        replace(o, key=own, additive=True, new_key=own != remembered.get(o.number))
+        if o.kind == "flattened" and (own := key or known.get(o.source) or remembered.get(o.number))
+        else o
+        for o in origins
+    ]
+
+
+def miscut(history: LoadHistory, origins: Sequence[Origin], tables: Sequence[Table]) -> Iterator[Load]:
+    """The loads that cut the format of some inputs into other records: ones that lie in theirs, or around them.
+
+    `tables` are those of the inputs. With --replace, these loads go.
+    """
+    stored, sources = stored_design(history.target), {origin.source for origin in origins}
+    others = [t for t in stored if is_record_table(t) and not t.is_mapped and t.source not in sources]
+    if not others or not (tags := {table.path for table in tables if is_record_table(table)}):
+        return
+    roots, inputs = {o.root for o in origins}, {own for o in origins for own in (o.digest, o.path)} - {None}
+    with_ours = {load.digest for source in sources for load in history.by_source[source]}
+    inside, outside = (
+        _steps([t for t in tables if t.path.endswith(DOCUMENT_MARK) == is_it]) for is_it in (False, True)
+    )
+    for table in others:
+        loads = history.by_source[table.source]
+        is_same_input = any({load.digest, load.location} & inputs for load in loads)
+        is_around = bool(tags & _steps([table]))
+        if any(load.digest in with_ours for load in loads):  # a further kind of record beside ours
+            is_miscut = table.path in outside and all({load.digest, load.location} & inputs for load in loads)
+        else:
+            is_miscut = (is_same_input and table.path in outside) or (
+                (is_same_input or bool(roots & {*table.roots})) and (is_around or table.path in inside)
+            )
+        if is_miscut:
+            yield from loads
+
+
+def _steps(tables: Sequence[Table]) -> set[str]:
+    """The names of the elements below the roots of some tables."""
+    return {without_namespaces(path).rpartition("/")[2] for path in shape_of(tables) if "/" in path}
