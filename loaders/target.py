@@ -116,13 +116,13 @@ class Target(_Named, ABC):
 
     @abstractmethod
     def rebuild(self, tables: dict[Table, Rows], drop: Collection[str]) -> AbstractContextManager[Tables]:
-        """Build tables out of sight and lend them for changes. Then, in one step, they take the place of those of
+        """Build tables out of sight and give them for changes. Then, in one step, they take the place of those of
         their names and the tables in `drop` go. The views are made anew with `publications`, and go with it.
         The user's indexes, views and grants stay. Until that step, `stored` has the old tables."""
 
     @abstractmethod
     def transaction(self) -> AbstractContextManager[Tables]:
-        """Lend the stored tables for changes, which show all at once or never."""
+        """Give the stored tables for changes, which show all at once or never."""
 
     @abstractmethod
     def explained(self) -> AbstractContextManager[None]:

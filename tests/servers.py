@@ -123,7 +123,8 @@ class PostgresServer:
 
     kind = "postgresql"
 
-    def __init__(self, *options, durable=True):
+    def __init__(self, *options, durable=True, most_in_a_file=None):
+        self._durable, self._most_in_a_file = durable, most_in_a_file
         folders = [os.environ.get("PATH", ""), *map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"))[::-1])]
         program = shutil.which(os.environ.get("BIBMILL_TEST_POSTGRES") or "postgres", path=os.pathsep.join(folders))
         if not program:
@@ -143,6 +144,7 @@ class PostgresServer:
             command = [self._program.with_name("initdb"), "--username=postgres", "--encoding=UTF8", "--no-sync"]
             # A language's own order of text, as users' servers have.
             command += ["--locale=C", "--locale-provider=icu", "--icu-locale=en", "data"]
+            command += [] if self._durable else ["--wal-segsize=1"]
             subprocess.run(command, check=True, capture_output=True, cwd=self.folder, user=self.owner)
             rules = (
                 "local all all trust\nhost all postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n"
@@ -161,6 +163,8 @@ class PostgresServer:
         command = [self._program, "-D", "data", "-k", self.folder, "-h", "127.0.0.1", "-p", str(self.port)]
         # Shared memory of the other kinds would outlive a kill.
         command += ["--dynamic_shared_memory_type=mmap", *self._options]
+        if self._most_in_a_file:  # in bytes; a full disk, as far as the server can tell
+            command = ["sh", "-c", f'ulimit -f {self._most_in_a_file // 512} && exec "$@"', "sh", *command]
         with log.open("a") as output:
             self._process = subprocess.Popen(command, stdout=output, stderr=output, cwd=self.folder, user=self.owner)
         _await(self, self._process, log)

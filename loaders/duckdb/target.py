@@ -69,10 +69,10 @@ class DuckDBTarget(Target):
         shutil.rmtree(self.scratch, ignore_errors=True)
         cleanup.callback(shutil.rmtree, self.scratch, ignore_errors=True)
         self.scratch.mkdir(mode=0o700)
-        cleanup.callback(self._let_go)
+        cleanup.callback(self._release)
         if signature(self._wal) and signature(self._path):  # a killed writer's log, which a copy of the file would lack
             self._hold()  # which refuses if the writer is alive
-            self._let_go()
+            self._release()
             try:
                 with self._attach(self._path, "write", patience=2) as engine:
                     engine.execute("CHECKPOINT")
@@ -127,7 +127,7 @@ class DuckDBTarget(Target):
 
     @contextmanager
     def transaction(self) -> Iterator[Tables]:
-        self._let_go()
+        self._release()
         with ExitStack() as stack:
             try:
                 engine = stack.enter_context(self._attach(self._path, "write"))
@@ -178,7 +178,7 @@ class DuckDBTarget(Target):
         assert self._reader
         return self._reader
 
-    def _let_go(self) -> None:
+    def _release(self) -> None:
         if self._reader:
             self._reader.close()
         self._reader = None
@@ -192,7 +192,7 @@ class DuckDBTarget(Target):
         before = signature(self._path)
         try:
             if before:
-                self._let_go()  # closing any handle of a file drops all of a process's POSIX locks on it
+                self._release()  # closing any handle of a file drops all of a process's POSIX locks on it
                 shutil.copyfile(self._path, copy)
                 self._hold()
             with self._attach(copy, "write", default_block_size=str(block_size)) as engine:
@@ -200,7 +200,7 @@ class DuckDBTarget(Target):
                 engine.execute("CHECKPOINT")
             if signature(self._path) != before or (before and signature(self._wal)):
                 raise Busy(f"Another program wrote to {self} during the load, which stored nothing. Try again.")
-            self._let_go()
+            self._release()
             if self._path.exists():
                 self._pass_on_access(copy)
             self._wal.unlink(missing_ok=True)  # of a database that was removed

@@ -5,13 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import replace
-from decimal import Decimal
 from typing import Any
 
 import psycopg
 import pyarrow as pa
 from psycopg import errors, postgres
-from psycopg.conninfo import conninfo_to_dict
 from psycopg.sql import Literal
 from psycopg.types.string import TextLoader
 
@@ -109,7 +107,7 @@ def _arrow_type(oid: int, values: Iterator[Any]) -> pa.DataType:
     return _ARROW.get(oid, pa.string())
 
 
-def _column(values: Sequence[Any | Decimal], oid: int, kind: pa.DataType) -> pa.Array:
+def _column(values: Sequence[Any], oid: int, kind: pa.DataType) -> pa.Array:
     if oid == _NUMERIC:
         return pa.array([None if value is None else str(value) for value in values], pa.string()).cast(kind)
     return pa.array(values, kind)
@@ -126,9 +124,8 @@ def log_in(address: Address, settings: dict[str, str]) -> Connection:
     if not any(option.keyword == b"connect_timeout" and option.val for option in psycopg.pq.Conninfo.get_defaults()):
         defaults["connect_timeout"] = int(server.LOGIN_SECONDS)
     parts = {"host": address.host, "port": address.port, "user": address.user, "dbname": address.database or None}
-    arguments: dict[str, Any] = conninfo_to_dict(
-        **defaults | parts | options, client_encoding="UTF8", fallback_application_name="bibmill"
-    )
+    arguments: dict[str, Any] = defaults | parts | options
+    arguments |= {"client_encoding": "UTF8", "fallback_application_name": "bibmill"}
 
     def connect(typed: str | None) -> Connection:
         return Connection.connect(
@@ -156,7 +153,7 @@ def _attempt(error: Exception, fact: str) -> Any:
 def _check_database(address: Address, error: psycopg.OperationalError) -> None:
     """A refused login has no error code, and its text is in the server's language. So ask the server."""
     name = (_attempt(error, "db") or b"").decode()
-    if name in ("", "postgres") or name not in str(error).partition("failed: ")[2].rpartition("failed: ")[2]:
+    if name in ("", "postgres") or name not in _cause(str(error)):
         return
     missing = NoDatabase(address, name, _attempt(error, "password").decode())
     try:
@@ -175,7 +172,7 @@ def explained(address: Address) -> Iterator[None]:
         text = " ".join((error.diag.message_primary or str(error).partition("\nMultiple connection")[0]).split())
         if isinstance(error, errors.ConnectionTimeout):
             message = f"Cannot reach {address}: no PostgreSQL answers there. Is that its host and port?"
-        elif _attempt(error, "needs_password") or _attempt(error, "used_password"):
+        elif _attempt(error, "needs_password") or (_attempt(error, "used_password") and "password" in text):
             message = f"{address}: {_cause(text)}. Give the password in ~/.pgpass, in $PGPASSWORD or at the prompt."
         elif text.startswith(("connection failed", "connection is bad", "failed to resolve")):
             message = f"Cannot reach {address}: {_cause(text)}"

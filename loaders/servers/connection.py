@@ -71,14 +71,14 @@ def check_spelling(connection: ServerConnection, prefix: str) -> None:
 
 
 class Pool(Generic[C]):
-    """Lends connections, to any thread. A stream needs one to itself until it ends."""
+    """Connections for any thread. A stream needs one to itself until it ends."""
 
     def __init__(self, connect: Callable[[], C]) -> None:
         self._connect = connect
         self._idle: list[C] = []
 
     @contextmanager
-    def lend(self) -> Iterator[C]:
+    def borrow(self) -> Iterator[C]:
         try:
             connection = self._idle.pop()
         except IndexError:
@@ -122,7 +122,7 @@ class ServerDatabase(Database, Generic[C]):
         return pa.RecordBatchReader.from_batches(next(results), results)
 
     def existing(self) -> list[str]:
-        with self._explained(), self._pool.lend() as connection:
+        with self._explained(), self._pool.borrow() as connection:
             return connection.existing()
 
     def close(self) -> None:
@@ -130,7 +130,7 @@ class ServerDatabase(Database, Generic[C]):
 
     def _results(self, sql: str, parameters: Sequence[Any]) -> Iterator[Any]:
         """The schema, then the batches."""
-        with self._explained(), self._pool.lend() as connection:
+        with self._explained(), self._pool.borrow() as connection:
             schema, batches = connection.stream(self._bound(sql, list(map(connection.literal, parameters))))
             yield schema
             try:

@@ -68,7 +68,7 @@ class ServerTarget(Target, Generic[C]):
 
     @abstractmethod
     def _swap(self, connection: C, tables: Collection[Table], staged: dict[str, str], leaving: list[str]) -> None:
-        """End a rebuild, whose tables were lent on this connection."""
+        """End a rebuild, whose tables were last changed on this connection."""
 
     @abstractmethod
     def _drop_work(self, connection: C, mark: str) -> None: ...
@@ -161,7 +161,7 @@ class ServerTarget(Target, Generic[C]):
 
     @contextmanager
     def _working(self) -> Iterator[Callable[[], C]]:
-        """Lends a way to further connections. At the end closes them and drops this load's work tables."""
+        """Gives a function that opens further connections. At the end closes them and drops this load's work tables."""
         connections: list[C] = []
 
         def connect() -> C:
@@ -212,11 +212,11 @@ class _Stored(Readable, Generic[C]):
         self._pool, self._tables = pool, tables
 
     def read(self, table: Table, keys: pa.Table | None = None) -> Iterator[pa.RecordBatch]:
-        with self._pool.lend() as connection:
+        with self._pool.borrow() as connection:
             yield from self._tables(connection).read(table, keys)
 
     def count(self, table: Table) -> int:
-        with self._pool.lend() as connection:
+        with self._pool.borrow() as connection:
             return self._tables(connection).count(table)
 
 

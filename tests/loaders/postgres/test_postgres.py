@@ -18,6 +18,7 @@ from mr.model.tables import BIBLIOGRAPHIC, Column, Kind, Table
 from tests.loaders.records import Paper, as_user, ask, content, load, origins_of, reduced
 from tests.loaders.test_contract import existing, swap_in
 from tests.loaders.test_faults import assert_tidy
+from tests.loaders.victim import release
 from tests.servers import PostgresServer
 
 PASSWORD = "s3@cr/ét#?"
@@ -256,12 +257,15 @@ def test_queries(db):
         load(db, [Paper("b")], "replace")
 
 
-def test_a_server_that_goes_away():
-    with PostgresServer(durable=False) as server:
+def test_a_server_that_fills_up_or_goes_away():
+    with PostgresServer(durable=False, most_in_a_file=1 << 20) as server:
         db, papers = server.url(), [Paper("b")]
         load(db, [Paper("a")])
         before = content(db)
         for mode in ("merge", "replace"):
+            with pytest.raises(BibmillError, match="could not extend file"):
+                release(db, 1, mode, size=5000)
+            assert_tidy(db)
             with loaders.open_target(db) as target, pytest.raises(BibmillError, match="connection to .* was lost"):
                 output = reduced(target.scratch, papers)
                 loaders.store(target, output, origins_of(papers), mode, lambda *_: server.kill())
