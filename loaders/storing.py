@@ -20,11 +20,23 @@ from loaders.merge.plan import MergePlan
 from loaders.merge.records import merge
 from loaders.merge.scratch_db import ScratchDB
 from loaders.merge.stored_records import exchange
+from loaders.merge.supplements import Supplemented
 from loaders.target import Rows, Tables, Target
 from mr.errors import BibmillError
 from mr.model.derived import DECISIONS, DOUBTFUL, DUPLICATES
 from mr.model.output import Origin, Output
-from mr.model.tables import AUTHOR_YEAR, DBLP, EXPORTS, PERSONS, PUBLICATIONS, RECORD_TABLES, RECORDS, REJECTS, Table
+from mr.model.tables import (
+    AUTHOR_YEAR,
+    DBLP,
+    EXPORTS,
+    PERSONS,
+    PUBLICATIONS,
+    RECORD_TABLES,
+    RECORDS,
+    REJECTS,
+    SUPPLEMENTS,
+    Table,
+)
 
 # From this many changed records on, a load that is not much smaller than the database builds new tables and carries the
 # stored records over, which is several times quicker than going into indexed tables.
@@ -43,6 +55,7 @@ class Stored:
     replaced: int = 0
     deleted: int = 0
     offered: int | None = None  # how many records no deletion followed, if the load has deletions
+    supplements: int = 0  # abstracts and references that came apart from their records
     orphaned: int = 0  # that stay for another input, in the state that a removed one gave them
     duplicates: int = 0  # this and the next are the database's, afterwards
     doubtful: int = 0
@@ -54,6 +67,8 @@ def store(
     """Store the output of the origins that `pending` gave."""
     history = LoadHistory.of(target)
     with target.explained():
+        if SUPPLEMENTS in output.tables:
+            return _store_supplemented(history, output, origins, mode, progress)
         records, deletions = _counts(output)
         flat = Counter(
             {(input, t.source): count for t in output.tables for input, count in enumerate(t.inputs) if count}
@@ -65,6 +80,24 @@ def store(
         size = records.total() + deletions.total()
         stored = _Change(history, output, change, size, progress, origins=origins).run()
     return replace(stored, offered=records.total()) if deletions else stored
+
+
+def _store_supplemented(
+    history: LoadHistory, output: Output, origins: Sequence[Origin], mode: Mode, progress: Progress
+) -> Stored:
+    target, has_records = history.target, history.holds(*RECORD_TABLES) and mode != "replace"
+    whole = Supplemented(output, target.stored if has_records else None, target.scratch)
+    has_source = has_records and any(history.by_source[origin.source] for origin in origins)
+    if not has_source and not any(map(len, whole.rows(RECORDS))):
+        raise BibmillError(
+            f"{origins[0].name} has abstracts or references of papers that are not loaded. "
+            "Give Semantic Scholar's dataset `papers` with it, or load that first."
+        )
+    if whole.unused:
+        target.say(f"Left out {whole.unused:,} abstracts or references, whose papers are not loaded.")
+    stored = store(target, whole, origins, mode, progress)
+    offered = stored.offered and stored.offered - whole.stored_owners
+    return replace(stored, replaced=stored.replaced - whole.stored_owners, offered=offered, supplements=whole.lines)
 
 
 def remove(target: Target, loads: Sequence[Load]) -> Stored:

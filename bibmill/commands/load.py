@@ -107,6 +107,8 @@ def _lines(summary: "Summary") -> list[str]:
     ]
     if summary.repeated:
         lines.append(f"{_some(summary.repeated, 'record')} came again, unchanged or in an earlier state.")
+    if summary.supplements:
+        lines.append(f"{_some(summary.supplements, 'record')} held only an abstract or a reference of another.")
     if summary.filtered:
         lines.append(f"{_some(summary.filtered, 'record')} did not meet --years or --keep.")
     if summary.deletions:

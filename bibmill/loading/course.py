@@ -63,7 +63,8 @@ class Course:
             summary.record_tags = [table.path for table in output.tables if is_record_table(table)]
         summary.records, summary.rejected, summary.outside, summary.rows = records, rejected, outside, stored.rows
         summary.added, summary.replaced, summary.deleted = stored.added, stored.replaced, stored.deleted
-        summary.filtered, taken = filtered, records - rejected - filtered
+        summary.filtered, summary.supplements = filtered, stored.supplements
+        taken = records - rejected - filtered - stored.supplements
         summary.deletions = 0 if stored.offered is None else taken - stored.offered
         summary.repeated = taken - summary.deletions - stored.added - stored.replaced
         summary.duplicates, summary.doubtful = stored.duplicates, stored.doubtful

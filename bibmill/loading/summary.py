@@ -17,6 +17,7 @@ class Summary:
     replaced: int = 0  # a stored record took the state that the load has
     repeated: int = 0  # the database or the load has the same record, or a later state of it
     deletions: int = 0  # orders to delete records, and the records of the load that they cancel
+    supplements: int = 0  # abstracts and references that came apart from their records
     filtered: int = 0  # left out by --years or --keep
     rejected: int = 0
     deleted: int = 0  # stored records that went

@@ -9,10 +9,10 @@ from mr.job import MANIFEST
 from mr.job.folder import Folder
 from mr.model.derived import DERIVED
 from mr.model.output import Origin
-from mr.model.tables import BIBLIOGRAPHIC, RECORDS, REJECTS, Table, table_data, table_from
+from mr.model.tables import BIBLIOGRAPHIC, RECORDS, REJECTS, SUPPLEMENTS, Table, table_data, table_from
 
 FORMAT = 2
-_DECLARED = {table.name: table for table in (*BIBLIOGRAPHIC, *DERIVED, REJECTS, RECORDS)}
+_DECLARED = {table.name: table for table in (*BIBLIOGRAPHIC, *DERIVED, REJECTS, RECORDS, SUPPLEMENTS)}
 
 
 @dataclass(frozen=True)

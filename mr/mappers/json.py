@@ -14,10 +14,10 @@ import numpy as np
 
 from mr.errors import BibmillError
 from mr.inputs.files import CHUNK, ByteSource
-from mr.mappers.base import Mapped, Split, Unreadable, exact_split
+from mr.mappers.base import FILTERED, Mapped, Split, Unreadable, exact_split
 from mr.mappers.json_columns import JsonFields, Parsed, Text, dumped, loaded
 from mr.mappers.ranges import RangeMapper
-from mr.model.arrays import Index
+from mr.model.arrays import Index, is_among
 from mr.model.batch import Batch, UnfitRecords
 from mr.xmlscan.layout import Context, Place
 
@@ -100,9 +100,7 @@ class JsonMapper(RangeMapper):
         while texts:
             try:
                 orders = np.array([records[number].order for number in texts])
-                mapped.add(
-                    self.rows(self._parsed(list(texts.values()), is_repaired), orders), records[0].spec.condition
-                )
+                self._add_parsed(self._parsed(list(texts.values()), is_repaired), orders, records[0].spec, mapped)
                 break
             except _NeedsRepair:
                 for number, text in texts.items():
@@ -119,6 +117,21 @@ class JsonMapper(RangeMapper):
             spec, _, offset, text = records[number]
             shown = bytes(text).decode("utf-8", "backslashreplace").strip()
             self.reject(spec, Unreadable(max(offset(), 0) if callable(offset) else offset, reason, shown), mapped)
+
+    def _add_parsed(self, parsed: Parsed, orders: Index, spec: InputSpec, mapped: Mapped) -> None:
+        """An abstract in the raw field costs as much as all else, so it is built only for the records that are kept."""
+        condition = spec.condition
+        if not (condition and self.fields.raw) or condition.reads("abstract"):
+            mapped.add(self.rows(parsed, orders), condition)
+            return
+        kept = np.flatnonzero(~is_among(orders, condition.unmet(self.rows(Parsed(parsed.records, None), orders))))
+        if len(kept):
+            raw = [parsed.raw[number] for number in kept] if parsed.raw else None
+            try:
+                mapped.add(self.rows(Parsed(parsed.records.take(kept), raw), orders[kept]))
+            except UnfitRecords as unfit:
+                raise UnfitRecords({int(kept[place]): reason for place, reason in unfit.reasons.items()}) from None
+        mapped.outside[FILTERED] += len(orders) - len(kept)
 
     def _parsed(self, texts: list[Text], is_repaired: bool) -> Parsed:
         try:

@@ -24,7 +24,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 class Parsed(NamedTuple):
     records: pa.StructArray
-    raw: list[msgspec.Raw]  # of each record, the field that no Arrow type describes
+    raw: list[msgspec.Raw] | None  # of each record, the field that no Arrow type describes, unless it is not wanted
 
 
 def arrow_type(shape: Any) -> pa.DataType:

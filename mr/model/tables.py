@@ -249,6 +249,16 @@ REJECTS = Table(
         Column("text", Kind.TEXT),
     ),
 )
+SUPPLEMENTS = Table(
+    "supplements",
+    "A row per abstract or reference that came apart from its record. The loader adds it there; it is not stored.",
+    (
+        Column("id", Kind.ID, "the record's"),
+        Column("abstract", Kind.TEXT),
+        Column("cited_id", Kind.ID),
+        Column("input", Kind.INTEGER, "as in RECORDS"),
+    ),
+)
 RECORDS = Table(
     "records",
     "A row per record read. It passes between the stages and is not stored.",

@@ -152,6 +152,9 @@ def plan(
         # A cluster's nodes cannot even unpickle the other sources.
         usable = [source for source in detector.known if source.on_cluster or source in sources]
         spec.profile = Archive(contents, replace(detector, known=usable), sources)
+    specs.sort(key=lambda spec: spec.profile.supplements)
+    for number, spec in enumerate(specs):
+        spec.number = number
     return specs
 
 

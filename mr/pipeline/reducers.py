@@ -20,6 +20,7 @@ from mr.model.tables import (
     RECORD_TABLES,
     RECORDS,
     REJECTS,
+    SUPPLEMENTS,
     Table,
 )
 from mr.pipeline.author_year import aliases_of, author_year
@@ -56,6 +57,8 @@ class Reduced:
             self._flat = Flattened(spool, stored)
             is_mixed = RECORDS.name in spool.names and not self._flat.is_mapped
             self.tables = (*self._flat.tables, *(self.tables if is_mixed else [REJECTS]))
+        if SUPPLEMENTS.name in spool.names:
+            self.tables += (SUPPLEMENTS,)
         self._losers = self._dropped = self._borrowers = np.empty(0, np.int64)  # orders, rising
         self._completed: Records = {}
         if RECORDS.name in spool.names and len(repeated := self._repeated()):

@@ -18,7 +18,7 @@ _SIGNATURES = {
     rb"7z\xbc\xaf|Rar!": ("a 7z or RAR archive", "Unpack it first"),
     rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP|II\*\0|MM\0\*": ("a picture", "Leave it out"),
     rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"': (
-        "JSON, but not CSL-JSON nor the works of OpenAlex, Crossref, Semantic Scholar or arXiv",
+        "JSON, but not CSL-JSON nor the records of OpenAlex, Crossref, Semantic Scholar or arXiv",
         "Convert it to CSL-JSON or CSV",
     ),
 }

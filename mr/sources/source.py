@@ -64,6 +64,7 @@ class Source(ABC):
     additive: bool  # see `Origin`
     more_sources: tuple[str, ...] = ()  # where each kind of record is a source of its own
     on_cluster: bool = True  # its code is in `mr`, which cluster nodes have
+    supplements: bool = False  # it adds to the records of other inputs, and so is read after them
     has_ranges: ClassVar[bool] = False  # its mapper is a `RangeMapper`
     claims: Callable[[Head], bool]
 
@@ -115,6 +116,7 @@ class JsonSource(Source):
     rows: Callable[[Parsed, Index], Batch]  # from records and their orders; may raise UnfitRecords
     kind: SourceKind = "catalogue"
     additive: bool = True
+    supplements: bool = False
     has_ranges: ClassVar[bool] = True
 
     def mapper(self, skip_bad: bool) -> JsonMapper:

@@ -102,7 +102,7 @@ def rows(parsed: Parsed, orders: Index) -> Batch:
         pages=pc.if_else(pc.equal(first, last).fill_null(False), first, listed(first, last, by="-")),
         doi=dois(works["doi"]),
         url=pc.coalesce(location["landing_page_url"], works["doi"], works["id"]),
-        abstract=plain(squeezed(abstracts(parsed.raw))),
+        abstract=plain(squeezed(abstracts(parsed.raw))) if parsed.raw else None,
         modified=read_dates(pc.utf8_slice_codeunits(works["updated_date"], 0, 10)),
         cited_by=counts(works["cited_by_count"]),
     )

@@ -1,4 +1,4 @@
-"""Semantic Scholar's Academic Graph: its dataset of papers, and the API's replies."""
+"""Semantic Scholar's Academic Graph: its datasets of papers, abstracts and citations, and the API's replies."""
 
 import numpy as np
 import pyarrow as pa
@@ -8,8 +8,9 @@ from mr.clean.dois import dois
 from mr.clean.fields import glued, matched
 from mr.clean.values import read_dates
 from mr.mappers.json_columns import JsonFields, Parsed
-from mr.model.arrays import Index
-from mr.model.batch import Batch, Rows
+from mr.model.arrays import Index, arrow, flags
+from mr.model.batch import Batch, Rows, UnfitRecords, input_of
+from mr.model.tables import SUPPLEMENTS
 from mr.sources.json.items import Items, add_extras, add_keywords, bylines, counts, is_one_of, plain
 from mr.sources.source import Head, JsonSource
 
@@ -25,6 +26,7 @@ _FIELDS = {
     "publicationTypes": [str],
     "s2FieldsOfStudy": [{"category": str}],
 }
+_SUPPLEMENT = JsonFields({"corpusid": int, "abstract": str, "citingcorpusid": int, "citedcorpusid": int})
 # Of a paper's types, the first that is listed here counts.
 _TYPES = {"Conference": "inproceedings", "BookSection": "incollection", "Book": "book", "Dataset": "data"}
 _SUBTYPES = {"Editorial": "editorial", "LettersAndComments": "letter"}  # its `Review` is a guess from the text
@@ -76,6 +78,21 @@ def rows(parsed: Parsed, orders: Index) -> Batch:
     return rows.batch
 
 
+def _supplements(parsed: Parsed, orders: Index) -> Batch:
+    lines = Items.of(parsed.records)
+    ids = pc.coalesce(lines["citingcorpusid"], lines["corpusid"])
+    if ids.null_count:
+        raise UnfitRecords(dict.fromkeys(np.flatnonzero(flags(ids.is_null())).tolist(), "it has no corpus id"))
+    owners, cited = (glued("s2:", numbers.cast(pa.string())) for numbers in (ids, lines["citedcorpusid"]))
+    columns = [owners, plain(lines["abstract"]), cited, arrow(input_of(orders))]
+    return {SUPPLEMENTS.name: pa.record_batch(columns, SUPPLEMENTS.names).cast(SUPPLEMENTS.schema)}
+
+
+def _claims_supplements(head: Head) -> bool:
+    is_abstracts = head.is_json_with(rb'"corpusid"\s*:', rb'"abstract"\s*:') and not head.is_json_with(rb'"title"\s*:')
+    return is_abstracts or head.is_json_with(rb'"citingcorpusid"\s*:')
+
+
 def _claims_papers(head: Head) -> bool:
     return head.is_json_with(rb'"corpusid"\s*:', rb'"(?:citationcount|s2fieldsofstudy|venue)"\s*:')
 
@@ -85,6 +102,7 @@ def _claims_reply(head: Head) -> bool:
 
 
 SOURCES = (
+    JsonSource(f"{_NAME}-supplements", _NAME, _claims_supplements, _SUPPLEMENT, _supplements, supplements=True),
     JsonSource(_NAME, _NAME, _claims_papers, JsonFields({name.lower(): kind for name, kind in _FIELDS.items()}), rows),
     JsonSource(f"{_NAME}-api", _NAME, _claims_reply, JsonFields(_FIELDS), rows),
 )

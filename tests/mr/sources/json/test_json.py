@@ -200,6 +200,39 @@ def test_semantic_scholars_dataset_and_api_agree():
     assert column(rows, "authorships", "author_id") == ["s2:5"]
 
 
+@pytest.mark.parametrize("loads", [["."], ["papers", "citations-2", "abstracts", "citations-1"]])
+def test_semantic_scholars_abstracts_and_citations_go_to_their_papers(tmp_path, db, loads):
+    paper = {"venue": "V", "authors": [{"name": "Ada Quill"}], "updated": "2022-01-27T03:01:26.115Z"}
+    files = {
+        "papers": lines(*({"corpusid": n, "title": f"T{n}", **paper} for n in (1, 2))),
+        "abstracts": lines({"corpusid": 1, "abstract": "Tides."}, {"corpusid": 9, "abstract": "Of no paper."}),
+        "citations-1": lines(
+            {"citingcorpusid": "1", "citedcorpusid": "2"}, {"citingcorpusid": "2", "citedcorpusid": None}
+        ),
+        "citations-2": lines({"citingcorpusid": 1, "citedcorpusid": 7}, {"citingcorpusid": 1, "citedcorpusid": 2}),
+    }
+    (folder := tmp_path / "s2").mkdir()
+    for name, content in files.items():
+        (folder / name).write_text(content)
+    with pytest.raises(bibmill.BibmillError, match="papers that are not loaded"):
+        bibmill.load(folder / "abstracts", db)
+    done = [bibmill.load(folder / name, db) for name in loads]
+    assert [sum(getattr(each, name) for each in done) for name in ("added", "replaced", "repeated", "supplements")] == [
+        2,
+        0,
+        0,
+        6,
+    ]
+    with bibmill.connect(db) as stored:
+        sql = "SELECT title, abstract, name FROM publications JOIN authorships ON publication_id = id ORDER BY id"
+        assert [tuple(row.values()) for row in stored.sql(sql).to_pylist()] == [
+            ("T1", "Tides.", "Ada Quill"),
+            ("T2", None, "Ada Quill"),
+        ]
+        cited = stored.sql("SELECT publication_id, position, cited_id FROM citations ORDER BY position").to_pylist()
+        assert [tuple(row.values()) for row in cited] == [("s2:1", 1, "s2:2"), ("s2:1", 2, "s2:7")]
+
+
 @pytest.fixture
 def snapshot(tmp_path):
     parts = {
