@@ -1,4 +1,4 @@
-"""Lets a load of many files that was stopped go on without parsing the finished ones again."""
+"""Lets a load of many files that was stopped resume without parsing the finished ones again."""
 
 import hashlib
 import json
