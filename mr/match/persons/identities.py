@@ -224,14 +224,10 @@ def _ids(rows: _Rows, person: Index) -> pa.Array:
     """By node: an ORCID, else a source's id, else the id of the person's first cluster."""
     ids = rows.of_kind("id")
     # Where two persons have one identifier, it names the one that has it most often.
-    ids = ids[
-        _best(
-            np.unique(rows.link[ids], return_inverse=True)[1],
-            ~rows.split_off[rows.node[ids]],
-            rows.counts[ids],
-            rows.node[ids],
-        )
-    ]
+    identifier = np.unique(rows.link[ids], return_inverse=True)[1]
+    holder = np.unique(identifier << 32 | person[rows.node[ids]], return_inverse=True)[1]
+    counts = np.bincount(holder, rows.counts[ids] * ~rows.split_off[rows.node[ids]])[holder]
+    ids = ids[_best(identifier, counts, rows.node[ids])]
     is_orcid = flags(pc.starts_with(rows.identifiers(ids), "orcid:"))
     ids = ids[_best(person[rows.node[ids]], is_orcid, rows.counts[ids], rows.link[ids])]
     chosen = np.full(len(person), -1)

@@ -160,6 +160,14 @@ class _Vocabulary:
     def _among(self, words: dict) -> Index:
         return pc.index_in(self.lower, pa.array(list(words))).fill_null(len(words)).to_numpy()
 
+    def skeleton(self, words: Index) -> np.ndarray:
+        """A hash of the consonants and the last letter: `Mohammad` is `Mohamed`, but `Gabriel` is not `Gabriela`."""
+        asked, places = np.unique(words, return_inverse=True)
+        bare = pc.replace_substring(self.plain.take(arrow(asked)), "y", "i")
+        for pattern, kept in ((r"[aeiouh]+\B", ""), (r"(f)f+|(l)l+|(m)m+|(n)n+|(s)s+|(t)t+", r"\1\2\3\4\5\6")):
+            bare = pc.replace_substring_regex(bare, pattern, kept)
+        return hashes(bare)[places]
+
     def second_syllable(self, words: Index) -> np.ndarray:
         """The initial of the second syllable of each word that has exactly two; else 0."""
         asked, places = np.unique(words, return_inverse=True)
@@ -234,7 +242,9 @@ class _Reader:
         together = east_asian & full & ~syllabic & ~has_second
         syllable[together] = known.second_syllable(first[together])
         syllable[syllabic & ~has_second] = 1  # there is none
-        given, stem = self._given(first)
+        given, stem = (values[first] for values in _given_and_stem(known.plain))
+        loose = full & (pc.utf8_length(known.plain).to_numpy()[first] > 6) & ~known.asian[self.family]
+        given[loose] = known.skeleton(first[loose])
         glued = pc.binary_join_element_wise(*(known.lower.take(arrow(words[apart])) for words in (first, second)), "")
         given[apart], stem[apart] = _given_and_stem(without_umlauts(glued))
         short_form = known.short_form[first] * ~(syllabic | apart)
@@ -260,10 +270,6 @@ class _Reader:
             {part: claim(values) for part, values in parts.items()},
             self.is_person,
         )
-
-    def _given(self, words: Index) -> tuple[np.ndarray, np.ndarray]:
-        given, stem = _given_and_stem(self.known.plain)
-        return given[words], stem[words]
 
 
 def _given_and_stem(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:

@@ -33,7 +33,7 @@ _REACH = 4  # how many of the next groups each is compared with, where a chain i
 
 RARE = 27  # the level of a name that needs no evidence
 _COMMON = 35  # above this a name needs much, however few of its bearers are in the database
-_SECOND_INITIAL, _SECOND_FAMILY = -10, -15  # what each adds to a name's level
+_SECOND_INITIAL, _SECOND_FAMILY = -10, -20  # what each adds to a name's level
 _MOST_NEEDED = 80
 _CROWDED = 30  # points for a name's crowd, from which on it is not rare whatever the table says
 DOUBT = 10  # a pair that lacks fewer points is doubtful
