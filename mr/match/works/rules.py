@@ -12,11 +12,19 @@ from mr.match.works.titles import Title, compare_titles
 
 Evidence: TypeAlias = dict[str, str]  # how each field compares, of those that both records have
 
-SURE, DOUBTFUL = 9, 4  # points
+# Points: for a sure match; for a doubtful one; and for a doubtful one in which a field has CONTRARY points or fewer.
+SURE, DOUBTFUL, DOUBTFUL_DESPITE, CONTRARY = 9, 4, 6, -3
 POINTS: dict[str, dict[str, float]] = {
     "title": {
-        **{"same": 6, "similar": 5, "short": 5, "recurring": 2.5, "generic": 1},
-        **{"reworded": 2, "related": 0, "numbered": -3, "different": -4},
+        "same": 6,
+        "short": 5,  # the same, in a few words
+        "recurring": 2.5,  # those may name a journal's column
+        "generic": 1,  # those are such as `Editorial`
+        "similar": 5,
+        "reworded": 2,
+        "related": 0,
+        "numbered": -3,
+        "different": -4,
     },
     "authors": {"same": 3, "similar": 0.5, "different": -6},
     "year": {"same": 1, "similar": 0, "adjacent": -3.5, "different": -6},
@@ -82,20 +90,21 @@ def compare_records(a: Record, b: Record) -> Comparison:
 def _weighed(evidence: tuple[tuple[str, str], ...]) -> Comparison:
     found = dict(evidence)
     each = [POINTS[field][level] for field, level in evidence]
-    points = min(sum(each), SURE - 0.5) if _needs_a_reader(found) else sum(each)
+    points = min(sum(each), SURE - 0.5) if _needs_review(found) else sum(each)
+    is_contrary = min(each, default=0) <= CONTRARY
     by_phrase: dict[str, list[str]] = {}
     for field, level in evidence:
         by_phrase.setdefault(_PHRASES.get(level, level), []).append(field)
     return Comparison(
         score=round(0.5 + (points - SURE) / (_MOST - SURE if points > SURE else SURE) / 2, 3),
         reason="; ".join(f"{phrase} {', '.join(fields)}" for phrase, fields in by_phrase.items()),
-        is_match=points >= DOUBTFUL + 2 * (min(each, default=0) <= -3),
+        is_match=points >= (DOUBTFUL_DESPITE if is_contrary else DOUBTFUL),
         is_sure=points >= SURE,
-        differs=points < SURE and min(each, default=0) <= -3,
+        differs=points < SURE and is_contrary,
     )
 
 
-def _needs_a_reader(found: Evidence) -> bool:
+def _needs_review(found: Evidence) -> bool:
     """Abstracts and letters share their page and often their DOI, so neither makes up for another title or author."""
     if found.get("identifier") == "same":
         return False
@@ -160,7 +169,7 @@ def _titles(a: Record, b: Record, is_singled_out: bool) -> str | None:
     if not a.title.letters or not b.title.letters:
         return None
     level = compare_titles(a.title, b.title)
-    if level == "different" and a.title.letters.isascii() != b.title.letters.isascii():
+    if level == "different" and a.title.is_latin != b.title.is_latin:
         return None  # in two scripts
     if level != "same":
         return level

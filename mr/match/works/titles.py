@@ -63,8 +63,12 @@ class Title:
         self.notice = _notice(self._written)
 
     @property
+    def is_latin(self) -> bool:
+        return len(self.letters.encode()) < 1.5 * len(self.letters)
+
+    @property
     def is_short(self) -> bool:
-        return len(self._words) < 5 and len(self.letters.encode()) < (36 if self.letters.isascii() else 18)
+        return len(self._words) < 5 and len(self.letters.encode()) < (36 if self.is_latin else 18)
 
     @property
     def is_generic(self) -> bool:
@@ -128,11 +132,16 @@ def compare_titles(a: Title, b: Title) -> str:
         return "same"
     is_within = one and (other.startswith(one) or other.endswith(one))
     if is_within or (not only_short and len(short.terms) > 2 and likeness > 0.6):
-        is_sequel = a.part != b.part or other.removeprefix(one).isdigit() or not _DECISIVE.isdisjoint(only_long)
+        is_sequel = a.part != b.part or other.removeprefix(one).isdigit() or any(map(_is_decisive, only_long))
         return "reworded" if is_sequel or short.is_generic or len(short.terms) < 3 else "similar"
     if likeness > 0.8:
         return "reworded"
     return "related" if len(only_short) < len(short.terms) / 2 and not short.is_generic else "different"
+
+
+def _is_decisive(word: str) -> bool:
+    """A lone letter is, since `vitamin A` has lost its own as a small word."""
+    return word in _DECISIVE or (len(word) == 1 and "a" <= word <= "z")
 
 
 def _parts_differ(a: Title, b: Title) -> bool:
@@ -155,9 +164,9 @@ def _unshared(a: list[str], b: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _is_slip(a: str, b: str) -> bool:
-    """A first letter tells much: `afferent` is not `efferent`, nor `symptomatic` `asymptomatic`."""
-    if a[0] != b[0]:
+    """Not where a letter tells much, as at the start of `efferent` and `macrovascular`, or in `IL17F`."""
+    if a[0] != b[0] or not (a + b).isalpha():
         return False
     if len(a) > 2 < len(b) and (a in (b + "s", b + "es") or b in (a + "s", a + "es")):
         return True
-    return OSA.distance(a, b, score_cutoff=1) == 1 and (len(a + b) > 8 or sorted(a) == sorted(b))
+    return OSA.distance(a, b, score_cutoff=1) == 1 and ((len(a + b) > 8 and a[1] == b[1]) or sorted(a) == sorted(b))

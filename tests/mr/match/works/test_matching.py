@@ -129,6 +129,10 @@ TWO_WORKS = {
         IN_SUPPLEMENT | {"title": "Brackish water slows wound healing in obese rats", "abstract": OTHER_TEXT},
     ),
     "a letter apart": (BARE | {"title": "Vitamin D in tidal workers"}, BARE | {"title": "Vitamin E in tidal workers"}),
+    **{
+        f"{one} and {other}": tuple(IN_SUPPLEMENT | {"title": f"{word} harm in tidal workers"} for word in (one, other))
+        for one, other in (("Hepatitis A", "Hepatitis B"), ("Microvascular", "Macrovascular"), ("IL17A", "IL17F"))
+    },
     "type 1 and type 2": (BARE | {"title": f"{TITLE} in type 1 gout"}, BARE | {"title": f"{TITLE} in type II gout"}),
     "a template's DOI": (
         BARE | {"doi": "10.1145/1122445.1122456"},
