@@ -7,8 +7,8 @@ clusters across partitions and gives each person an id and a label.
 from mr.match.persons.clustering import cluster
 from mr.match.persons.identities import identify, identify_each
 from mr.match.persons.mentioning import mentions
-from mr.match.persons.names import name_links
 from mr.match.persons.schema import IDENTITY, MEMBER, MENTION
+from mr.match.persons.spellings import name_links
 from mr.model.derived import CLUSTERS
 
 __all__ = [

@@ -9,9 +9,9 @@ from mr.cores import cores
 from mr.match.persons.decisions import decisions_on
 from mr.match.persons.groups import Groups, claim, sharing
 from mr.match.persons.links import REASONS, Clustered, cluster_rows
-from mr.match.persons.names import is_numbered
 from mr.match.persons.schema import MEMBER, NAME_PARTS
 from mr.match.persons.similarity import Comparer, Pairs
+from mr.match.persons.spellings import is_numbered
 from mr.match.persons.text import column, hashes, mixed, schemes
 from mr.model.arrays import Index, arrow, flags, starts_group
 from mr.model.derived import CLUSTERS
@@ -111,6 +111,7 @@ class _Clustering:
         # Co-authors alone are quick to compare, and leave far fewer groups.
         self._join(self.comparer.by_coauthors(self._undecided(every)), margin=1.3)
         self._note("co-authors")
+        self._join(self.comparer.by_affiliation(self._undecided(every)))
         for _ in range(_ROUNDS):
             before = self.groups.of
             self.near_misses.append(self._join(self.comparer.by_all_evidence(self._undecided(changed))))

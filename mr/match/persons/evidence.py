@@ -83,17 +83,19 @@ def token(hashed: np.ndarray, kind: Evidence | np.ndarray) -> np.ndarray:
     return (hashed & 0x7FFFFFF8 | kind).astype(np.int32)
 
 
-def words(record: Index, title: pa.Array, venue: pa.Array, affiliation: pa.Array) -> pa.Array:
-    """A list of tokens for each authorship. `title` and `venue` have a row per record."""
+def words(record: Index, title: pa.Array, venue: pa.Array, affiliation: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """For each authorship a list of tokens, and its whole affiliation as one. `title` and `venue` are by record."""
     venues, venue_rows = distinct(venue)
     places, place_rows = distinct(affiliation)
     venues, places, titles = (pc.utf8_lower(unaccented(texts)) for texts in (venues, places, title))
-    return _lists(
+    lists = _lists(
         (_words(titles, Evidence.SUBJECT, _MOST["title"]), record),
         (_words(venues, Evidence.SUBJECT, _MOST["venue"]), venue_rows[record]),
         (_whole(venues, Evidence.VENUE), venue_rows[record]),
         (_words(places, Evidence.PLACE, _MOST["affiliation"]), place_rows),
     )
+    whole = hashes(places)
+    return lists, (token(whole, Evidence.PLACE) * (whole != 0))[place_rows]
 
 
 def _lists(*sets: tuple[Tokens, Index]) -> pa.Array:

@@ -139,3 +139,15 @@ class Groups:
                 stated[roots[stating]] = stated[stating]
             np.add.at(self.sizes, roots[moved], self.sizes[moved])
             self.of = roots[self.of]
+
+
+def best(owners: Index, *ranks: np.ndarray) -> Index:
+    """The place of each owner's row with the highest ranks, of which the first counts most."""
+    rows = np.arange(len(owners))
+    for rank in ranks:
+        top = np.full(owners.max(initial=0) + 1, np.iinfo(np.int64).min)
+        np.maximum.at(top, owners[rows], rank[rows].astype(np.int64))
+        rows = rows[rank[rows] == top[owners[rows]]]
+    first = np.full(owners.max(initial=0) + 1, -1)
+    first[owners[rows]] = rows
+    return first[first >= 0]

@@ -7,11 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mr.match.persons.decisions import Decisions
-from mr.match.persons.evidence import Evidence
+from mr.match.persons.evidence import Evidence, token
 from mr.match.persons.groups import runs
-from mr.match.persons.names import name_links, other_spellings
+from mr.match.persons.names import other_spellings, read_names
 from mr.match.persons.schema import MEMBER, NAME_PARTS
 from mr.match.persons.similarity import DOUBT, RARE, Pairs, name_level
+from mr.match.persons.spellings import name_links
 from mr.match.persons.text import column, hashes, mixed
 from mr.model.arrays import Index, arrow, counted_within, filled, flags, starts_group
 from mr.model.derived import CLUSTERS
@@ -91,7 +92,8 @@ def cluster_rows(found: Clustered) -> tuple[pa.Table, pa.Table]:
     ]
     compound, given_level = (mentions[name].to_numpy()[chosen] for name in ("other_family", "given_level"))
     for places, spellings in other_spellings(names.take(arrow(chosen)), compound != 0, given_level):
-        tables.append(rows("variant", chosen[places], name_links(spellings)))
+        free = ~_is_coauthor(found, chosen[places], spellings)
+        tables.append(rows("variant", chosen[places[free]], name_links(spellings)[free]))
     chosen, counts = each(np.flatnonzero(dblp), found.name)
     tables.append(rows("dblp", chosen, name_links(names.take(arrow(chosen))), counts))
     for identifiers in (
@@ -116,6 +118,15 @@ def cluster_rows(found: Clustered) -> tuple[pa.Table, pa.Table]:
         here = wanted & (ends >= 0)
         tables.append(rows(kind, ends[here], link[here]))
     return members, pa.concat_tables(tables)
+
+
+def _is_coauthor(found: Clustered, chosen: Index, spellings: pa.Array) -> np.ndarray:
+    """Whether the group of each of some mentions has a co-author with such a name, who is someone else."""
+    unstated = pa.nulls(len(spellings), pa.string())
+    keys = token(read_names(spellings, unstated, unstated).key, Evidence.RARE_COAUTHOR)
+    owners, tokens = found.coauthors
+    asked = np.bincount(found.group[chosen], minlength=len(found.group))[found.group[owners]] > 0
+    return np.isin(found.group[chosen] << 32 | keys, found.group[owners[asked]] << 32 | tokens[asked] & ~7)
 
 
 def _teams(found: Clustered) -> np.ndarray:

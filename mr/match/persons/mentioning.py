@@ -43,7 +43,7 @@ def mentions(records: Records, works: pa.Table) -> pa.Table:
         "given_level": names.given_level,
         **names.parts,
         "coauthors": team,
-        "words": subjects.result(),
+        **dict(zip(("words", "affiliation"), subjects.result(), strict=True)),
     }
     return pa.table(columns, schema=MENTION)
 
@@ -59,7 +59,7 @@ def _undisputed(orcid: pa.Array, name: pa.Array, record: Index) -> pa.Array:
     return pc.if_else(arrow(wrong), pa.scalar(None, pa.string()), orcid)
 
 
-def _words(records: Records, authors: pa.Table, record: Index) -> pa.Array:
+def _words(records: Records, authors: pa.Table, record: Index) -> tuple[pa.Array, np.ndarray]:
     publications = records["publications"]
     affiliation = _own_or_first(column(authors, "affiliation"), record, authors["position"].to_numpy())
     if affiliation.null_count and (listed := records.get("affiliations")):

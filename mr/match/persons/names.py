@@ -20,34 +20,15 @@ import pyarrow.compute as pc
 from mr.clean.names import ORGANISATION
 from mr.match.persons.frequency import UNLISTED, family_levels, without_umlauts
 from mr.match.persons.groups import claim
-from mr.match.persons.text import Words, distinct, hashes, matching, mixed, padded, unaccented, words_of
-from mr.model.arrays import Index, arrow, flags, offsets_of, spans
+from mr.match.persons.spellings import name_links, unnumbered
+from mr.match.persons.text import Words, distinct, hashes, matching, mixed, unaccented, words_of
+from mr.match.persons.vocabulary import Vocabulary
+from mr.model.arrays import Index, arrow, flags, spans
 
-_PARTICLES = "al bin da das de degli del della den der des di do dos du e el i la las le los ten ter van vom von y zu"
-_SUFFIXES = {"jr": 1, "jnr": 1, "sr": 2, "snr": 2, "ii": 3, "2nd": 3, "iii": 4, "3rd": 4, "iv": 5, "4th": 5}
-# Short forms that keep the initial, and how the full name starts.
-_SHORT_FORMS = {
-    **{name: name[:3] for name in ("alex", "andy", "ben", "cathy", "chris", "dan", "danny", "dave", "deb", "don")},
-    **{name: name[:3] for name in ("doug", "fred", "geoff", "greg", "jeff", "jen", "jenny", "jon", "josh", "kate")},
-    **{name: name[:3] for name in ("kathy", "ken", "matt", "max", "nick", "pat", "pete", "phil", "ray", "rich")},
-    **{name: name[:3] for name in ("rick", "rob", "ron", "russ", "sam", "stan", "steve", "tim", "vince", "will")},
-    **{"jim": "jam", "joe": "jos", "larry": "law", "mike": "mic", "sue": "sus", "tom": "tho", "ed": "edw"},
-}
-# A syllable of Chinese or Korean, in any usual romanisation.
-_START = "(?:[zcs]h|ts|hs|[bcdfghjklmnpqrstwxyz])"
-_END = "[yw]?(?:[iu]?(?:a[io]?|e[io]?|ou?)|iu|ui|[iuv]|ae|ee|oo|eu|(?:[iu]?[ae]|[iu]|oo|e[ou])n|[aeiou]{1,2}ng)"
-_ONE_SYLLABLE = f"^{_START}?[yw]?[aeiouv]{{1,3}}(?:ng|[nhkmlr])?$"
-_TWO_SYLLABLES = f"^{_START}?{_END}(?P<second>{_START}){_END}$"  # stricter, lest `Simon` be one
-_DBLP_NUMBER, LABEL_NUMBER = r" 0\d{3}", r" \(\d+\)"
 _UNSPACED = r"^[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
 # How common a given name is, on the scale of `frequency.py`: ten times the logarithm of its share.
 _GIVEN, _FREQUENT_GIVEN, _SYLLABLE, _SYLLABLES = -25, -19, -20, -30
 INITIAL_LEVEL = -12
-_FREQUENT = """
-    ahmed alexander ali andreas andrew anna antonio carlos charles christian christopher daniel david elizabeth james
-    jean jennifer john jose joseph juan luis maria mark martin mary michael mohamed mohammad mohammed muhammad paul
-    peter richard robert stefan stephen susan thomas william
-"""
 _HAN_LEVELS = {2: 61, 3: 50}  # as `Wei Wang` and `Xiaoming Wang` have, less an initial
 
 
@@ -57,39 +38,6 @@ class Names(NamedTuple):
     given_level: np.ndarray
     parts: dict[str, np.ndarray]  # by `NAME_PARTS`
     is_person: np.ndarray
-
-
-def name_links(names: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    """One number for all spellings that differ only in case, accents, spaces, punctuation or a namesake's number."""
-    names = names.cast(pa.string())
-    names = unnumbered(names.combine_chunks() if isinstance(names, pa.ChunkedArray) else names)
-    letters = _letters(names)
-    return hashes(pc.if_else(pc.equal(letters, ""), names, letters))
-
-
-def _letters(names: pa.Array) -> pa.Array:
-    words = words_of(pc.utf8_lower(unaccented(names)))
-    offsets = words.owners.searchsorted(np.arange(len(names) + 1)).astype(np.int32)
-    lists = pa.ListArray.from_arrays(arrow(offsets), spans(words.data, words.starts, words.ends))
-    return without_umlauts(pc.binary_join(lists, ""))
-
-
-def is_numbered(names: pa.Array) -> np.ndarray:
-    """Which names have dblp's number for a namesake, and so tell a person in any source."""
-    return matching(names, f"{_DBLP_NUMBER}$", _may_be_numbered(names))
-
-
-def unnumbered(names: pa.Array, number: str = f"{_DBLP_NUMBER}|{LABEL_NUMBER}") -> pa.Array:
-    """Without the number that dblp or a label gives to a namesake."""
-    names = names.fill_null("")
-    chosen = arrow(_may_be_numbered(names))
-    bare = pc.replace_substring_regex(names.filter(chosen), f"({number})+$", "")
-    return pc.replace_with_mask(names, chosen, bare)
-
-
-def _may_be_numbered(names: pa.Array) -> np.ndarray:
-    """A quick test of the last byte, which spares most names the regular expression."""
-    return padded(names)[offsets_of(names)[1:] - 1] <= ord("9")
 
 
 def read_names(name: pa.Array, family: pa.Array, given: pa.Array) -> Names:
@@ -138,43 +86,6 @@ def other_spellings(names: pa.Array, compound: np.ndarray, given_level: np.ndarr
     return [*found, (rows, pc.replace_substring_regex(names.take(arrow(rows)), r"(.*) (.*)", r"\2 \1"))]
 
 
-class _Vocabulary:
-    """The distinct words of some names. The last one is empty, and stands for a word that a name lacks."""
-
-    def __init__(self, written: pa.Array) -> None:
-        written = pa.concat_arrays([written, pa.array([""])])
-        self.lower = pc.utf8_lower(written)
-        self.plain = without_umlauts(self.lower)
-        self.length = pc.utf8_length(written).to_numpy()
-        self.capitals = flags(pc.utf8_is_upper(written))
-        self.hash = hashes(self.plain)
-        self.initial = hashes(pc.utf8_slice_codeunits(self.lower, 0, 1))
-        self.level, self.asian = family_levels(self.plain)
-        self.particle = flags(pc.is_in(self.lower, pa.array(_PARTICLES.split())))
-        self.frequent = flags(pc.is_in(self.lower, pa.array(_FREQUENT.split())))
-        self.suffix = np.array([*_SUFFIXES.values(), 0])[self._among(_SUFFIXES)]
-        self.short_form = np.append(hashes(pa.array(_SHORT_FORMS.values())), 0)[self._among(_SHORT_FORMS)]
-        self.syllable = matching(self.lower, _ONE_SYLLABLE, (self.length > 1) & (self.length < 7))
-        self.vowel = matching(self.lower, "[aeiouy]|[^a-z]", self.capitals)
-
-    def _among(self, words: dict) -> Index:
-        return pc.index_in(self.lower, pa.array(list(words))).fill_null(len(words)).to_numpy()
-
-    def skeleton(self, words: Index) -> np.ndarray:
-        """A hash of the consonants and the last letter: `Mohammad` is `Mohamed`, but `Gabriel` is not `Gabriela`."""
-        asked, places = np.unique(words, return_inverse=True)
-        bare = pc.replace_substring(self.plain.take(arrow(asked)), "y", "i")
-        for pattern, kept in ((r"[aeiouh]+\B", ""), (r"(f)f+|(l)l+|(m)m+|(n)n+|(s)s+|(t)t+", r"\1\2\3\4\5\6")):
-            bare = pc.replace_substring_regex(bare, pattern, kept)
-        return hashes(bare)[places]
-
-    def second_syllable(self, words: Index) -> np.ndarray:
-        """The initial of the second syllable of each word that has exactly two; else 0."""
-        asked, places = np.unique(words, return_inverse=True)
-        found = pc.struct_field(pc.extract_regex(self.lower.take(arrow(asked)), _TWO_SYLLABLES), "second")
-        return hashes(pc.utf8_slice_codeunits(found, 0, 1))[places]
-
-
 class _Reader:
     """Finds the words that matter in each name. Each is an array with a place in the vocabulary for every name."""
 
@@ -185,7 +96,7 @@ class _Reader:
         self.unspaced = matching(texts, _UNSPACED, ~flags(pc.string_is_ascii(texts)))
         words = words_of(pc.replace_substring(texts, "'", ""))
         written, codes = distinct(spans(words.data, words.starts, words.ends))
-        self.known = _Vocabulary(written)
+        self.known = Vocabulary(written)
         self._find_words(words, np.append(codes, len(written)))
 
     def _find_words(self, words: Words, codes: Index) -> None:

@@ -21,6 +21,7 @@ MENTION = pa.schema(
         *((part, pa.int32()) for part in NAME_PARTS),
         ("coauthors", pa.list_(pa.int32())),  # tokens; see `evidence.py`
         ("words", pa.list_(pa.int32())),
+        ("affiliation", pa.int32()),
     ]
 )
 

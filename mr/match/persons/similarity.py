@@ -24,6 +24,7 @@ _WORTH = {
 }
 _POINTS, _WEIGHTS = np.array([_WORTH[kind] for kind in Evidence], np.float32).T
 _COSINE_POINTS = 120
+_SAME_AFFILIATION = 24.0
 _ELSEWHERE = -20  # for two groups whose affiliations have no word in common
 _SHRINKAGE = 15  # added to each squared length, since the cosine of a few words is mostly chance
 _UNSEEN = 15  # namesakes that IDF adds to those in the database, lest it vanish in a small partition
@@ -35,7 +36,8 @@ RARE = 27  # the level of a name that needs no evidence
 _COMMON = 35  # above this a name needs much, however few of its bearers are in the database
 _SECOND_INITIAL, _SECOND_FAMILY = -10, -20  # what each adds to a name's level
 _MOST_NEEDED = 80
-_CROWDED = 30  # points for a name's crowd, from which on it is not rare whatever the table says
+_COMMON_FAMILY = 60
+_ALL_BEARERS = 10  # the level of a name that one author is expected to bear
 DOUBT = 10  # a pair that lacks fewer points is doubtful
 _STEM, _FIRST, _SYLLABLE, _MIDDLE, _OTHER_FAMILY = map(
     NAME_PARTS.index, ("stem", "first", "syllable", "middle_initial", "other_family")
@@ -69,6 +71,7 @@ class Comparer:
         self._family_level, self._given_level, self._year, key, first = (
             mentions[name].to_numpy() for name in ("family_level", "given_level", "year", "name_key", "first")
         )
+        self._affiliation = mentions["affiliation"].to_numpy()
         self._own = coauthor_tokens(key, first, self._family_level, self._given_level)
         self._coauthors, self._words = (mentions[name].combine_chunks() for name in ("coauthors", "words"))
 
@@ -84,6 +87,12 @@ class Comparer:
         shared = self._shared(nodes, *self.coauthors_of(mentions))
         one, _, a, b, pair = self._pairs(nodes, shared, _REACH)
         return self._judged(nodes, a, b, np.bincount(pair, _POINTS[shared.kind[one]], len(a)), per_rival=30)
+
+    def by_affiliation(self, mentions: Index) -> Pairs:
+        """The same for a whole affiliation. Its words count for nothing when hundreds of papers have them."""
+        nodes, placed = self._nodes(mentions), mentions[self._affiliation[mentions] != 0]
+        _, _, a, b, _ = self._pairs(nodes, self._shared(nodes, placed, self._affiliation[placed]), _REACH)
+        return self._judged(nodes, a, b, np.full(len(a), _SAME_AFFILIATION), per_rival=30)
 
     def by_all_evidence(self, mentions: Index) -> Pairs:
         """The same for any token. The weights are TF-IDF within the partition, so no other name changes them."""
@@ -155,10 +164,10 @@ class Comparer:
         starts, namesakes = runs(partition << 32 | first)
         given_names = np.bincount(partition[starts], first[starts] != 0)[partition]
         rivals = np.where(first != 0, np.repeat(namesakes, namesakes), np.bincount(partition)[partition]) - 1
-        crowd = 5 * np.log10(np.maximum(given_names, 1)) + 10 * np.log10(np.maximum(rivals / per_rival, 1))
+        crowd = 10 * np.log10(np.maximum(rivals / per_rival, 1))
         crowd = np.maximum(crowd[a], crowd[b])
         # Most pairs of a large partition fail on that alone, which spares them the rest.
-        kept = np.flatnonzero((crowd < _CROWDED) | (found > crowd - 2 * DOUBT))
+        kept = np.flatnonzero((self._family_level[nodes] < _COMMON_FAMILY)[a] | (found > crowd - DOUBT))
         kept = kept[groups.compatible(nodes[a[kept]], nodes[b[kept]])]
         a, b, found, crowd = a[kept], b[kept], found[kept], crowd[kept]
         one, other = nodes[a], nodes[b]
@@ -166,7 +175,9 @@ class Comparer:
         given_level = self._least(self._given_level)
         has = np.stack([(stated[one] != 0) & (stated[other] != 0) for stated in groups.claims[: len(NAME_PARTS)]])
         level = name_level(self._family_level[one], np.maximum(given_level[one], given_level[other]), has)
-        needed = (level - RARE) * np.where(level > RARE, 0.45, 2) + crowd
+        needed = (level - RARE) * np.where(level > RARE, 0.45, 2) + 5 * np.log10(np.maximum(given_names[a], 1))
+        # The many papers of a rare name are no namesakes: there are only so many people who bear it.
+        needed += np.minimum(crowd, np.maximum(level - _ALL_BEARERS, 0))
         # Two long lists of one person's papers would have much in common.
         needed += 2 * np.log10(np.minimum(groups.sizes[one], groups.sizes[other]))
         needed = np.where(level > _COMMON, np.maximum(needed, 1.25 * (level - _COMMON)), needed)

@@ -28,6 +28,20 @@ def test_one_persons_list_on_ten_subjects_stays_one(name):
     assert first_authors(papers) == [name] * 50
 
 
+@pytest.mark.parametrize("author", ["Maria Lindqvist", ("Thomas Meyer", at("Lagoon Station, Port Silt"))])
+def test_a_thousand_papers_without_coauthors_stay_one(author):
+    assert len(grouped([Paper([author], "Search for silt")] * 1000)) == 1
+
+
+@pytest.mark.parametrize("names", [("García López, Ana", "García, Ana"), ("Zhang, Wei", "Wei, Zhang")])
+def test_a_coauthor_is_no_other_spelling_of_oneself(names):
+    assert len(set(credits([Paper([*names, "Bo Tarn"])] * 2).values())) == 3
+
+
+def test_an_orcid_does_not_join_by_a_common_family_name():
+    assert grouped([Paper([("Wei Wang", ONE)]), Paper([("Jun Wang", ONE)])]) == [[0], [1]]
+
+
 def test_namesakes_are_told_apart_and_numbered_by_size():
     lagoon, opera = ["Wei Wang", "Bo Tarn"], ["Wei Wang", "Ida Quillon"]
     papers = [Paper(opera), Paper(lagoon), Paper(lagoon), Paper(opera), Paper(lagoon)]
