@@ -32,7 +32,7 @@ def read_decisions(path: str | os.PathLike, db: Db = None, *, prefix: str = "") 
     """Take the decisions of a table with the columns `decision`, `id_a` and `id_b`, and count them."""
 
     def rows(reader: Reader) -> list[Row]:
-        found = []
+        found: list[Row] = []
         for place, row in sheet.read(path):
             try:
                 # A saved decision is taken as it stands, since its records may be loaded later.

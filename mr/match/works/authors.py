@@ -10,12 +10,13 @@ _NO_NAME = frozenset({"jr", "sr", "ii", "iii", "2nd", "3rd", "anonymous", "anon"
 
 
 def compare_authors(a: str, b: str) -> str | None:
-    """`same` if the shorter list is in the longer, in any order; else `similar` or `different`. A name is a line."""
-    if a == b:
-        return "same" if _names(a) else None
+    """`same` if the shorter list is in the longer, in any order; `no` if both are empty; else `similar` or
+    `different`. A name is a line."""
+    if a == b and _names(a):
+        return "same"
     few, many = sorted((_names(a), _names(b)), key=lambda names: (len(names), names))
     if not few:
-        return None
+        return None if many else "no"
     if all(map(_is_one_name, few, many)):
         return "same"
     found = sum(any(_is_one_name(name, other) for other in many) for name in few)

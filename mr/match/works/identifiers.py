@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 
 from mr.model.batch import Records
 
-_PATENT_FIELDS = ("sn", "m1", "%@", "pn", "isbn", "patent number")
+_PATENT_FIELDS = ("sn", "m1", "%@", "pn", "isbn", "number", "patent number")
 _IN_COLUMNS = (
     ("pmid", "id", r"^pmid:(?P<it>\d+)$"),
     ("pmid", "url", r"(?:pubmed\.ncbi\.nlm\.nih\.gov|/pubmed)/(?P<it>\d+)"),
@@ -13,6 +13,11 @@ _IN_COLUMNS = (
     ("arxiv", "url", r"arxiv\.org/(?:abs|pdf)/(?P<it>[a-z.-]*/?[\d.]*\d)"),
     ("arxiv", "doi", r"^10\.48550/arxiv\.(?P<it>.+)$"),
 )
+_IN_EXTRAS = {
+    "pmid": r"(?:^|[:/])(?P<it>[1-9]\d*)/?$",
+    "arxiv": r"(?P<it>[a-z.-]*/\d{7}|\d{4}\.\d+)",
+    "accession": r"^(?P<it>[^\s;]*\d{5}[^\s;]*)",  # a shorter number is a reference manager's own count
+}
 _SCHEMA = pa.schema(dict.fromkeys(("id", "scheme", "value"), pa.string()))
 
 
@@ -30,15 +35,14 @@ def identifiers(records: Records) -> pa.Table:
     if extras := records.get("extras"):
         names = pc.ascii_lower(extras["name"])
 
-        def named(wanted: tuple[str, ...]) -> pa.Table:
+        def named(*wanted: str) -> pa.Table:
             return extras.select(["record_id", "value"]).filter(pc.is_in(names, pa.array(wanted)))
 
-        add("arxiv", *named(("arxiv",)).columns, r"(?P<it>[a-z.-]*/\d{7}|\d{4}\.\d+)")
-        add("pmid", *named(("pmid",)).columns, r"(?:^|[:/])(?P<it>[1-9]\d*)/?$")
-        # A shorter number is a reference manager's own count.
-        add("accession", *named(("accession",)).columns, r"^(?P<it>[^\s;]*\d{5}[^\s;]*)")
+        for scheme, pattern in _IN_EXTRAS.items():
+            rows = named(scheme)
+            add(scheme, rows["record_id"], rows["value"], pattern)
         is_patent = pc.match_substring_regex(extras["value"], "(?i)^pat(ent)?$")
-        patents = named(_PATENT_FIELDS)
-        patents = patents.filter(pc.is_in(patents["record_id"], extras["record_id"].filter(is_patent)))
-        add("patent", patents["record_id"], pc.replace_substring_regex(patents["value"], r"\W", ""), r"(?P<it>\d{4,})")
+        rows = named(*_PATENT_FIELDS)
+        rows = rows.filter(pc.is_in(rows["record_id"], extras["record_id"].filter(is_patent)))
+        add("patent", rows["record_id"], pc.replace_substring_regex(rows["value"], r"\W", ""), r"(?P<it>\d{4,})")
     return pa.concat_tables(found)

@@ -26,7 +26,7 @@ POINTS: dict[str, dict[str, float]] = {
         "numbered": -3,
         "different": -4,
     },
-    "authors": {"same": 3, "similar": 0.5, "different": -6},
+    "authors": {"same": 3, "no": 1, "similar": 0.5, "different": -6},
     "year": {"same": 1, "similar": 0, "adjacent": -3.5, "different": -6},
     "venue": {"same": 1, "similar": -1.5, "different": -3},
     "volume": {"same": 1, "different": -4},

@@ -36,6 +36,7 @@ _GENERIC = frozenset(
         " note letter letters reply authors author response comment commentary discussion abstracts book books review"
         " reviews index contents announcement announcements calendar obituary highlights this issue special report"
         " reports erratum errata correction corrigendum untitled title not available front matter conclusion"
+        " call calls papers"
     )
 )
 _NUMERALS = {
@@ -132,16 +133,16 @@ def compare_titles(a: Title, b: Title) -> str:
         return "same"
     is_within = one and (other.startswith(one) or other.endswith(one))
     if is_within or (not only_short and len(short.terms) > 2 and likeness > 0.6):
-        is_sequel = a.part != b.part or other.removeprefix(one).isdigit() or any(map(_is_decisive, only_long))
+        is_sequel = a.part != b.part or other.removeprefix(one).isdigit() or _are_decisive(only_long)
         return "reworded" if is_sequel or short.is_generic or len(short.terms) < 3 else "similar"
     if likeness > 0.8:
         return "reworded"
     return "related" if len(only_short) < len(short.terms) / 2 and not short.is_generic else "different"
 
 
-def _is_decisive(word: str) -> bool:
+def _are_decisive(added: list[str]) -> bool:
     """A lone letter is, since `vitamin A` has lost its own as a small word."""
-    return word in _DECISIVE or (len(word) == 1 and "a" <= word <= "z")
+    return not _DECISIVE.isdisjoint(added) or (len(added) == 1 and "a" <= added[0] <= "z" and len(added[0]) == 1)
 
 
 def _parts_differ(a: Title, b: Title) -> bool:
@@ -169,4 +170,5 @@ def _is_slip(a: str, b: str) -> bool:
         return False
     if len(a) > 2 < len(b) and (a in (b + "s", b + "es") or b in (a + "s", a + "es")):
         return True
-    return OSA.distance(a, b, score_cutoff=1) == 1 and ((len(a + b) > 8 and a[1] == b[1]) or sorted(a) == sorted(b))
+    is_long = len(a + b) > 8 and (len(a) != len(b) or a[1] == b[1])
+    return OSA.distance(a, b, score_cutoff=1) == 1 and (is_long or sorted(a) == sorted(b))
