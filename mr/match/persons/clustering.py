@@ -24,34 +24,34 @@ def cluster(mentions: pa.Table, decisions: pa.Table) -> tuple[pa.Table, pa.Table
     """For whole partitions: each mention's cluster (`MEMBER`; dblp's have none), and the clusters (`CLUSTERS`)."""
     if not mentions:
         return MEMBER.empty_table(), CLUSTERS.schema.empty_table()
-    keys = mentions["name_key"].to_numpy()
-    order = keys.argsort()
-    starts = np.flatnonzero(starts_group(keys[order]))
     mentions = mentions.combine_chunks()
-    pieces = np.split(order, starts[starts_group(starts // _AT_ONCE)][1:])
+    record, position = hashes(column(mentions, "publication_id")), mentions["position"].to_numpy()
+    authorship, key, work = mixed(record, position), mentions["name_key"].to_numpy(), mentions["work"].to_numpy()
+
+    # What the user has split off, with its duplicates, is a partition of its own.
+    decided = decisions_on(authorship, decisions)
+    place = mixed(key, np.where(work != 0, work, record), position)
+    key = key ^ np.isin(place, place[decided.b[~decided.same & (decided.b >= 0)]])
+
+    # Every tie is broken by this order, which is why the result does not depend on the order of the rows.
+    order = authorship.argsort()
+    order = order[key[order].argsort(kind="stable")]
+    starts = np.flatnonzero(starts_group(key[order]))
+
+    def piece(rows: Index) -> tuple[pa.Table, pa.Table]:
+        return cluster_rows(_Clustering(mentions.take(arrow(rows)), key[rows], record[rows], decisions).run())
+
     with ThreadPoolExecutor(cores(4)) as pool:
-        found = pool.map(lambda rows: cluster_rows(_Clustering(mentions.take(arrow(rows)), decisions).run()), pieces)
+        found = pool.map(piece, np.split(order, starts[starts_group(starts // _AT_ONCE)][1:]))
         members, clusters = map(pa.concat_tables, zip(*found, strict=True))
     return members, clusters
 
 
 class _Clustering:
-    def __init__(self, mentions: pa.Table, decisions: pa.Table) -> None:
-        record = hashes(column(mentions, "publication_id"))
-        authorship = mixed(record, mentions["position"].to_numpy())
-        key, work = mentions["name_key"].to_numpy(), mentions["work"].to_numpy()
-
-        # What the user has split off, with its duplicates, is a partition of its own.
-        decided = decisions_on(authorship, decisions)
-        place = mixed(key, np.where(work != 0, work, record), mentions["position"].to_numpy())
-        key = key ^ np.isin(place, place[decided.b[~decided.same & (decided.b >= 0)]])
-
-        # Every tie is broken by this order, which is why the result does not depend on the order of the rows.
-        order = authorship.argsort()
-        order = order[key[order].argsort(kind="stable")]
-        self.mentions = mentions = mentions.take(arrow(order)).combine_chunks()
-        self.record, self.authorship = record[order], authorship[order]
-        self.key = key[order]
+    def __init__(self, mentions: pa.Table, key: np.ndarray, record: np.ndarray, decisions: pa.Table) -> None:
+        """`key` has each mention's partition, in rising order, and `record` the hash of its publication's id."""
+        self.mentions, self.key, self.record = mentions, key, record
+        self.authorship = mixed(record, mentions["position"].to_numpy())
         self.partition = np.cumsum(starts_group(self.key)) - 1
         self.decisions = decisions_on(self.authorship, decisions)
 

@@ -18,15 +18,7 @@ from mr.model.arrays import Index, arrow, counted_within, filled, flags, starts_
 from mr.model.derived import CLUSTERS
 
 # In the order of their strength.
-REASONS = (
-    None,
-    "author id",
-    "orcid",
-    "same work",
-    "co-authors",
-    "affiliation, venue or subject",
-    "rare name",
-)
+REASONS = (None, "author id", "orcid", "same work", "co-authors", "affiliation, venue or subject", "rare name")
 _TEAM = 4  # co-authors, of 16 bits each
 
 
@@ -91,9 +83,9 @@ def cluster_rows(found: Clustered) -> tuple[pa.Table, pa.Table]:
         )
     ]
     compound, given_level = (mentions[name].to_numpy()[chosen] for name in ("other_family", "given_level"))
-    for places, spellings in other_spellings(names.take(arrow(chosen)), compound != 0, given_level):
-        free = ~_is_coauthor(found, chosen[places], spellings)
-        tables.append(rows("variant", chosen[places[free]], name_links(spellings)[free]))
+    places, spellings = other_spellings(names.take(arrow(chosen)), compound != 0, given_level)
+    free = ~_is_coauthor(found, chosen[places], spellings)
+    tables.append(rows("variant", chosen[places[free]], name_links(spellings)[free]))
     chosen, counts = each(np.flatnonzero(dblp), found.name)
     tables.append(rows("dblp", chosen, name_links(names.take(arrow(chosen))), counts))
     for identifiers in (

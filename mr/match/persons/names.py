@@ -72,18 +72,20 @@ def read_names(name: pa.Array, family: pa.Array, given: pa.Array) -> Names:
     return names
 
 
-def other_spellings(names: pa.Array, compound: np.ndarray, given_level: np.ndarray) -> list[tuple[Index, pa.Array]]:
+def other_spellings(names: pa.Array, compound: np.ndarray, given_level: np.ndarray) -> tuple[Index, pa.Array]:
     """Spellings in other partitions that the bearers of some names may also use, each with the name's place.
 
     `Ana García López` may be `Ana García` or `A. García`, and `Zhang Wei` is more likely `Wei Zhang`.
     """
-    rows = np.flatnonzero(compound)
-    patterns = {r"[ -][^ -]+$": "", r"^(.).*[ .]([^ -]+)[ -][^ -]+$": r"\1 \2"}
-    found = [(rows, pc.replace_substring_regex(names.take(arrow(rows)), *rule)) for rule in patterns.items()]
-    rows = np.flatnonzero(given_level == _SYLLABLE)
-    words = pc.extract_regex(pc.utf8_lower(names.take(arrow(rows))), r"^(?P<first>\w+) (?P<last>\w+)$").flatten()
-    rows = rows[family_levels(words[0])[0] > family_levels(words[1])[0]]
-    return [*found, (rows, pc.replace_substring_regex(names.take(arrow(rows)), r"(.*) (.*)", r"\2 \1"))]
+    short = np.flatnonzero(given_level == _SYLLABLE)
+    words = pc.extract_regex(pc.utf8_lower(names.take(arrow(short))), r"^(?P<first>\w+) (?P<last>\w+)$").flatten()
+    rules = [
+        (np.flatnonzero(compound), r"[ -][^ -]+$", ""),
+        (np.flatnonzero(compound), r"^(.).*[ .]([^ -]+)[ -][^ -]+$", r"\1 \2"),
+        (short[family_levels(words[0])[0] > family_levels(words[1])[0]], r"(.*) (.*)", r"\2 \1"),
+    ]
+    spellings = [pc.replace_substring_regex(names.take(arrow(rows)), *rule) for rows, *rule in rules]
+    return np.concatenate([rows for rows, *_ in rules]), pa.concat_arrays(spellings)
 
 
 class _Reader:
