@@ -23,7 +23,7 @@ from mr.job import stock
 from mr.job.client import Client, explained
 from mr.job.folder import Folder
 from mr.job.manifest import Manifest
-from mr.job.parts import JobOutput
+from mr.job.parts import FORMATS, JobOutput
 from mr.job.shuffle import Pair, from_line
 from mr.job.splits import Report
 from mr.job.steps import Task
@@ -36,7 +36,7 @@ _OF_MRJOB = "-c --no-conf -D --python-bin --hadoop-bin --hadoop-streaming-jar --
 
 
 class Extract(MRJob):
-    """Reads XML dumps into tab-separated part files and a manifest. Then: bibmill load OUT"""
+    """Reads dumps and exports into part files and a manifest. Then: bibmill load OUT"""
 
     INPUT_PROTOCOL = BytesValueProtocol
     INTERNAL_PROTOCOL = OUTPUT_PROTOCOL = BytesProtocol
@@ -55,6 +55,7 @@ class Extract(MRJob):
         client("--reducers", metavar="N", type=_count, help="reducers in each step (default: one for each 512 MB)")
         client("--workers", metavar="N", type=_count, help="cores for -r inline and -r local (default: up to 8)")
         everywhere("--skip-bad", action="store_true", help="set bad records aside in the table rejects")
+        everywhere("--output-format", choices=FORMATS, default="tsv", help="of the part files (default: tsv)")
         everywhere("--reader", choices=["own", "stock"], default="own", help="stock: Hadoop's StreamXmlRecordReader")
 
     def _usage(self) -> str:
@@ -76,17 +77,36 @@ class Extract(MRJob):
     def steps(self) -> list[MRStep]:
         return [
             MRStep(mapper=self.map_split, reducer=self.reduce_by_id),
-            MRStep(mapper=self.map_names, reducer=self.reduce_by_author),
+            MRStep(mapper=self.map_keys, reducer=self.reduce_by_key),
+            MRStep(mapper=self.map_names, reducer=self.reduce_by_name),
+            MRStep(mapper=self.map_credits, reducer=self.reduce_by_author),
         ]
 
+    def pick_protocols(self, step_num: int, step_type: str) -> tuple:
+        """A line that the client wrote for a mapper has no key."""
+        read, write = super().pick_protocols(step_num, step_type)
+        return (BytesValueProtocol().read if step_type == "mapper" else read), write
+
     def map_split(self, _: None, line: bytes) -> Iterator[Pair]:
-        return self.task.map_split(from_line(line.rpartition(b"\t")[2]))  # Hadoop puts the line's offset first
+        return self.task.map_split(from_line(_value(line)))
 
     def reduce_by_id(self, key: bytes, lines: Iterable[bytes]) -> Iterator[Pair]:
         return self.task.reduce_by_id(key, lines)
 
-    def map_names(self, _: bytes, line: bytes) -> Iterator[Pair]:
-        return self.task.map_names(line)
+    def map_keys(self, _: None, line: bytes) -> Iterator[Pair]:
+        return self.task.map_keys(*from_line(_value(line)))
+
+    def reduce_by_key(self, key: bytes, lines: Iterable[bytes]) -> None:
+        self.task.reduce_by_key(key, lines)
+
+    def map_names(self, _: None, line: bytes) -> Iterator[Pair]:
+        return self.task.map_names(*from_line(_value(line)))
+
+    def reduce_by_name(self, key: bytes, lines: Iterable[bytes]) -> Iterator[Pair]:
+        return self.task.reduce_by_name(key, lines)
+
+    def map_credits(self, _: None, line: bytes) -> Iterator[Pair]:
+        return self.task.map_credits(_value(line))
 
     def reduce_by_author(self, key: bytes, lines: Iterable[bytes]) -> None:
         self.task.reduce_by_author(key, lines)
@@ -99,15 +119,17 @@ class Extract(MRJob):
         reader, report = from_line(Path(stock.PLAN).read_bytes()), Report()
         file, start, length = (os.environ[f"mapreduce_map_input_{name}"] for name in ("file", "start", "length"))
         split = reader.split(file, int(start), int(length))
-        yield from self.task.deal(reader.map(split, self.stdin, self.task.mapper, report), report)
-        self.task.hand_in(split.name, report)
+        yield from self.task.shuffle(reader.map(split, self.stdin, self.task.mapper, report), report)
+        self.task.write_report(split.name, report)
 
     @cached_property
     def task(self) -> Task:
         options = self.options
         pa.set_cpu_count(options.workers)
         output = Folder.at(os.environ["mapreduce_task_output_dir"])  # noqa: SIM112
-        return Task(output, options.reducers, options.workers, Mapper(options.skip_bad), self._count)
+        return Task(
+            output, options.output_format, options.reducers, options.workers, Mapper(options.skip_bad), self._count
+        )
 
     def _count(self, name: str, amount: int) -> None:
         self.increment_counter("bibmill", name, amount)
@@ -156,11 +178,17 @@ def on_hadoop(
         yield JobOutput(client.work / "output")
 
 
+def _value(line: bytes) -> bytes:
+    """Without the key before it, which for the client's lines on Hadoop is their offset."""
+    return line.rpartition(b"\t")[2]
+
+
 def _summary(manifest: Manifest, output: Folder) -> str:
     def listed(counts: dict[str, int]) -> str:
         return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
 
-    lines = [f"Read {manifest.records:,} records. Wrote {listed(manifest.rows)}."]
+    rows = {name: count for name, count in manifest.rows.items() if not name.startswith("bibmill_")}
+    lines = [f"Read {manifest.records:,} records. Wrote {listed(rows)}."]
     if manifest.outside:
         lines.append(f"Outside the records lay {listed(manifest.outside)}.")
     if manifest.left_out:

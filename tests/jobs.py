@@ -7,11 +7,13 @@ from pathlib import Path
 
 from mr.extract import Extract
 from mr.job import open_output
+from mr.model.derived import DECISIONS
 from mr.model.spool import Spool
-from mr.model.tables import RECORDS
+from mr.model.tables import ALIASES, DBLP, PUBLICATIONS, RECORDS
 from mr.pipeline.detect import Options, plan
 from mr.pipeline.discover import find_inputs
 from mr.pipeline.mapper import Mapper
+from mr.pipeline.matched import Matched
 from mr.pipeline.reducers import Reduced
 from mr.pipeline.runner import Runner
 
@@ -22,7 +24,7 @@ EXTRACT = [sys.executable, str(ROOT / "mr" / "extract.py")]
 
 def rows_of(output):
     """Each table's rows, in no order."""
-    tables = {*output.tables, RECORDS}
+    tables = {*output.tables, RECORDS} - {ALIASES}
     return {t.name: Counter(tuple(row.values()) for row in output.rows(t).read_all().to_pylist()) for t in tables}
 
 
@@ -30,10 +32,15 @@ def local_rows(*inputs, skip_bad=False, **options):
     """The rows of a local load."""
     with tempfile.TemporaryDirectory() as folder:
         spool = Spool(Path(folder))
-        for mapped in Runner(Mapper(skip_bad)).map_inputs(plan(find_inputs(map(str, inputs)), Options(**options))):
+        specs = plan(find_inputs(map(str, inputs)), Options(**options))
+        for mapped in Runner(Mapper(skip_bad)).map_inputs(specs):
             for batch in mapped.batches:
                 spool.add(batch)
-        return rows_of(Reduced(spool))
+        output = Reduced(spool)
+        sources = set(output.rows(RECORDS).read_all()["source"].to_pylist())
+        if PUBLICATIONS in output.tables and sources - {DBLP}:
+            output = Matched(output, sources, 1, DECISIONS.schema.empty_table(), Path(folder))
+        return rows_of(output)
 
 
 def extract(output, *arguments):

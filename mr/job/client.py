@@ -1,9 +1,11 @@
-"""Runs the job from start to end, under any runner. It handles counts and a small table of aliases, but no rows."""
+"""Runs the job from start to end, under any runner. It runs the steps and checks their counts."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,16 +17,18 @@ from mr.errors import BibmillError, UsageError
 from mr.job import MANIFEST, steps, stock
 from mr.job.folder import Folder
 from mr.job.manifest import Manifest
-from mr.job.parts import read_part
+from mr.job.parts import PartFiles, folder_name
 from mr.job.runners import OnThisMachine, Step
-from mr.job.shuffle import pack, to_line
+from mr.job.shuffle import to_line
 from mr.job.splits import Report, Split, corrected, cut, weight
-from mr.job.steps import ReducerReport
-from mr.model.spool import Spool
-from mr.model.tables import ALIASES, PERSON_NAMES, Table
+from mr.job.steps import StepResult
+from mr.model.derived import PERSON_TABLES, WORK_TABLES
+from mr.model.relation import Relation
+from mr.model.tables import DBLP, PERSON_NAMES, PUBLICATIONS, Table
+from mr.pipeline.author_year import aliases_of
 from mr.pipeline.detect import InputSpec, no_records
+from mr.pipeline.engine import engine_settings
 from mr.pipeline.mapper import Mapper
-from mr.pipeline.reducers import Reduced
 from mr.work_folder import job_folder, temporary_folder
 from mr.xmlscan.layout import local
 
@@ -41,6 +45,7 @@ class Client(ExitStack):
     def __init__(self, job: MRJob, say: Callable[[str], None]) -> None:
         super().__init__()
         self.job, self.options, self.say = job, job.options, say
+        self._steps: list[int] = []  # that have run
 
     def __enter__(self) -> Self:
         if self.options.runner not in (None, "inline", "local", "hadoop"):
@@ -61,7 +66,8 @@ class Client(ExitStack):
     def run(self, specs: Sequence[InputSpec], output: Folder, stored: Sequence[Table] = ()) -> Manifest:
         """Whatever happens, the manifest in `output` says so. For `stored`, see `Reduced`."""
         with explained():
-            (self.scratch / steps.STORED).write_bytes(to_line(stored))
+            sources = {origin.source for spec in specs for origin in spec.origins() if origin.is_bibliographic}
+            self._shared, self._steps = steps.Shared(stored, sources <= {DBLP}), []
             _claim(output)
             try:
                 manifest = self._run(specs, output)
@@ -81,29 +87,34 @@ class Client(ExitStack):
         origins = [origin for spec in specs for origin in spec.origins(partial=is_stock)]
         staged = self.runner.stage(specs, split_size)
 
-        by_id, reports = self._read_with_stock(staged, split_size) if is_stock else self._read(staged, split_size)
+        folder, reports = self._read_with_stock(staged, split_size) if is_stock else self._read(staged, split_size)
         records: Counter[int] = sum((report.records for report in reports), Counter())
         for spec in specs:
             if not records[spec.number]:
                 raise no_records(spec)
-        reducer_reports = _receipts(by_id)
-        _account("rows", sum(report.rows for report in reports), sum(written.rows for written in reducer_reports))
-        folders = [by_id]
-
-        if credits := sum(written.credits for written in reducer_reports):
-            aliases = self._aliases(by_id, reducer_reports)
-            folders.append(self._step(1, "by-author", [f"{by_id}/part-*"], files=[aliases]))
-            later = _receipts(folders[-1])
-            _account("credits", credits, sum(written.credits for written in later))
-            reducer_reports += later
-
-        tables = list({table.name: table for written in reducer_reports for table in written.tables}.values())
+        results = [by_id := StepResult(folder, self.options.output_format)]
+        _account("rows", sum(report.rows for report in reports), by_id.total("received"))
+        tables = list({table.name: table for report in by_id.reports for table in report.tables}.values())
         if not is_stock and (missing := set(map(local, self.options.record)) - {table.path for table in tables}):
             raise no_records(specs[0], missing)
-        for folder in folders:
-            for name in (folder / steps.TABLES).sizes():
-                (folder / steps.TABLES / name).move(output / name)
-        parts = sorted((p for written in reducer_reports for p in written.parts), key=lambda p: (p.table, p.partition))
+
+        shared = {"aliases": self._aliases(by_id)}
+        if not self._shared.is_dblp_alone and PUBLICATIONS in tables:
+            from mr.job.matching import match  # the matchers take time to import
+
+            more, shared["persons"] = match(by_id, self._map_partitions, self.scratch)
+            results, tables = results + more, [*tables, *WORK_TABLES, *PERSON_TABLES]
+        if credits := results[-1].total("credits"):
+            inputs = [f"{result.folder}/part-*" for result in dict.fromkeys((by_id, results[-1]))]
+            results.append(StepResult(self._step(steps.BY_AUTHOR, "by-author", inputs, shared), by_id.files.format))
+            _account("credits", credits, results[-1].total("credits"))
+
+        # A table that a later step wrote again is taken from that.
+        writers = {part.table: result for result in results for part in result.parts}
+        for name, result in writers.items():
+            (result.files.folder / folder_name(name)).move(output / folder_name(name))
+        parts = [part for result in results for part in result.parts if writers[part.table] is result]
+        parts.sort(key=lambda part: (part.table, part.partition))
         return Manifest(
             "done",
             origins=origins,
@@ -115,6 +126,7 @@ class Client(ExitStack):
             rows={table.name: sum(part.rows for part in parts if part.table == table.name) for table in tables},
             tables=tables,
             parts=parts,
+            output_format=by_id.files.format,
         )
 
     def _read(self, specs: Sequence[InputSpec], split_size: int) -> tuple[Folder, list[Report]]:
@@ -127,41 +139,61 @@ class Client(ExitStack):
         return output, list(reports.values())
 
     def _map(self, splits: list[Split], name: str) -> tuple[Folder, dict[str, Report]]:
-        lines = self.work / f"{name}.splits"
-        lines.write(to_line(split) + b"\n" for split in splits)
-        output = self._step(0, name, [lines.address], input_format=_A_LINE_EACH)
-        reports = _reports(output)
+        reports = _reports(output := self._step_over(steps.BY_ID, name, splits))
         _account("splits", len(splits), len(reports))
         return output, reports
+
+    def _map_partitions(self, number: int, mappers: list[tuple], tables: dict[str, pa.Table]) -> StepResult:
+        result = StepResult(self._step_over(number, f"step-{number}", mappers, tables), self.options.output_format)
+        _account("partitions", len(mappers), sum(not report.received for report in result.reports))
+        _account("rows", result.total("sent"), result.total("received"))
+        return result
 
     def _read_with_stock(self, specs: Sequence[InputSpec], split_size: int) -> tuple[Folder, list[Report]]:
         reader, plan = stock.Stock(self.options.record[0], specs), self.scratch / stock.PLAN
         plan.write_bytes(to_line(reader))
         inputs, settings = [spec.input.address for spec in specs], reader.settings(split_size)
-        output = self._step(0, "by-id", inputs, files=[plan], input_format=stock.INPUT_FORMAT, settings=settings)
+        output = self._step(
+            steps.BY_ID, "by-id", inputs, files=[plan], input_format=stock.INPUT_FORMAT, settings=settings
+        )
         reader.check(reports := _reports(output))
         return output, list(reports.values())
 
-    def _step(self, number: int, name: str, inputs: list[str], files: Sequence[Path] = (), **rest: Any) -> Folder:
-        files = [self.scratch / steps.STORED, *files]
-        counters = self.runner.run(Step(number, inputs, self.work / name, self._partitions, files, **rest))
+    def _step_over(
+        self, number: int, name: str, mappers: Sequence, tables: dict[str, pa.Table] | None = None
+    ) -> Folder:
+        """Run a step with a mapper for each of some arguments."""
+        lines = self.work / f"{name}.mappers"
+        lines.write(to_line(mapper) + b"\n" for mapper in mappers)
+        return self._step(number, name, [lines.address], tables, input_format=_A_LINE_EACH)
+
+    def _step(
+        self,
+        number: int,
+        name: str,
+        inputs: list[str],
+        tables: dict[str, pa.Table] | None = None,
+        files: Sequence[Path] = (),
+        **rest: Any,
+    ) -> Folder:
+        (shared := self.scratch / steps.SHARED).write_bytes(to_line(replace(self._shared, tables=tables or {})))
+        self._steps.append(number)
+        label = f"Step {len(set(self._steps))}"
+        counters = self.runner.run(
+            Step(number, label, inputs, self.work / name, self._partitions, [shared, *files], **rest)
+        )
         shown = {
             name.lower(): count for group in counters.values() for name, count in group.items() if _TASKS.match(name)
         }
         counts = ", ".join(f"{count:,} {name}" for name, count in (counters.get("bibmill", {}) | shown).items())
-        self.say(f"Step {number + 1}: {counts}")
+        self.say(f"{label}: {counts or 'done'}")
         return self.work / name
 
-    def _aliases(self, by_id: Folder, reducer_reports: list[ReducerReport]) -> Path:
-        """The aliases that there would be if every person had several names. See `Task.map_names`."""
-        spool = Spool(self.scratch)
-        for listings in filter(None, (written.listings for written in reducer_reports)):
-            for rows in read_part(by_id / steps.LISTINGS, listings, PERSON_NAMES.schema):
-                spool.add({PERSON_NAMES.name: rows})
-        aliases = Reduced(spool).rows(ALIASES).read_all()
-        rows = pa.record_batch([column.combine_chunks() for column in aliases.columns], ALIASES.schema)
-        (self.scratch / steps.ALIASES).write_bytes(pack([(steps.ALIASES, rows)]))
-        return self.scratch / steps.ALIASES
+    def _aliases(self, by_id: StepResult) -> pa.Table:
+        """The aliases that there would be if every person had several names. See `Task.map_credits`."""
+        files = PartFiles(by_id.folder / steps.LISTINGS, by_id.files.format)
+        listings = partial(files.read, PERSON_NAMES, [part for report in by_id.reports for part in report.listings])
+        return aliases_of(Relation(PERSON_NAMES.schema, listings), engine_settings(self.scratch / "spill"))
 
 
 @contextmanager
@@ -187,10 +219,6 @@ def _claim(output: Folder) -> None:
 
 def _reports(output: Folder) -> dict[str, Report]:
     return {name: Report.read((output / steps.REPORTS / name).read()) for name in (output / steps.REPORTS).sizes()}
-
-
-def _receipts(output: Folder) -> list[ReducerReport]:
-    return [ReducerReport.read((output / steps.RECEIPTS / name).read()) for name in (output / steps.RECEIPTS).sizes()]
 
 
 def _account(what: str, sent: int, received: int) -> None:

@@ -82,7 +82,7 @@ class OnHadoop:
             "hadoop_streaming_jar": self._jar,
             "hadoop_tmp_dir": self.work.address,
             "local_tmp_dir": str(self.scratch),
-            "jobconf": {"mapreduce.job.name": f"bibmill, step {step.number + 1}", **options["jobconf"], **step.settings}
+            "jobconf": {"mapreduce.job.name": f"bibmill, {step.label.lower()}", **options["jobconf"], **step.settings}
             | {"mapreduce.job.reduces": step.partitions},
             "upload_dirs": [*options["upload_dirs"], f"{Path(mr.__file__).parent}#mr"],
             "upload_archives": [*options["upload_archives"], f"{self._libraries}#libraries"],
@@ -96,7 +96,7 @@ class OnHadoop:
             "BIBMILL_FAILURES": f"{files.url}{quote(path)}/ATTEMPT?op=CREATE&user.name={quote(hdfs.user())}",
         }
         runner = _Runner(**options)
-        runner.files, runner.say = self._files, lambda text: self.say(f"Step {step.number + 1}: {text}")
+        runner.files, runner.say = self._files, lambda text: self.say(f"{step.label}: {text}")
         with runner:
             try:
                 runner.run()

@@ -39,6 +39,7 @@ class Manifest:
     rows: dict[str, int] = field(default_factory=dict)
     tables: list[Table] = field(default_factory=list)
     parts: list[Part] = field(default_factory=list)
+    output_format: str = "tsv"
     format: int = FORMAT
 
     def write(self, folder: Folder) -> None:

@@ -31,7 +31,8 @@ logging.getLogger("mrjob").addHandler(logging.NullHandler())  # the client says 
 
 @dataclass
 class Step:
-    number: int  # from 0
+    number: int  # among the job's steps, from 0
+    label: str  # for messages
     inputs: list[str]
     output: Folder
     partitions: int

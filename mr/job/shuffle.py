@@ -12,18 +12,18 @@ from collections.abc import Iterator
 from functools import cache, reduce
 from typing import Any
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 
-from mr.model.arrays import Index, arrow
+from mr.model.arrays import Index
 from mr.model.batch import ENVELOPE, ORDER, SHAPE, Batch
+from mr.model.streams import batch_in, to_stream
 from mr.model.tables import RECORDS
+from mr.pipeline.partitions import divided, partition_of
 
 Pair = tuple[bytes, bytes]
 # A mapper gathers rows until each partition's line is worth sending, or its memory is spent.
 _LINE, _BUFFER = 2 << 20, 64 << 20
-_PACKING = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
 
 
 def to_line(value: Any) -> bytes:
@@ -36,18 +36,12 @@ def from_line(line: bytes) -> Any:
 
 
 def pack(tables: list[tuple[str, pa.RecordBatch]]) -> bytes:
-    streams = []
-    for name, rows in tables:
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, rows.schema, options=_PACKING) as stream:
-            stream.write_batch(rows)
-        streams.append((name, sink.getvalue()))
-    return to_line(streams)
+    return to_line([(name, to_stream(rows, compressed=True)) for name, rows in tables])
 
 
 def unpack(line: bytes) -> Iterator[Batch]:
     for name, stream in from_line(line):
-        yield {name: pa.ipc.open_stream(stream).read_next_batch()}
+        yield {name: batch_in(stream)}
 
 
 @cache
@@ -61,27 +55,19 @@ def _hadoop_hash(key: bytes) -> int:
     return reduce(lambda hashed, byte: 31 * hashed + byte, key, 1) & 0x7FFFFFFF
 
 
-def partition_of(key: bytes) -> int:
+def partition_in(key: bytes) -> int:
     return int(key.partition(b"-")[0])
 
 
 class Partitioner:
-    """Deals a mapper's rows out to the partitions."""
+    """Divides a mapper's rows among the partitions."""
 
     def __init__(self, partitions: int) -> None:
         self.partitions = partitions
-        self.rows = 0  # dealt so far, which the reducers must account for
-        self._engine = duckdb.connect(config={"threads": 1})
+        self.rows = 0  # sent so far, which the reducers must account for
         self._batches: list[Batch] = []
         self._size = 0
         self._turn = 0
-
-    def hashed(self, texts: pa.Array) -> Index:
-        """The partition of each text, the same in every task."""
-        if self.partitions == 1:
-            return np.zeros(len(texts), np.uint16)
-        texts = self._engine.from_arrow(pa.table({"text": texts}))
-        return texts.project(f"(hash(text) % {self.partitions})::USMALLINT AS partition").fetchnumpy()["partition"]
 
     def by_id(self, batch: Batch) -> Iterator[Pair]:
         """Send each row to the partition of its record's id. `flush` sends what is then still held back."""
@@ -106,18 +92,18 @@ class Partitioner:
                     loose.append((name, rows))
         self._batches, self._size = [], 0
         tables = [(name, pa.concat_batches(batches)) for (name, _), batches in alike.items()]
-        hands = self._split(tables, self._record_partitions(tables))
+        lines = self._split(tables, self._record_partitions(tables))
         for table in loose:
-            hands[self._turn % self.partitions].append(table)
+            lines[self._turn % self.partitions].append(table)
             self._turn += 1
-        yield from self._send([hand + shared for hand in hands])
+        yield from self._send([line + shared for line in lines])
 
     def _record_partitions(self, tables: list[tuple[str, pa.RecordBatch]]) -> list[Index]:
         """For each table, where its rows go. Deletions may share an order, but they have no other rows."""
         records = [rows for name, rows in tables if name == RECORDS.name]
         if not records:
             return []
-        partitions = [self.hashed(rows["id"]) for rows in records]
+        partitions = [partition_of(rows["id"], self.partitions) for rows in records]
         orders = np.concatenate([rows[ORDER].to_numpy() for rows in records])
         by_order = orders.argsort(kind="stable")
         orders, of_order, of_records = orders[by_order], np.concatenate(partitions)[by_order], iter(partitions)
@@ -126,26 +112,23 @@ class Partitioner:
             for name, rows in tables
         ]
 
-    def deal(self, name: str, rows: pa.RecordBatch, partitions: Index) -> Iterator[Pair]:
+    def send(self, name: str, rows: pa.RecordBatch, partitions: Index) -> Iterator[Pair]:
         """Send rows at once, each to its partition."""
         return self._send(self._split([(name, rows)], [partitions]))
 
     def _split(self, tables: list[tuple[str, pa.RecordBatch]], partitions: list[Index]) -> list[list]:
-        hands: list[list] = [[] for _ in range(self.partitions)]
+        lines: list[list] = [[] for _ in range(self.partitions)]
         for (name, rows), where in zip(tables, partitions, strict=True):
-            if self.partitions > 1:
-                rows = rows.take(arrow(where.argsort(kind="stable")))
-            counts = np.bincount(where, minlength=self.partitions)
-            for hand, end, count in zip(hands, counts.cumsum(), counts, strict=True):
-                if count:
-                    hand.append((name, rows.slice(end - count, count)))
-        return hands
+            for line, part in zip(lines, divided(rows, where, self.partitions), strict=True):
+                if len(part):
+                    line.append((name, part))
+        return lines
 
-    def _send(self, hands: list[list]) -> Iterator[Pair]:
-        for partition, hand in enumerate(hands):
-            if hand:
-                self.rows += sum(len(rows) for _, rows in hand)
-                yield key_of(partition, self.partitions), pack(hand)
+    def _send(self, lines: list[list]) -> Iterator[Pair]:
+        for partition, line in enumerate(lines):
+            if line:
+                self.rows += sum(len(rows) for _, rows in line)
+                yield key_of(partition, self.partitions), pack(line)
 
 
 def _plain(rows: pa.RecordBatch) -> pa.RecordBatch:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from mr.model.batch import Batch
+from mr.model.streams import batch_in, write_stream
 
 Places = dict[str, list[tuple[int, int]]]  # by table, where each of its streams starts and ends
 
@@ -15,7 +16,7 @@ Places = dict[str, list[tuple[int, int]]]  # by table, where each of its streams
 class Spool:
     """One file of Arrow streams, a stream for each table of each batch. One thread adds; any number then read.
 
-    Given the `places` of an earlier spool in the folder, it goes on from there. Given bytes of `memory`, it holds the
+    Given the `places` of an earlier spool in the folder, it resumes from there. Given bytes of `memory`, it holds the
     batches there, and writes them only when they outgrow it.
     """
 
@@ -49,8 +50,7 @@ class Spool:
         with pa.OSFile(str(self.path), "ab") as file:
             for name, rows in batch.items():
                 start = file.tell()
-                with pa.ipc.new_stream(file, rows.schema) as stream:
-                    stream.write_batch(rows)
+                write_stream(file, rows)
                 self.places[name].append((start, file.tell()))
 
     def read(self, name: str) -> Iterator[pa.RecordBatch]:
@@ -60,4 +60,4 @@ class Spool:
             before = start % mmap.ALLOCATIONGRANULARITY
             with self.path.open("rb") as file:
                 mapped = mmap.mmap(file.fileno(), end - start + before, access=mmap.ACCESS_READ, offset=start - before)
-            yield pa.ipc.open_stream(pa.py_buffer(mapped)[before:]).read_next_batch()
+            yield batch_in(pa.py_buffer(mapped)[before:])

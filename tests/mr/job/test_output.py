@@ -29,7 +29,7 @@ def output(finished, tmp_path):
 def test_parts_are_lines_of_text_that_the_manifest_counts(tmp_path):
     extract(tmp_path / "out", dump(tmp_path / "d.xml", article(1, "Zoë", "a\\b")))
     lines = (tmp_path / "out/authorships/part-00000.tsv").read_text("utf-8")
-    assert lines == "a/1\tauthor\t1\tZoë\t\\N\t\\N\na/1\tauthor\t2\ta\\\\b\t\\N\t\\N\n"
+    assert lines == "a/1\tauthor\t1\tZoë\t\\N\t\\N\t\\N\t\\N\t\\N\na/1\tauthor\t2\ta\\\\b\t\\N\t\\N\t\\N\t\\N\t\\N\n"
     manifest = json.loads((tmp_path / "out" / MANIFEST).read_text())
     assert (manifest["state"], manifest["rows"]["authorships"], manifest["rows"]["author_year"]) == ("done", 2, 2)
 
@@ -55,8 +55,8 @@ DAMAGE = {
     "has changed": lambda out: _change(out / PART, b"author", b"editor"),
     "not its table's rows": lambda out: _change(out / PART, b"\t", b" "),
     f"has no {MANIFEST}": lambda out: (out / MANIFEST).unlink(),
-    "is damaged": lambda out: (out / MANIFEST).write_text('{"format": 1, "sta'),
-    "newer bibmill": lambda out: _change(out / MANIFEST, b'"format": 1', b'"format": 2'),
+    "is damaged": lambda out: (out / MANIFEST).write_text('{"format": 2, "sta'),
+    "newer bibmill": lambda out: _change(out / MANIFEST, b'"format": 2', b'"format": 3'),
     "has not ended": lambda out: Manifest().write(Folder.at(out)),
 }
 

@@ -1,0 +1,23 @@
+"""Rows as Arrow streams: on disk between the stages, in a job's shuffle, and in a harvest's journal."""
+
+import pyarrow as pa
+
+_COMPRESSED = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
+
+
+def write_stream(sink: pa.NativeFile, rows: pa.RecordBatch | pa.Table, compressed: bool = False) -> None:
+    with pa.ipc.new_stream(sink, rows.schema, options=_COMPRESSED if compressed else None) as stream:
+        stream.write(rows)
+
+
+def to_stream(rows: pa.RecordBatch | pa.Table, compressed: bool = False) -> pa.Buffer:
+    write_stream(sink := pa.BufferOutputStream(), rows, compressed)
+    return sink.getvalue()
+
+
+def batch_in(stream: bytes | pa.Buffer) -> pa.RecordBatch:
+    return pa.ipc.open_stream(stream).read_next_batch()
+
+
+def table_in(stream: bytes | pa.Buffer) -> pa.Table:
+    return pa.ipc.open_stream(stream).read_all()
