@@ -14,6 +14,7 @@ from bibmill.harvest.journal import Journal
 from bibmill.harvest.services.service import Service, Step, keep
 from mr.errors import BibmillError
 from mr.model.batch import ORDER, Batch, first_order
+from mr.model.streams import batch_in, to_stream
 from mr.model.tables import RECORDS, REJECTS
 
 TIMEOUT = 180
@@ -79,7 +80,7 @@ class Paging:
 
     def _save(self, batch: Batch) -> None:
         number = self._journal.value("SELECT max(rowid) FROM batches") or 0
-        parts = [(number, name, _stream(rows)) for name, rows in batch.items()]
+        parts = [(number, name, to_stream(rows).to_pybytes()) for name, rows in batch.items()]
         self._journal.db.executemany("INSERT INTO batches VALUES (?, ?, ?)", parts)
 
     def _remark(self, remark: str | None) -> None:
@@ -98,7 +99,7 @@ class Paging:
         # A page that is asked for again brings its bad records again.
         rejected = {row["text"] for row in holdings(REJECTS, [self._journal.recall("command")])}
         for place, (_, tables) in enumerate(groupby(parts, key=lambda part: part[0])):
-            batch = {name: pa.ipc.open_stream(rows).read_next_batch() for _, name, rows in tables}
+            batch = {name: batch_in(rows) for _, name, rows in tables}
             if RECORDS.name in batch:
                 batch = self._service.to_store({name: _placed(rows, place) for name, rows in batch.items()}, holdings)
             else:
@@ -106,13 +107,6 @@ class Paging:
                 rejected.update(new)
                 batch = {REJECTS.name: pa.RecordBatch.from_pylist(list(new.values()), REJECTS.schema)}
             yield batch
-
-
-def _stream(rows: pa.RecordBatch) -> bytes:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, rows.schema) as stream:
-        stream.write_batch(rows)
-    return sink.getvalue().to_pybytes()
 
 
 def _placed(rows: pa.RecordBatch, place: int) -> pa.RecordBatch:
