@@ -59,8 +59,8 @@ class Selection:
             for name in FILTERS
             if (values := _listed(filters.get(name)))
         }
-        for name, values in self._stored.items():
-            self.labels[name] = list(dict.fromkeys(text for stored in values.values() for _, text in stored))
+        for name, meanings in self._stored.items():
+            self.labels[name] = list(dict.fromkeys(text for stored in meanings.values() for _, text in stored))
 
     @cached_property
     def where(self) -> Sql:
