@@ -22,9 +22,11 @@ SELECT * FROM (
 ) totals
 WHERE {measure} > 0 AND NOT ({shared}) ORDER BY {measure} DESC, author {limit}
 """
-_MOST = "SELECT MAX(papers) FROM {bibmill_index_totals} WHERE facet IN {facets} GROUP BY facet"
+_MOST = "SELECT MAX(papers) FROM {bibmill_index_totals} WHERE facet = {facet}"
 _STORED = """
-SELECT a.author, papers, first_author_papers, fractional_papers FROM (
+SELECT (SELECT author FROM {bibmill_index_authors} a WHERE a.person = totals.person) AS author,
+       papers, first_author_papers, fractional_papers
+FROM (
     SELECT person, SUM(papers) AS papers, SUM(first_author_papers) AS first_author_papers,
            SUM(billionths) AS fractional_papers
     FROM {bibmill_index_totals}
@@ -33,8 +35,8 @@ SELECT a.author, papers, first_author_papers, fractional_papers FROM (
       AND person IN (SELECT person FROM {bibmill_index_totals} WHERE facet = {everything} AND papers >= {least})
       AND person NOT IN (SELECT person FROM {bibmill_index_names} WHERE name = {shared})
     GROUP BY person
-) totals JOIN {bibmill_index_authors} a ON a.person = totals.person
-WHERE {measure} > 0 ORDER BY {measure} DESC, a.author {limit}
+) totals
+WHERE {measure} > 0 ORDER BY {measure} DESC, author {limit}
 """
 
 
@@ -51,7 +53,8 @@ def _stored(reader: Reader, facets: list[int], measure: str, limit: int) -> pa.T
 
     No measure exceeds the papers, and whoever has 900 papers in 10 facets has 90 in one of them.
     """
-    least = sum(reader.column(_MOST, facets=facets)) // 4 if limit else 1
+    most = reader.column(_MOST, facet=facets[0] if len(facets) == 1 else EVERYTHING)[0]
+    least = (most or 0) // 4 if limit else 1
     while True:
         bounds = {"least": least, "share": -(-least // (len(facets) or 1)), "everything": EVERYTHING, "shared": SHARED}
         ranked = _ranked(reader, _STORED, measure, limit, facets=facets, **bounds)

@@ -228,7 +228,7 @@ ALIASES = Table(
     "bibmill_aliases",
     "A row per name that `credits` replaces: exactly one person lists it, after another.",
     (Column("name", Kind.TEXT), Column("author", Kind.TEXT, "that person's primary name")),
-    indexes=("name",),
+    indexes=("name", "author"),
 )
 ALIASES_SQL = """
 SELECT DISTINCT listed.name, main.name AS author
