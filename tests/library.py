@@ -105,7 +105,9 @@ def library(request):
         yield connection
 
 
-@pytest.fixture(name="library", params=[kind + index for kind in ("duckdb", *KINDS, "postgresql") for index in ("", "+index")])
+@pytest.fixture(
+    name="library", params=[kind + index for kind in ("duckdb", *KINDS, "postgresql") for index in ("", "+index")]
+)
 def library_with_and_without_index(request):
     kind, _, index = request.param.partition("+")
     with bibmill.connect(_library(kind, request, bool(index))) as connection:

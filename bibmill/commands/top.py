@@ -35,7 +35,8 @@ def top(
     **filters: Any,
 ) -> None:
     """Rank authors, papers, venues, keywords, institutions or countries."""
-    skip_numpy()
+    if of == "authors" and by not in ("citations", "h-index") and not citations:
+        skip_numpy()
     from bibmill.queries import formats
 
     with asking(db, prefix) as connection:

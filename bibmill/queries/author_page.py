@@ -12,7 +12,7 @@ import pyarrow as pa
 from bibmill.queries import authors, formats
 from bibmill.queries.authors import Author
 from bibmill.queries.namesakes import Identity, identities, spellings
-from bibmill.queries.papers import Paper, papers, topics
+from bibmill.queries.papers import Paper, counted, papers, topics
 from bibmill.queries.reader import Reader, columns_of
 from bibmill.queries.terminal import harmless
 
@@ -58,7 +58,7 @@ def _person(
     scale = min(1, 40 / max(years.values(), default=1))
     yield from _table(["year", "papers", ""], [(year, n, "#" * round(n * scale)) for year, n in years.items()])
     coauthors = Counter(name for paper in papers for name in set(paper.authors) - {author.name})
-    venues = Counter(paper.venue for paper in papers if paper.venue)
+    venues = counted([(paper.id, paper.venue) for paper in papers if paper.venue])
     for heading, counts in (("co-author", coauthors), ("venue", venues), ("keyword", keywords)):
         if counts:
             yield "\n"

@@ -61,14 +61,19 @@ def details(reader: Reader, ids: list[str]) -> dict[str, tuple]:
 
 
 def topics(reader: Reader, ids: list[str]) -> Counter[str]:
-    """How many of some works have each keyword, in any of their records, under its most frequent spelling."""
+    """How many of some works have each keyword, in any of their records."""
     duplicates = reader.look_up("SELECT id, duplicate_of FROM {bibmill_duplicates} WHERE duplicate_of IN {keys}", ids)
     works = {id: id for id in ids} | dict(rows_of(duplicates))
     query = "SELECT publication_id, keyword FROM {keywords} WHERE publication_id IN {keys} AND keyword IS NOT NULL"
-    rows = reader.look_up(query, list(works))
+    return counted([(works[id], keyword) for id, keyword in rows_of(reader.look_up(query, list(works)))])
+
+
+def counted(named: list[tuple[str, str]]) -> Counter[str]:
+    """From rows of id and name, how many ids have each name. Names that fold alike count under the most frequent."""
     having: dict[str, set[str]] = defaultdict(set)
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for id, keyword, plain in rows_of(rows.append_column("plain", folded(rows["keyword"].combine_chunks()))):
-        having[plain].add(works[id])
-        spellings[plain][keyword] += 1
+    plains = folded(pa.array([name for _, name in named], pa.string())).to_pylist()
+    for (id, name), plain in zip(named, plains, strict=True):
+        having[plain].add(id)
+        spellings[plain][name] += 1
     return Counter({max(sorted(uses), key=uses.__getitem__): len(having[plain]) for plain, uses in spellings.items()})

@@ -3,7 +3,7 @@
 Spellings are folded here, so the rows are counted in a scratch database, whatever the target.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 from pathlib import Path
@@ -14,13 +14,14 @@ import pyarrow as pa
 
 from bibmill.queries import citations
 from bibmill.queries.ranking import SHARED_NAMES
-from bibmill.queries.reader import limited
+from bibmill.queries.reader import Reader, limited
 from bibmill.queries.selection import Selection
 from loaders.errors import writing
 from loaders.index.folding import folded
 from loaders.merge.scratch_db import ScratchDB
 from mr.match.persons.groups import components
 from mr.match.works.places import compare_venues
+from mr.model.tables import DBLP
 
 _OF_RECORDS = """
 SELECT p.id, t.{column} AS name FROM {{{table}}} t JOIN {{publications}} r ON r.id = t.publication_id
@@ -44,6 +45,8 @@ SELECT DISTINCT a.venue AS one, b.venue AS other FROM {bibmill_duplicates} d JOI
 JOIN {works} b ON b.id = d.duplicate_of WHERE a.venue <> b.venue
 """
 _RORS = "SELECT DISTINCT ror, institution FROM {affiliations} WHERE ror IS NOT NULL AND institution IS NOT NULL"
+# dblp writes a venue in one way, and its `extras` would take a server long to read.
+_OTHER_SOURCE = f"SELECT 1 FROM {{bibmill_tables}} WHERE name = 'publications' AND source <> '{DBLP}'"
 _CROWDED = 50  # names with one ISSN, which is then a book series'
 
 # A group is shown under its most frequent spelling. The h-index is the highest rank with that many citations.
@@ -77,10 +80,21 @@ def top(selection: Selection, of: str, by: str, kind: citations.Citations | None
             numbered = "SELECT *, row_number() OVER () AS number FROM s WHERE name NOT IN (FROM shared)"
             spellings = scratch.ask(numbered, s=spellings, shared=shared)
         else:
-            numbers = _groups(spellings["name"].combine_chunks(), list(_same(selection, of)))
+            numbers = _groups(spellings["name"].combine_chunks(), list(_same(reader, of)))
             spellings = spellings.append_column("number", pa.array(numbers))
         ranked = _RANKED.format(by=by, then="whole" if by == "whole" else "citations", limit=limited(limit).text)
         return pa.table(scratch.ask(ranked, spellings=spellings).columns[: len(names)], names)
+
+
+def merged_venues(reader: Reader, counts: list[tuple[str, int]]) -> list[tuple[str, int]]:
+    """From counts by venue as written, those that `top` would give."""
+    counts = sorted(counts, key=lambda count: (-count[1], count[0]))
+    numbers = _groups(pa.array([name for name, _ in counts], pa.string()), list(_same(reader, "venues")))
+    labels: dict[int, str] = {}
+    totals: Counter[str] = Counter()
+    for (name, count), number in zip(counts, numbers, strict=True):
+        totals[labels.setdefault(number, name)] += count
+    return sorted(totals.items(), key=lambda count: (-count[1], count[0]))
 
 
 def _groups(names: pa.Array, pairs: list[tuple[str, str]]) -> np.ndarray:
@@ -91,9 +105,10 @@ def _groups(names: pa.Array, pairs: list[tuple[str, str]]) -> np.ndarray:
     return components(ends[::2], ends[1::2], len(keys.dictionary))[own]
 
 
-def _same(selection: Selection, of: str) -> Iterator[tuple[str, str]]:
+def _same(reader: Reader, of: str) -> Iterator[tuple[str, str]]:
     """Pairs of names for one thing. An ISSN or a work that two venues share counts if one abbreviates the other."""
-    reader = selection.reader
+    if not reader.rows(_OTHER_SOURCE):
+        return
     if of == "institutions":
         yield from ((names[0], name) for names in _sharing(reader.rows(_RORS)) for name in names)
     elif of == "venues":

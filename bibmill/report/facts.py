@@ -6,7 +6,7 @@ from itertools import combinations
 from pathlib import PureWindowsPath
 from typing import Any
 
-from bibmill.queries import ranking
+from bibmill.queries import ranking, subjects
 from bibmill.queries.credits import teams
 from bibmill.queries.selection import Selection
 from loaders.index.definitions import PROFILE_SQL, REPORTED
@@ -67,7 +67,7 @@ def gather(selection: Selection) -> Facts:
 
     leaders = ranking.top(selection, limit=LEADERS).to_pylist()
     leader_years, links = _together(selection, [leader["author"] for leader in leaders])
-    venues = reader.rows(_STORED_VENUES if is_stored else _VENUES, where=where)
+    venues = subjects.merged_venues(reader, reader.rows(_STORED_VENUES if is_stored else _VENUES, where=where))
     rejects = reader.rows("SELECT r.input, r.offset, r.reason FROM {rejects} r ORDER BY 1, 2 LIMIT 5")
     return Facts(
         per_year=per_year,
@@ -78,7 +78,7 @@ def gather(selection: Selection) -> Facts:
         leader_years=leader_years,
         links=links,
         venue_count=len(venues),
-        venues=sorted(venues, key=lambda venue: (-venue[1], venue[0]))[:LISTED],
+        venues=venues[:LISTED],
         missing=missing,
         duplicates=reader.column("SELECT COUNT(*) FROM {bibmill_duplicates}")[0],
         reject_count=reader.column("SELECT COUNT(*) FROM {rejects}")[0],

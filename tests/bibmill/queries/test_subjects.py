@@ -1,6 +1,9 @@
 import pytest
 
 import bibmill
+from bibmill.queries.reader import Reader
+from bibmill.queries.selection import Selection
+from bibmill.report.facts import gather
 from mr.errors import BibmillError, UsageError
 from mr.model.publication import Affiliation, Author, Citation, Publication
 from tests.library import run, store
@@ -71,6 +74,7 @@ def test_each_subject_by_each_measure(db):
         assert rows(top(by="h-index")) == [(ANN.name, 3, 13, 2), (BOB.name, 2, 10, 1)]
         assert rows(top(by="citations", citations="local", limit=1)) == [(ANN.name, 3, 3, 1)]
         assert rows(top(of="venues")) == [("J MAR STUD", 2), ("Polar Lett", 2), ("Glacier Workshop", 1)]
+        assert gather(Selection(Reader(library.database))).venues == rows(top(of="venues"))
         assert rows(top(of="keywords", by="citations")) == [("Sea Ice", 2, 12, 2), ("Floes", 1, 2, 1)]
         assert rows(top(of="institutions")) == [("University of Nordhavn", 3), ("Ice Centre", 1), ("Tide Lab", 1)]
         assert rows(top(of="countries")) == [("DK", 3), ("NO", 1)]
@@ -86,10 +90,16 @@ def test_local_citations_count_where_no_source_has_counted(duckdb_db):
     assert done.stdout == "id,year,title,venue,local_citations\nb,,Cited,,1\n"
 
 
+@pytest.mark.parametrize("options", ["--of countries", "--by h-index", "--citations local"])
+def test_the_command_ranks_what_needs_a_scratch_database(duckdb_db, options):
+    done = run("top", *options.split(), "--limit=1", "--format=csv", "--db", store(duckdb_db, WORKS))
+    assert done.stdout.splitlines()[1].startswith("DK,3" if "countries" in options else f"{ANN.name},3,")
+
+
 def test_an_author_has_citations_and_keywords(duckdb_db):
     printed = run("author", ANN.orcid, "--db", store(duckdb_db, WORKS)).stdout
     lines = {" ".join(line.split()) for line in printed.splitlines()}
-    assert {"Citations as the sources count them: 13, h-index 2", "Sea Ice 2", "Floes 1"} <= lines
+    assert {"Citations as the sources count them: 13, h-index 2", "Sea Ice 2", "Polar Letters 1", "Floes 1"} <= lines
 
 
 @pytest.mark.parametrize(

@@ -84,6 +84,7 @@ def test_a_single_work_makes_a_report(duckdb_db, tmp_path, work):
     with bibmill.connect(store(duckdb_db, [work])) as library:
         page = lxml.html.parse(library.report(tmp_path / "report.html"))
     assert page.xpath("//dd/text()")[:3] == ["1", str(len(work.authors)), "0"]
+    assert page.xpath("//meta[@name='generator']/@content") == ["bibmill"]
     assert page.xpath("//section[@id='network']/p[@class='none']/text()") == ["No two of them share a paper."]
 
 
