@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from bibmill.commands.load import duplicates_line
 from bibmill.commands.options import Db, Prefix
 from bibmill.progress import Console
 from mr.errors import printable
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from bibmill.harvest import Harvest
 
 app = typer.Typer()
-group = typer.Typer(help="Gather literature from the web. After any stop the same command goes on.")
+group = typer.Typer(help="Gather literature from the web. After any stop the same command resumes.")
 app.add_typer(group, name="harvest", no_args_is_help=True)
 
 SHOWN = 10  # problems of one harvest
@@ -86,8 +87,8 @@ def crawl(
 ) -> None:
     """Go from start pages, through their pagination, to the papers."""
     scope = {"depth": depth, "follow": follow or (), "hosts": host or (), "sites": site or (), "limit": limit}
-    manners = {"delay": delay, "concurrency": concurrency, "timeout": timeout, "robots": not ignore_robots}
-    _run("crawl", as_json, db, prefix, urls=urls, **scope, **manners, retry_failed=retry_failed, restart=restart)
+    politeness = {"delay": delay, "concurrency": concurrency, "timeout": timeout, "robots": not ignore_robots}
+    _run("crawl", as_json, db, prefix, urls=urls, **scope, **politeness, retry_failed=retry_failed, restart=restart)
 
 
 @group.command()
@@ -102,7 +103,7 @@ def status(
 
     harvests = harvest.status(db, prefix=prefix)
     if as_json:
-        print(json.dumps([_plain(found) for found in harvests]))
+        print(json.dumps([_as_json(found) for found in harvests]))
     elif not harvests:
         typer.echo("Nothing has been harvested into this database. See `bibmill harvest --help`.", err=True)
     else:
@@ -117,15 +118,17 @@ def _run(name: str, as_json: bool, db: str | None, prefix: str, **options: Any) 
         try:
             done: Harvest = getattr(harvest, name)(db=db, prefix=prefix, progress=console, **options)
         except KeyboardInterrupt:
-            console.say("Interrupted. The same command goes on from here.")
+            console.say("Interrupted. The same command resumes.")
             raise
     if as_json:
-        print(json.dumps(_plain(done)))
+        print(json.dumps(_as_json(done)))
         return
     place = str(loaders.locate(db))
     where = [*(["--db", place] if db else []), *(["--prefix", prefix] if prefix else [])]
     changes = f"{done.added:,} added, {done.replaced:,} replaced, {done.deleted:,} deleted"
     lines = [f"Harvested {_records(done)} into {place}: {changes}.", *_details(done, 3)]
+    if done.duplicates or done.doubtful:
+        lines.append(duplicates_line(done.duplicates, done.doubtful))
     if done.added or done.replaced:
         lines.append(f"Try: {shlex.join(['bibmill', 'top', *where])}")
     console.say("\n".join(lines))
@@ -134,7 +137,7 @@ def _run(name: str, as_json: bool, db: str | None, prefix: str, **options: Any) 
 def _paragraph(harvest: "Harvest", shown: int | None) -> str:
     lines = [f"{harvest.state}: {_records(harvest)}", *_details(harvest, shown)]
     if harvest.state == "stopped":
-        lines.append("The same command goes on" + (", and stores what is not stored yet." if harvest.unstored else "."))
+        lines.append("The same command resumes" + (", and stores what is not stored yet." if harvest.unstored else "."))
     return "\n  ".join([harvest.command, *lines])
 
 
@@ -155,5 +158,5 @@ def _details(harvest: "Harvest", shown: int | None) -> list[str]:
     return lines + harvest.remarks
 
 
-def _plain(harvest: "Harvest") -> dict[str, Any]:
+def _as_json(harvest: "Harvest") -> dict[str, Any]:
     return dataclasses.asdict(harvest) | {"problems": [problem._asdict() for problem in harvest.problems]}

@@ -126,11 +126,13 @@ def _lines(summary: "Summary") -> list[str]:
         names += [f"and {len(summary.outside) - _NAMED:,} more, which --json lists"] * (len(summary.outside) > _NAMED)
         lines.append(f"In the input but not loaded: {', '.join(names)}.")
     if summary.duplicates or summary.doubtful:
-        lines.append(
-            f"The database has {_some(summary.duplicates, 'duplicate')} and {_some(summary.doubtful, 'doubtful pair')}:"
-            f" see `bibmill duplicates{' --doubtful' * bool(summary.doubtful)}`."
-        )
+        lines.append(duplicates_line(summary.duplicates, summary.doubtful))
     return lines
+
+
+def duplicates_line(duplicates: int, doubtful: int) -> str:
+    counts = f"{_some(duplicates, 'duplicate')} and {_some(doubtful, 'doubtful pair')}"
+    return f"The database has {counts}: see `bibmill duplicates{' --doubtful' * bool(doubtful)}`."
 
 
 def _next_command(summary: "Summary", prefix: str, where: list[str]) -> list[str]:

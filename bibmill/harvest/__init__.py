@@ -1,6 +1,6 @@
 """Literature from the web into the bibliographic tables: `search`, `oai`, `crawl`, and `status` to see how they stand.
 
-Each can be stopped at any moment, and the same call then goes on. `restart` forgets where it stood.
+Each can be stopped at any moment, and the same call then resumes. `restart` forgets where it stood.
 """
 
 import datetime
@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from bibmill.harvest.addresses import host_of, typed_address
-from bibmill.harvest.crawler.crawl import Crawl, Plan
+from bibmill.harvest.crawler.crawl import Crawl, CrawlOptions
 from bibmill.harvest.crawler.scope import Scope
 from bibmill.harvest.journal import Db
 from bibmill.harvest.run import run_job
@@ -107,10 +107,12 @@ def crawl(
         raise UsageError("a crawl needs an address, a concurrency and timeout above 0, and no negative delay or depth")
     others = sorted({host_of(typed_address(host)) for host in _several(hosts)})
     scope = Scope([*map(host_of, starts), *others], depth, _several(follow))
-    plan = Plan(starts, scope, load_sites(sites), delay, concurrency, timeout, _limit(limit), robots, retry_failed)
+    settings = CrawlOptions(
+        starts, scope, load_sites(sites), delay, concurrency, timeout, _limit(limit), robots, retry_failed
+    )
     options = _options(depth=None if depth == 1 else str(depth), follow=sorted(_several(follow)), host=others)
     command = ["crawl", *sorted(map(str, starts)), *options]
-    return run_job(command, partial(Crawl, plan, progress.say), db, prefix, restart, progress)
+    return run_job(command, partial(Crawl, settings, progress.say), db, prefix, restart, progress)
 
 
 def _several(texts: str | Sequence[str]) -> Sequence[str]:

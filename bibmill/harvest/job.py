@@ -1,13 +1,11 @@
 """What a crawl and a service's list each provide to the run that drives them."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Protocol, TypeAlias
 
 from mr.model.batch import Batch
-from mr.model.tables import Table
 
 Say: TypeAlias = Callable[[str], None]  # tells the user something
-Holdings: TypeAlias = Callable[[Table, Sequence[str]], list[dict[str, Any]]]  # the database's rows of some records
 
 
 class Advance(NamedTuple):
@@ -20,10 +18,10 @@ class Job(Protocol):
     source: str
 
     async def gather(self) -> bool:
-        """Harvest into the journal, from where it stands. False if a run with a higher limit would go on."""
+        """Harvest into the journal, from where it stands. False if a run with a higher limit would get more."""
 
     def advance(self) -> Advance:
         """How far it has got. Called from another thread."""
 
-    def unstored(self, holdings: Holdings) -> Iterator[Batch]:
+    def unstored(self) -> Iterator[Batch]:
         """The journal's records that the database has yet to get."""

@@ -14,22 +14,22 @@ from typing import Any, TypeAlias
 
 from filelock import FileLock, Timeout
 
+from bibmill.user_folders import state_folder
 from loaders import locate
 from mr.errors import BibmillError
 
 Db: TypeAlias = str | os.PathLike[str] | None
 
-_SCHEMA = """
+FORMAT = 2  # SQLite's `user_version`; see journal_migration.py
+_SCHEMA = f"""
 PRAGMA auto_vacuum = INCREMENTAL;
 PRAGMA journal_mode = WAL;
 BEGIN;
 CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value TEXT);  -- the values are JSON
 CREATE TABLE IF NOT EXISTS records (
     id TEXT PRIMARY KEY,
-    alias TEXT,  -- a crawl's: the id that the paper would have without its DOI
-    work TEXT  -- a crawl's: the paper as JSON, until it is stored
+    publication TEXT  -- a crawl's: the paper as JSON, until it is stored
 );
-CREATE INDEX IF NOT EXISTS aliases ON records (alias) WHERE alias IS NOT NULL;
 CREATE TABLE IF NOT EXISTS batches (number INTEGER, name TEXT, rows BLOB);  -- a service's, as Arrow streams
 CREATE TABLE IF NOT EXISTS pages (
     id INTEGER PRIMARY KEY,
@@ -38,12 +38,13 @@ CREATE TABLE IF NOT EXISTS pages (
     host TEXT,
     via TEXT,  -- the host that led here; NULL for a start page
     depth INTEGER,
-    barren INTEGER,  -- how many pages of pagination in a row before this one had no new link
-    postponed INTEGER DEFAULT 0,  -- how often its host halted the crawl at it
+    without_links INTEGER,  -- how many pages of pagination in a row before this one had no new link
+    postponed INTEGER DEFAULT 0,  -- how often its host stopped the crawl at it
     state TEXT DEFAULT 'waiting',  -- then taken, then done, failed or skipped
     reason TEXT  -- when done: what kind of page it is
 );
 CREATE INDEX IF NOT EXISTS queue ON pages (host, postponed) WHERE state = 'waiting';
+PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 
@@ -63,19 +64,23 @@ class Journal:
         row = self.db.execute(sql, parameters).fetchone()
         return row and row[0]
 
-    def recall(self, name: str, default: Any = None) -> Any:
+    def format(self) -> int | None:
+        """None if the file is new."""
+        return (self.value("PRAGMA user_version") or 1) if self.value("SELECT 1 FROM sqlite_master") else None
+
+    def get(self, name: str, default: Any = None) -> Any:
         value = self.value("SELECT value FROM notes WHERE name = ?", name)
         return default if value is None else json.loads(value)
 
-    def note(self, **values: object) -> None:
+    def set(self, **values: object) -> None:
         self.db.executemany("REPLACE INTO notes VALUES (?, ?)", [(k, json.dumps(v)) for k, v in values.items()])
 
     def has_unstored(self) -> bool:
-        return bool(self.value("SELECT 1 FROM batches UNION ALL SELECT 1 FROM records WHERE work IS NOT NULL LIMIT 1"))
+        return bool(self.value("SELECT 1 FROM batches UNION ALL SELECT 1 FROM records WHERE publication NOTNULL"))
 
     def forget_unstored(self) -> None:
         self.db.execute("DELETE FROM batches")
-        self.db.execute("UPDATE records SET work = NULL WHERE work IS NOT NULL")
+        self.db.execute("UPDATE records SET publication = NULL WHERE publication IS NOT NULL")
 
     def shrink(self) -> None:
         self.db.executescript("PRAGMA incremental_vacuum")
@@ -92,8 +97,7 @@ def journal_folder(db: Db, prefix: str) -> Path:
         place = place.resolve()
         if not chosen:
             return place.with_name(f"{place.name}.harvests") / (_digest(prefix) if prefix else "")
-    state = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state")
-    return Path(chosen or state / "bibmill" / "harvests").expanduser() / _digest(f"{place} {prefix}")
+    return Path(chosen or state_folder() / "harvests").expanduser() / _digest(f"{place} {prefix}")
 
 
 def journal_path(db: Db, prefix: str, command: str) -> Path:
@@ -115,6 +119,10 @@ def open_journal(path: Path) -> Iterator[Journal]:
     except OSError as error:
         raise BibmillError(f"cannot write to {path.parent}: {error.strerror}; set BIBMILL_HARVESTS") from None
     with lock, explained(path), closing(Journal(path)) as journal:
+        if journal.format() not in (None, FORMAT):
+            from bibmill.harvest.journal_migration import upgrade
+
+            upgrade(journal)
         journal.db.executescript(_SCHEMA)
         yield journal
 
@@ -129,7 +137,7 @@ def explained(path: Path) -> Iterator[None]:
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise BibmillError(f"{path} is damaged; delete it to start that harvest afresh") from None
         if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
-            raise BibmillError(f"cannot write {path}: {error}; once that is mended the same command goes on") from None
+            raise BibmillError(f"cannot write {path}: {error}; once that is fixed the same command resumes") from None
         raise
 
 

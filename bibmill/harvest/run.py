@@ -2,28 +2,30 @@
 
 import asyncio
 import shlex
+import signal
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from typing import Any
 
 import pyarrow as pa
 
 import loaders
-from bibmill.harvest.job import Holdings, Job
+from bibmill.harvest.job import Job
 from bibmill.harvest.journal import Db, Journal, journal_path, open_journal
 from bibmill.harvest.states import Harvest, describe
+from bibmill.loading.course import open_course
+from bibmill.loading.options import LoadOptions
+from bibmill.loading.summary import Summary
 from bibmill.progress import Progress
 from mr.errors import BibmillError
 from mr.model import nul
+from mr.model.batch import Batch
 from mr.model.output import Origin
-from mr.model.spool import Spool
-from mr.model.tables import PUBLICATIONS, RECORDS, Table
-from mr.pipeline.reducers import Reduced
+from mr.model.tables import EXPORTS, PUBLICATIONS, RECORDS
 
-WITNESSES = 100  # how many of the ids last stored must still be there for a harvest to go on
+CHECKED_IDS = 100  # how many of the ids last stored must still be there for a harvest to resume
 
 
 def run_job(
@@ -37,32 +39,32 @@ def run_job(
         with journal.db:
             if restart or _is_outdated(journal, db, prefix, progress):
                 journal.clear()
-            journal.note(command=command, stopped=None)
+            journal.set(command=command, stopped=None)
             job = make_job(journal)
         try:
             finished = _gather(job, progress)
         except (BibmillError, KeyboardInterrupt) as stop:
             with journal.db:
-                journal.note(stopped=str(stop) or "interrupted")
+                journal.set(stopped=str(stop) or "interrupted")
             if stored := _store(job, journal, db, prefix, progress):
-                progress.say(f"Stored the {stored.added + stored.replaced:,} records that came before the stop.")
+                progress.say(f"Stored the {stored.records:,} records that came before the stop.")
             raise
         try:
             stored = _store(job, journal, db, prefix, progress)
         except BibmillError as error:
             raise BibmillError(f"{error}\nWhat was harvested is kept, and the same command stores it.") from error
         with journal.db:
-            journal.note(finished=finished)
+            journal.set(finished=finished)
         return describe(journal, stored)
 
 
 def _is_outdated(journal: Journal, db: Db, prefix: str, progress: Progress) -> bool:
-    """After the database was deleted, replaced or restored, going on would leave out what it has lost."""
-    witnesses = journal.recall("witnesses")
-    if not witnesses:
+    """After the database was deleted, replaced or restored, resuming would leave out what it has lost."""
+    last_stored = journal.get("last_stored")
+    if not last_stored:
         return False
     with loaders.open_target(db, prefix, progress.say) as target:
-        if len(_holdings(target)(PUBLICATIONS, witnesses)) == len(witnesses):
+        if _count_stored(target, last_stored) == len(last_stored):
             return False
     progress.say("The database lacks records that this harvest stored before, so it starts afresh.")
     return True
@@ -82,9 +84,9 @@ def _gather(job: Job, progress: Progress) -> bool:
         return False
 
     def run() -> bool:
-        # On Windows a notebook sets another kind of loop, which cannot start processes.
-        with asyncio.Runner(loop_factory=getattr(asyncio, "ProactorEventLoop", None)) as runner:
-            return runner.run(watched())
+        if hasattr(signal, "pthread_sigmask"):  # so that Ctrl-C does not reach a page worker even while it starts
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        return asyncio.run(watched())
 
     with ThreadPoolExecutor(1) as thread:
         try:
@@ -100,39 +102,38 @@ def _gather(job: Job, progress: Progress) -> bool:
     return outcome.result()
 
 
-def _store(job: Job, journal: Journal, db: Db, prefix: str, progress: Progress) -> loaders.Stored | None:
-    """Merging by id can be done twice, so a stop between the two commits does no harm."""
+def _store(job: Job, journal: Journal, db: Db, prefix: str, progress: Progress) -> Summary | None:
+    """Storing a record twice changes nothing, so a stop between the two commits does no harm."""
     if not journal.has_unstored():
         return None
-    witnesses = dict.fromkeys(journal.recall("witnesses", []))
-    with loaders.open_target(db, prefix, progress.say) as target, target.explained():
-        spool = Spool(target.scratch)
-        for batch in job.unstored(_holdings(target)):
+    last_stored = dict.fromkeys(journal.get("last_stored", []))
+    origin = Origin(journal.get("command"), job.source, True, kind="export" if job.source in EXPORTS else "catalogue")
+
+    def batches(target: loaders.Target) -> Iterator[Batch]:
+        for batch in job.unstored():
             if not target.stores_nul:
                 batch, reasons = nul.without_nul(batch)
                 if reasons:
-                    spool.add(nul.rejects(journal.recall("command"), list(reasons.values())))
-            spool.add(batch)
+                    yield nul.rejects(origin.name, list(reasons.values()))
+            yield batch
             for record in batch[RECORDS.name].to_pylist() if RECORDS.name in batch else ():
-                witnesses.pop(record["id"], None)
+                last_stored.pop(record["id"], None)
                 if not record["deleted"]:
-                    witnesses[record["id"]] = None
-            witnesses = dict.fromkeys(list(witnesses)[-WITNESSES:])
-        origin = Origin(journal.recall("command"), job.source, additive=True)
-        stored = loaders.store(target, Reduced(spool), [origin], None) if spool.names else None
+                    last_stored[record["id"]] = None
+            for old in list(last_stored)[:-CHECKED_IDS]:
+                del last_stored[old]
+
+    with open_course(db, LoadOptions(prefix=prefix), progress) as course:
+        course.store_batches(origin, batches(course.target))
     with journal.db:
-        journal.note(witnesses=list(witnesses))
+        journal.set(last_stored=list(last_stored))
         journal.forget_unstored()
     journal.shrink()
-    return stored
+    return course.summary
 
 
-def _holdings(target: loaders.Target) -> Holdings:
-    existing = set(map(str.casefold, target.existing()))
-
-    def rows(table: Table, ids: Sequence[str]) -> list[dict[str, Any]]:
-        known = (target.prefix + table.name).casefold() in existing
-        with target.explained():
-            return target.stored.fetch(table, pa.table({table.names[0]: ids})).to_pylist() if known and ids else []
-
-    return rows
+def _count_stored(target: loaders.Target, ids: Sequence[str]) -> int:
+    if (target.prefix + PUBLICATIONS.name).casefold() not in map(str.casefold, target.existing()):
+        return 0
+    with target.explained():
+        return len(target.stored.fetch(PUBLICATIONS, pa.table({"id": ids})))

@@ -5,14 +5,14 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from bibmill.harvest.journal import Db, Journal, explained, is_running, journal_folder
-from loaders import Stored
+from bibmill.harvest.journal import FORMAT, Db, Journal, explained, is_running, journal_folder, open_journal
+from bibmill.loading.summary import Summary
 
 
 class Problem(NamedTuple):
     """A page that gave nothing."""
 
-    state: str  # failed; skipped, by one of the crawl's rules; or waiting, if its host halted the crawl at it
+    state: str  # failed; skipped, by one of the crawl's rules; or waiting, if its host stopped the crawl at it
     url: str
     reason: str
 
@@ -30,26 +30,32 @@ class Harvest:
     added: int = 0  # to the database, by the run that returned this
     replaced: int = 0
     deleted: int = 0
+    duplicates: int = 0  # in the database afterwards, as in a load's summary
+    doubtful: int = 0
 
 
-def describe(journal: Journal, stored: Stored | None = None, running: bool = False) -> Harvest:
+def describe(journal: Journal, stored: Summary | None = None, running: bool = False) -> Harvest:
     pages = Counter(dict(journal.db.execute("SELECT state, count(*) FROM pages GROUP BY state")))
     pages["waiting"] += pages["taken"]
     problems = journal.db.execute(
         "SELECT replace(state, 'taken', 'waiting'), url, reason FROM pages"
         " WHERE state IN ('failed', 'skipped') OR (postponed AND state != 'done') ORDER BY state, id"
     )
-    stopped = journal.recall("stopped")
+    stopped = journal.get("stopped")
     return Harvest(
-        command=journal.recall("command"),
-        state="running" if running else "finished" if journal.recall("finished") else "stopped",
+        command=journal.get("command"),
+        state="running" if running else "finished" if journal.get("finished") else "stopped",
         records=journal.value("SELECT count(*) FROM records"),
-        total=journal.recall("total"),
+        total=journal.get("total"),
         unstored=journal.has_unstored(),
         pages={state: pages[state] for state in ("done", "waiting", "failed", "skipped") if pages.total()},
         problems=[Problem(*problem) for problem in problems],
-        remarks=journal.recall("remarks", []) + ([f"Stopped: {stopped}"] if stopped else []),
-        **({name: getattr(stored, name) for name in ("added", "replaced", "deleted")} if stored else {}),
+        remarks=journal.get("remarks", []) + ([f"Stopped: {stopped}"] if stopped else []),
+        **(
+            {name: getattr(stored, name) for name in ("added", "replaced", "deleted", "duplicates", "doubtful")}
+            if stored
+            else {}
+        ),
     )
 
 
@@ -58,7 +64,10 @@ def status(db: Db = None, *, prefix: str = "") -> list[Harvest]:
     harvests = []
     for path in journal_folder(db, prefix).glob("*.sqlite"):
         with explained(path), closing(Journal(path)) as journal:
+            if journal.format() not in (None, FORMAT):
+                with open_journal(path):  # which upgrades it
+                    pass
             journal.db.execute("BEGIN")  # one moment of a running harvest
-            if journal.value("SELECT 1 FROM sqlite_master") and journal.recall("command"):
+            if journal.format() and journal.get("command"):
                 harvests.append(describe(journal, running=is_running(path)))
     return sorted(harvests, key=lambda harvest: harvest.command)

@@ -13,6 +13,7 @@ from pathlib import Path
 import xxhash
 
 import loaders
+from bibmill.user_folders import cache_folder
 from mr.inputs.files import CHUNK
 from mr.model.spool import Places, Spool
 from mr.pipeline.detect import InputSpec
@@ -30,7 +31,7 @@ def kept_folder(db: str | os.PathLike | None, prefix: str) -> Iterator[Path]:
     if isinstance(place, Path):
         folder = Path(f"{place.resolve()}.bibmill-resume")
     else:
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "bibmill", "resume")
+        cache = cache_folder() / "resume"
         folder = cache / hashlib.sha256(f"{place} {prefix}".encode()).hexdigest()[:16]
         for other in cache.glob("*"):
             with suppress(OSError):

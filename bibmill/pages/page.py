@@ -38,12 +38,12 @@ class Page:
         self._root = root = etree.Element("html") if root is None else root
         root.extend(list(root.itersiblings()))  # what follows `</html>`, which browsers show too
         self._source = source
-        self._title = squeeze(next((title.text or "" for title in root.iter("title")), ""))
+        self.title = squeeze(next((title.text or "" for title in root.iter("title")), ""))
 
         canonical = [link.get("href", "") for link in root.iter("link") if link.get("rel", "").lower() == "canonical"]
         addresses = [each for each in (url, *canonical, *_SAVED_FROM.findall(source[:2000])) if each]
         self._site = next((site for site in sites if site.claims(addresses, source)), None)
-        layers = Layers(root, self._title, self._site)
+        layers = Layers(root, self.title, self._site)
         self._tags = layers.tags
         addresses += [address for texts in self._tags.sure("url") for address in texts]
         base = next((each for each in addresses if absolute("", each)), "")
@@ -59,7 +59,7 @@ class Page:
 
     @cached_property
     def kind(self) -> Kind:
-        return "paper" if self.publication else kind_of(self._root, self._source, self._title, self._links)
+        return "paper" if self.publication else kind_of(self._root, self._source, self.title, self._links)
 
     def links(self) -> list[Link]:
         """The page's http and https links, each once."""

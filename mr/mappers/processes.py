@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -23,14 +24,21 @@ def on_a_free_core(function: Callable[..., Result], *arguments: Any) -> Result:
             _INTERPRETER.release()
     import loky
 
-    pool = loky.get_reusable_executor(max(cores() - 1, 1), initializer=_end_with, initargs=(os.getpid(),))
+    silence_cleanup()
+    pool = loky.get_reusable_executor(max(cores() - 1, 1), initializer=end_with_parent, initargs=(os.getpid(),))
     try:
         return pool.submit(function, *arguments).result()
     except loky.BrokenProcessPool as error:  # an attempt that fails is repeated when its split is settled
         raise BibmillError("A worker process was killed, perhaps for lack of memory. Try --workers 1.") from error
 
 
-def _end_with(parent: int) -> None:
+def silence_cleanup() -> None:
+    """After `kill -9` a helper process removes a pool's semaphores. It need not warn the user that it did."""
+    if (option := "ignore:resource_tracker") not in sys.warnoptions:
+        sys.warnoptions.append(option)  # which only child interpreters read
+
+
+def end_with_parent(parent: int) -> None:
     """A worker leaves Ctrl-C to its parent, and does not outlive a parent that is killed."""
     import signal
 

@@ -65,7 +65,7 @@ def _matches(address: str) -> list[str]:
         matches = [path] if Path(path).exists() else glob.glob(path, recursive=True)  # noqa: PTH207
     if not matches:
         raise BibmillError(f"{address}: there is no such file or folder.")
-    return sorted(matches, key=_natural)
+    return sorted(matches, key=natural_order)
 
 
 def _inputs(address: str, say: Say) -> list[Input]:
@@ -98,13 +98,13 @@ def _chosen(container: str, files: dict[str, Input], say: Say) -> list[Input]:
     selection = Selection(container)
     for name in files:
         selection.note(name)
-    names = arranged({name: files[name] for name in sorted(files, key=_natural)}, selection.pass_over)
+    names = arranged({name: files[name] for name in sorted(files, key=natural_order)}, selection.pass_over)
     chosen = [files[name] for name in names if selection.takes(name, files[name])]
     for notice in selection.notices():
         say(notice)
     return chosen
 
 
-def _natural(name: str) -> list:
+def natural_order(name: str) -> list:
     """`update-9` comes before `update-10`."""
     return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"([0-9]{1,30})", name))]

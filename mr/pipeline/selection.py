@@ -22,6 +22,12 @@ _PAGE_PARTS = re.compile(r"(?:_files|\.files|_fichiers|-Dateien|_archivos|_arqui
 _NAMED = 20  # files of one suffix in a notice
 
 
+def has_data_suffix(name: str) -> bool:
+    """Whether a file of a web server's folder is worth downloading. Its pages and texts are about the folder."""
+    is_compressed = name.endswith((".gz", ".bz2", ".xz", ".zst"))
+    return bool(is_compressed or _WANTED.search(name) or _DATA.search(name)) and not _PAGE.search(name)
+
+
 class Selection:
     """The choice within one folder or archive. Names are relative to it."""
 

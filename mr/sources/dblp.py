@@ -15,6 +15,8 @@ from mr.sources.source import Head, Profile
 from mr.xmlscan.elements import Elements
 from mr.xmlscan.layout import Layout
 
+# dblp.org shows plain clients a challenge page. The monthly releases are served without one; their day varies.
+RELEASE = "https://drops.dagstuhl.de/storage/artifacts/dblp/xml/2026/dblp-2026-11-01.xml.gz"
 TAGS = ("article", "inproceedings", "proceedings", "book", "incollection", "phdthesis", "mastersthesis", "www", "data")
 _VENUES = ("journal", "booktitle", "school", "publisher")
 _RESOLVERS = ("https://doi.org/", "http://dx.doi.org/", "https://dx.doi.org/", "http://doi.org/")

@@ -15,11 +15,12 @@ class Queued(NamedTuple):
     host: str
     via: str | None
     depth: int
-    barren: int
+    without_links: int
 
 
 _NEXT = """
-SELECT id, url, host, via, depth, barren FROM pages WHERE host = ? AND state = 'waiting' ORDER BY postponed, id LIMIT ?
+SELECT id, url, host, via, depth, without_links FROM pages
+WHERE host = ? AND state = 'waiting' ORDER BY postponed, id LIMIT ?
 """
 
 
@@ -35,21 +36,21 @@ class Frontier:
 
     def reopen(self, condition: str) -> None:
         """Let the pages that meet an SQL condition wait again."""
-        self._db.execute(f"UPDATE pages SET state = 'waiting', barren = 0 WHERE {condition}")
+        self._db.execute(f"UPDATE pages SET state = 'waiting', without_links = 0 WHERE {condition}")
         counts = dict(self._db.execute("SELECT host, count(*) FROM pages WHERE state = 'waiting' GROUP BY host"))
         self.hosts, self.waiting = set(counts), sum(counts.values())
 
-    def add(self, url: URL, via: str | None, depth: int, barren: int = 0) -> bool:
+    def add(self, url: URL, via: str | None, depth: int, without_links: int = 0) -> bool:
         """Queue a page, and tell whether it is new."""
         key, host = page_key(url), host_of(url)
         if key in self.seen:
             known = self._db.execute("SELECT id, depth, state, reason FROM pages WHERE key = ?", (key,)).fetchone()
             if known:
-                self._lift(host, depth, *known)
+                self._lower_depth(host, depth, *known)
                 return False
         new = self._db.execute(
-            "INSERT OR IGNORE INTO pages (key, url, host, via, depth, barren) VALUES (?, ?, ?, ?, ?, ?)",
-            (key, str(url), host, via, depth, barren),
+            "INSERT OR IGNORE INTO pages (key, url, host, via, depth, without_links) VALUES (?, ?, ?, ?, ?, ?)",
+            (key, str(url), host, via, depth, without_links),
         ).rowcount
         if new:
             self.seen.add(key)
@@ -57,7 +58,7 @@ class Frontier:
             self.waiting += 1
         return bool(new)
 
-    def _lift(self, host: str, depth: int, page_id: int, old_depth: int, state: str, reason: str) -> None:
+    def _lower_depth(self, host: str, depth: int, page_id: int, old_depth: int, state: str, reason: str) -> None:
         """A shorter way to a page lets its links reach further, so what is found does not depend on timing."""
         if depth < old_depth:
             if state == "done" and reason != "paper":
@@ -78,7 +79,7 @@ class Frontier:
         """A page's depth now, which may be less than when it was taken."""
         return self._journal.value("SELECT depth FROM pages WHERE id = ?", page.id)
 
-    def settle(self, page: Queued, state: str, reason: str) -> None:
+    def finish(self, page: Queued, state: str, reason: str) -> None:
         self._db.execute("UPDATE pages SET state = ?, reason = ? WHERE id = ?", (state, reason, page.id))
         self.waiting -= 1
 

@@ -7,8 +7,8 @@ from protego import Protego
 from yarl import URL
 
 from bibmill.harvest.addresses import host_of
-from bibmill.harvest.client import AGENT, Client, Reply, patiently
-from bibmill.harvest.faults import Fault, Halt, Passing, Refused
+from bibmill.harvest.client import AGENT, Client, Reply, with_retries
+from bibmill.harvest.errors import HostStopped, NotAllowed, RequestError, TemporaryError
 
 LIFETIME = 24 * 3600
 MAX_BYTES = 512 * 1024
@@ -25,7 +25,7 @@ class Robots:
             self._rules[origin] = time.monotonic() + LIFETIME, asyncio.create_task(self._fetch(url.origin(), via))
         rules = self._rules[origin][1]  # for which other visits may wait when this one is called off
         if not (rules.result() if rules.done() else await asyncio.shield(rules)).can_fetch(str(url), AGENT):
-            raise Refused("robots.txt forbids it")
+            raise NotAllowed("robots.txt forbids it")
 
     @property
     def requests(self) -> list[asyncio.Task[Protego]]:
@@ -39,16 +39,16 @@ class Robots:
             return reply
 
         try:
-            reply = await patiently(attempt)
-        except Passing as fault:  # rules that cannot be read forbid everything
-            raise Halt(host_of(origin), f"{host_of(origin)} did not give its robots.txt ({fault})") from None
-        except Refused:
+            reply = await with_retries(attempt)
+        except TemporaryError as error:  # rules that cannot be read forbid everything
+            raise HostStopped(host_of(origin), f"{host_of(origin)} did not give its robots.txt ({error})") from None
+        except NotAllowed:
             raise
-        except Fault:  # such as a loop of redirects: as good as having none
+        except RequestError:  # such as a loop of redirects: as good as having none
             return Protego.parse("")
         rules = Protego.parse(reply.body[:MAX_BYTES].decode("utf-8-sig", "replace") if reply.status < 300 else "")
-        pace, delay = self._client.paces[host_of(origin)], rules.crawl_delay(AGENT) or 0
-        if delay > pace.delay:
+        limiter, delay = self._client.limiters[host_of(origin)], rules.crawl_delay(AGENT) or 0
+        if delay > limiter.delay:
             self._client.say(f"{host_of(origin)} asks in its robots.txt for {delay:g} s between requests.")
-            pace.delay = delay
+            limiter.delay = delay
         return rules

@@ -1,17 +1,15 @@
 """arXiv's query API."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
-from bibmill.harvest.faults import Fault, Passing, Unavailable, quoted
+from bibmill.harvest.errors import RequestError, TemporaryError, quoted
+from bibmill.harvest.services.arxiv_query import search_query
 from bibmill.harvest.services.replies import read_records, read_xml
-from bibmill.harvest.services.service import Step
+from bibmill.harvest.services.service import Query, Step
 from bibmill.harvest.services.windows import Slice, Window, WindowedService
 
-_FIELD = re.compile(r"(?:ti|au|abs|co|jr|cat|rn|id|all|submittedDate|lastUpdatedDate):")
-_TERM = re.compile(r'[()]|(?:\w+:)?(?:"[^"]*"|\[[^]]*\])|[^\s()"]+')
-_OPERATORS = ("AND", "OR", "ANDNOT")
+DELAY = 3.0  # its terms of use allow one request in 3 s, to the API and to OAI-PMH alike
 
 
 class Arxiv(WindowedService):
@@ -20,7 +18,12 @@ class Arxiv(WindowedService):
     page_size = 1000  # its manual allows 2,000 but advises this
     cap = 10_000  # well within the 30,000 of its manual, since deep offsets are slow and often fail
     first_year = 1986
-    delay = 3.0
+    delay = DELAY
+    blocks_with_406 = True
+
+    def __init__(self, query: Query) -> None:
+        super().__init__(query)
+        self._terms = search_query(query.words)
 
     @property
     def _sorting(self) -> list[str]:
@@ -34,38 +37,21 @@ class Arxiv(WindowedService):
         return replace(step, position=[self._sorting, step.position])
 
     async def slice(self, window: Window | None, offset: int, size: int) -> Slice:
-        terms = search_terms(self.query.words)
+        terms = self._terms
         if window:
             terms = f"({terms}) AND submittedDate:[{window[0]:%Y%m%d}0000 TO {window[1]:%Y%m%d}2359]"
         by, order = self._sorting
-        reply = await self.ask(
+        reply = await self.get(
             {"search_query": terms, "start": offset, "max_results": size, "sortBy": by, "sortOrder": order}
         )
-        if reply.status == 406:  # one of its ways to throttle
-            raise Unavailable("HTTP 406, which means too many requests there")
         feed = read_xml(reply, "feed", record="entry")
         entries = feed.findall("{*}entry")
         if entries and "/api/errors" in entries[0].findtext("{*}id", ""):
             complaint = entries[0].findtext("{*}summary", "")
             reply.check(complaint)
-            raise Fault(quoted(complaint))
+            raise RequestError(quoted(complaint))
         reply.check()
         total = feed.findtext("{*}totalResults", "").strip()
         if not total.isdecimal():
-            raise Passing("a feed without a number of results")
+            raise TemporaryError("a feed without a number of results")
         return Slice(int(total), len(entries), read_records(reply.body, "arxiv") if entries else [])
-
-
-def search_terms(words: str) -> str:
-    """Words in arXiv's syntax, where bare words would be alternatives.
-
-    >>> search_terms('"graph drawing" (cat:cs.CG OR planar)')
-    'all:"graph drawing" AND ( cat:cs.CG OR all:planar )'
-    """
-    terms: list[str] = []
-    for term in _TERM.findall(words):
-        if terms and terms[-1] not in (*_OPERATORS, "(") and term not in (*_OPERATORS, ")"):
-            terms.append("AND")
-        is_word = term not in (*_OPERATORS, "(", ")") and not _FIELD.match(term)
-        terms.append("all:" + term.strip(":") if is_word else term)
-    return " ".join(terms)

@@ -5,8 +5,8 @@ from typing import Any
 
 from bibmill.harvest.addresses import host_of
 from bibmill.harvest.client import Reply, contact
-from bibmill.harvest.faults import Passing
-from bibmill.harvest.services.replies import known_form, read_items, read_json
+from bibmill.harvest.errors import TemporaryError
+from bibmill.harvest.services.replies import expected_shape, read_items, read_json
 from bibmill.harvest.services.service import SearchService, Step
 
 
@@ -21,15 +21,15 @@ class Crossref(SearchService):
     default_address = "https://api.crossref.org"
     page_size = 1000
     delay = 1.0  # until its headers say
-    _in_step = False  # the last request of this run was answered
+    _cursor_is_safe = False  # the last request of this run was answered
 
     async def step(self, position: Any, gathered: int) -> Step:
         cursor, read, total = position or ("*", 0, 0)
         if not cursor:
             return self._again(gathered, total)
-        if not self._in_step and self.limit and self.limit < total:
+        if not self._cursor_is_safe and self.limit and self.limit < total:
             cursor, read = "*", 0
-        self._in_step = False
+        self._cursor_is_safe = False
         years = {"from-pub-date": self.query.first_year, "until-pub-date": self.query.last_year}
         parameters = {
             "query": self.query.words,
@@ -40,18 +40,18 @@ class Crossref(SearchService):
             "cursor": cursor,
             "mailto": contact(),
         }
-        reply = await self.ask(parameters, "works")
+        reply = await self.get(parameters, "works")
         self._obey_rate(reply)
-        self._in_step = reply.status == 429  # turned away before the cursor moved
+        self._cursor_is_safe = reply.status == 429  # turned away before the cursor moved
         if reply.status in (400, 404) and cursor != "*":
             return self._again(gathered, total)
         answer = read_json(reply)
         message = answer.get("message") if isinstance(answer, dict) else None
         reply.check(_complaint(message))
         if not isinstance(message, dict) or "items" not in message:
-            raise Passing("a reply without a list of works")
-        self._in_step = True
-        with known_form():
+            raise TemporaryError("a reply without a list of works")
+        self._cursor_is_safe = True
+        with expected_shape():
             items, cursor, counted = message["items"], message.get("next-cursor"), int(message["total-results"])
             batches = read_items(items, self.source)
         read, total = read + len(items), counted if items else max(total, counted)
@@ -66,7 +66,7 @@ class Crossref(SearchService):
         limit = reply.headers.get("x-rate-limit-limit", "")
         interval = re.fullmatch(r"([0-9]+)s", reply.headers.get("x-rate-limit-interval", ""))
         if interval and limit.isdecimal() and int(limit):
-            self.client.paces[host_of(reply.url)].delay = int(interval[1]) / int(limit)
+            self.client.limiters[host_of(reply.url)].delay = int(interval[1]) / int(limit)
 
 
 def _complaint(message: object) -> str:

@@ -2,16 +2,12 @@
 
 from lxml import etree
 
-from bibmill.harvest.faults import Passing, quoted
-from bibmill.harvest.job import Holdings
-from bibmill.harvest.services.fields import present
+from bibmill.harvest.errors import RequestError, TemporaryError, WebPage, quoted
 from bibmill.harvest.services.replies import read_xml
-from bibmill.harvest.services.service import keep
 from bibmill.harvest.services.windows import Slice, Window, WindowedService
 from mr.clean.markup import unescape
-from mr.model.batch import Batch
 from mr.model.publication import Author, Publication, to_batch
-from mr.model.tables import PUBLICATIONS, RECORDS
+from mr.sources.dblp import RELEASE
 
 _KINDS = {
     "Conference and Workshop Papers": ("inproceedings", None),
@@ -37,23 +33,23 @@ class Dblp(WindowedService):
     async def slice(self, window: Window | None, offset: int, size: int) -> Slice:
         years = range(window[0].year, window[1].year + 1) if window else ()
         words = f"{self.query.words} {'|'.join(f'year:{year}:' for year in years)}".strip()
-        reply = await self.ask({"q": words, "format": "xml", "h": size, "f": offset, "c": 0}, "search/publ/api")
-        root = read_xml(reply, "result")
+        reply = await self.get({"q": words, "format": "xml", "h": size, "f": offset, "c": 0}, "search/publ/api")
+        try:
+            root = read_xml(reply, "result")
+        except WebPage as error:
+            advice = (
+                f"Load a release of the dump, such as {RELEASE}, and use `bibmill search`; or try --source openalex"
+            )
+            raise RequestError(f"{error}.\n{advice}") from None
         reply.check(root.findtext("status", ""))
         hits = root.find("hits")
         if hits is None or root.find("status[@code='200']") is None:
-            raise Passing(quoted(root.findtext("status") or "a reply without hits"))
-        works = [_work(info) for info in hits.iterfind("hit/info")]
-        return Slice(int(hits.get("total", "0")), len(works), [to_batch(works)])
-
-    def to_store(self, batch: Batch, holdings: Holdings) -> Batch:
-        """A hit has the id of the dump's record but only part of its fields. Only the dump's have a `modified`."""
-        ids = batch[RECORDS.name]["id"].to_pylist()
-        from_dump = {row["id"] for row in holdings(PUBLICATIONS, ids) if row["modified"]}
-        return keep(batch, [key not in from_dump for key in ids])
+            raise TemporaryError(quoted(root.findtext("status") or "a reply without hits"))
+        publications = [_publication(info) for info in hits.iterfind("hit/info")]
+        return Slice(int(hits.get("total", "0")), len(publications), [to_batch(publications)])
 
 
-def _work(info: etree._Element) -> Publication:
+def _publication(info: etree._Element) -> Publication:
     def texts(path: str) -> list[str]:
         # Its index holds the text with XML's own entities, which the reply escapes once more.
         return [unescape(element.text) for element in info.iterfind(path) if element.text]
@@ -81,5 +77,5 @@ def _work(info: etree._Element) -> Publication:
         doi=first("doi"),
         url=first("ee"),
         authors=[Author(name, "editor" if label == "Editorship" else "author") for name in texts("authors/author")],
-        extras=present(**{name: texts(name) for name in ("ee", "url", "publisher", "access")}),
+        extras=[(name, text) for name in ("ee", "url", "publisher", "access") for text in texts(name)],
     )

@@ -9,14 +9,15 @@ from lxml import etree
 from yarl import URL
 
 from bibmill.harvest.addresses import host_of
-from bibmill.harvest.faults import Fault, Passing, quoted
+from bibmill.harvest.errors import RequestError, TemporaryError, quoted
+from bibmill.harvest.services import arxiv
 from bibmill.harvest.services.replies import read_records, read_xml
 from bibmill.harvest.services.service import Service, Step
 from mr.errors import UsageError
 from mr.model.tables import PUBLICATIONS
 
 OVERLAP = datetime.timedelta(seconds=1)  # for what changed within the second of the last round's first reply
-# Pasted abstracts bring these in, XML forbids them, and one would bar the way to the rest of the list for good.
+# Pasted abstracts bring these in, XML forbids them, and one would block the rest of the list for good.
 _CONTROL = re.compile(
     rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]"
     rb"|&#0*(?:[0-8]|1[124-9]|2[0-9]|3[01]);|&#x0*(?:[0-8bcefBCEF]|1[0-9a-fA-F]);"
@@ -29,10 +30,12 @@ class Repository(Service):
     def __init__(self, address: URL, selection: dict[str, str | None], limit: int | None, delay: float) -> None:
         self.name, self.address, self.limit, self.delay = host_of(address), address, limit, delay
         self.source = "arxiv" if selection["metadataPrefix"] in ("arXiv", "arXivRaw") else "oai"  # and its profile
+        if self.source == "arxiv" or f".{address.host}".endswith(".arxiv.org"):
+            self.delay, self.blocks_with_406 = max(delay, arxiv.DELAY), True
         self._selection = selection  # metadataPrefix, set, from, until
         self._tokens: set[str] = set()  # of this pass
 
-    def renewed(self, position: Any, ended: bool) -> Any:
+    def next_round(self, position: Any, ended: bool) -> Any:
         position = position or {}
         return {"since": (ended and position.get("began")) or position.get("since")}
 
@@ -50,25 +53,27 @@ class Repository(Service):
             return Step([], position, True, None if token else 0)
         records = root.find("{*}ListRecords")
         if records is None:
-            raise Passing("a reply with neither records nor an error")
+            raise TemporaryError("a reply with neither records nor an error")
 
         formats = {etree.QName(content).localname for content in records.iterfind("{*}record/{*}metadata/*")}
         batches = read_records(body, self.source)
         if formats and not gathered and not any(batch.get(PUBLICATIONS.name) for batch in batches):
-            raise Fault(f"bibmill does not read <{min(formats)}> records; leave out --metadata-prefix")
+            raise RequestError(f"bibmill does not read <{min(formats)}> records; leave out --metadata-prefix")
         following = records.findtext("{*}resumptionToken", "").strip()
         # Some repositories keep the place themselves and repeat one token, so only the same page again is a loop.
         mark = following + records.findtext("{*}record/{*}header/{*}identifier", "")
         if following and mark in self._tokens:
-            raise Fault("its list runs in a circle")
+            raise RequestError("its list runs in a circle")
         self._tokens.add(mark)
         size = "".join(each.get("completeListSize", "") for each in records.iterfind("{*}resumptionToken"))
         return Step(batches, position | {"token": following}, not following, int(size) if size.isdecimal() else None)
 
     def _again(self, position: dict[str, Any], gathered: int) -> Step:
-        """A list has no order that the protocol promises, so only its start is a safe place to go on from."""
+        """A list has no order that the protocol promises, so only its start is a safe place to resume from."""
         if self.is_stuck(gathered):
-            raise Fault("its resumption tokens keep expiring; take it in parts with --set, or --from and --until")
+            raise RequestError(
+                "its resumption tokens keep expiring; take it in parts with --set, or --from and --until"
+            )
         self._tokens.clear()
         return Step([], position | {"token": None}, False)
 
@@ -90,13 +95,13 @@ class Repository(Service):
 
     async def _request(self, arguments: dict[str, str | None], *expected: str) -> tuple[etree._Element, bytes]:
         """A reply's root and bytes. An error can come with any status; those that are expected are not raised."""
-        reply = await self.ask(arguments)
+        reply = await self.get(arguments)
         body = _CONTROL.sub(b" ", reply.body).lstrip()
         root = read_xml(dataclasses.replace(reply, body=body), "OAI-PMH", record="metadata")
         errors = root.findall("{*}error")
         for error in errors:
             if error.get("code") not in expected:
-                raise Fault(quoted(f"{error.get('code')}: {error.text or ''}").strip(": "))
+                raise RequestError(quoted(f"{error.get('code')}: {error.text or ''}").strip(": "))
         if not errors:
             reply.check()
         return root, body

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from bibmill.harvest.client import Client, patiently
-from bibmill.harvest.faults import Fault, Halt, Passing
-from bibmill.harvest.job import Advance, Holdings, Say
+from bibmill.harvest.client import Client, with_retries
+from bibmill.harvest.errors import HostStopped, RequestError, TemporaryError
+from bibmill.harvest.job import Advance, Say
 from bibmill.harvest.journal import Journal
 from bibmill.harvest.services.service import Service, Step, keep
 from mr.errors import BibmillError
-from mr.model.batch import ORDER, Batch, first_order
+from mr.model.batch import ORDER, Batch
 from mr.model.streams import batch_in, to_stream
 from mr.model.tables import RECORDS, REJECTS
 
@@ -25,12 +25,12 @@ class Paging:
     def __init__(self, service: Service, say: Say, journal: Journal) -> None:
         self._service, self._say, self._journal = service, say, journal
         self.source = service.source
-        if journal.recall("finished"):  # a new round
-            position = service.renewed(journal.recall("position"), journal.recall("ended"))
+        if journal.get("finished"):  # a new round
+            position = service.next_round(journal.get("position"), journal.get("ended"))
             journal.db.execute("DELETE FROM records")
-            journal.note(finished=False, ended=False, total=None, remarks=[], position=position)
+            journal.set(finished=False, ended=False, total=None, remarks=[], position=position)
         self._count = journal.value("SELECT count(*) FROM records")
-        self._total = journal.recall("total")
+        self._total = journal.get("total")
 
     def advance(self) -> Advance:
         wanted = min(filter(None, (self._total, self._service.limit)), default=None)
@@ -39,12 +39,14 @@ class Paging:
     async def gather(self) -> bool:
         service, journal = self._service, self._journal
         async with Client(service.delay, 1, TIMEOUT, MAX_REPLY_BYTES, self._say) as service.client:
-            while not journal.recall("ended") and not self._is_full():
+            while not journal.get("ended") and not self._is_full():
                 try:
-                    step = await patiently(partial(service.step, journal.recall("position"), self._count))
-                except (Fault, Halt) as fault:
-                    advice = "; the same command goes on later" if isinstance(fault, Passing | Halt) else ""
-                    raise BibmillError(f"{service.name}: {fault}{advice}") from None
+                    step = await with_retries(partial(service.step, journal.get("position"), self._count))
+                except (RequestError, HostStopped) as error:
+                    advice = (
+                        "; the same command resumes later" if isinstance(error, TemporaryError | HostStopped) else ""
+                    )
+                    raise BibmillError(f"{service.name}: {error}{advice}") from None
                 with journal.db:
                     self._commit(step)
         with journal.db:
@@ -57,58 +59,76 @@ class Paging:
     def _commit(self, step: Step) -> None:
         whole = all(self._add(batch) for batch in step.batches)
         self._total = self._total if step.total is None else step.total
-        self._journal.note(total=self._total)
+        self._journal.set(total=self._total)
         if whole:
-            self._journal.note(position=step.position, ended=step.ends)
-        self._remark(step.remark)
+            self._journal.set(position=step.position, ended=step.ends)
+        for remark in step.remarks:
+            self._remark(remark)
 
     def _add(self, batch: Batch) -> bool:
         """Add a batch's records as far as the limit allows, and tell whether that was all."""
         if REJECTS.name in batch:
             self._remark("Some records could not be read: see the table rejects.")
-            rows = [row | {"input": self._journal.recall("command")} for row in batch[REJECTS.name].to_pylist()]
-            self._save({REJECTS.name: pa.RecordBatch.from_pylist(rows, REJECTS.schema)})
+            save_rejects(self._journal, batch[REJECTS.name])
             return True
+        if self._service.abridged:
+            records = batch[RECORDS.name]
+            batch = batch | {RECORDS.name: _replaced(records, "abridged", pa.repeat(True, len(records)))}
         db, allowed = self._journal.db, []
         for record in batch[RECORDS.name]["id"].to_pylist():
             allowed.append(not self._is_full())
             if allowed[-1]:
                 self._count += db.execute("INSERT OR IGNORE INTO records (id) VALUES (?)", (record,)).rowcount
         if any(allowed):
-            self._save(batch if all(allowed) else keep(batch, allowed))
+            save_batch(self._journal, batch if all(allowed) else keep(batch, allowed))
         return all(allowed)
 
-    def _save(self, batch: Batch) -> None:
-        number = self._journal.value("SELECT max(rowid) FROM batches") or 0
-        parts = [(number, name, to_stream(rows).to_pybytes()) for name, rows in batch.items()]
-        self._journal.db.executemany("INSERT INTO batches VALUES (?, ?, ?)", parts)
-
     def _remark(self, remark: str | None) -> None:
-        remarks = self._journal.recall("remarks", [])
+        remarks = self._journal.get("remarks", [])
         if remark and remark not in remarks:
-            self._journal.note(remarks=[*remarks, remark])
+            self._journal.set(remarks=[*remarks, remark])
 
     def _shortfall(self) -> str | None:
         missing = self._total is not None and self._count < self._total
-        if self._is_full() and (missing or not self._journal.recall("ended")):
+        if self._is_full() and (missing or not self._journal.get("ended")):
             return f"Stopped at --limit {self._service.limit}; --limit 0 takes all."
         return f"{self._service.name} counts {self._total:,} records but gave {self._count:,}." if missing else None
 
-    def unstored(self, holdings: Holdings) -> Iterator[Batch]:
-        parts = self._journal.db.execute("SELECT number, name, rows FROM batches ORDER BY rowid")
-        # A page that is asked for again brings its bad records again.
-        rejected = {row["text"] for row in holdings(REJECTS, [self._journal.recall("command")])}
-        for place, (_, tables) in enumerate(groupby(parts, key=lambda part: part[0])):
-            batch = {name: batch_in(rows) for _, name, rows in tables}
-            if RECORDS.name in batch:
-                batch = self._service.to_store({name: _placed(rows, place) for name, rows in batch.items()}, holdings)
-            else:
-                new = {row["text"]: row for row in batch[REJECTS.name].to_pylist() if row["text"] not in rejected}
-                rejected.update(new)
-                batch = {REJECTS.name: pa.RecordBatch.from_pylist(list(new.values()), REJECTS.schema)}
-            yield batch
+    def unstored(self) -> Iterator[Batch]:
+        count = 0
+        for batch in saved_batches(self._journal):
+            yield _renumbered(batch, count)
+            count += len(batch[RECORDS.name])
+        # All of them each time, since a load replaces the rejects of its input.
+        rejects = [row | {"input": self._journal.get("command")} for row in self._journal.get("rejects", {}).values()]
+        yield {REJECTS.name: pa.RecordBatch.from_pylist(rejects, REJECTS.schema)}
 
 
-def _placed(rows: pa.RecordBatch, place: int) -> pa.RecordBatch:
-    """Each reply counts its records from 0, but of two with one id the later reply's must win."""
-    return rows.set_column(rows.schema.get_field_index(ORDER), ORDER, pc.add(rows[ORDER], first_order(place)))
+def save_batch(journal: Journal, batch: Batch) -> None:
+    number = journal.value("SELECT max(rowid) FROM batches") or 0
+    parts = [(number, name, to_stream(rows).to_pybytes()) for name, rows in batch.items()]
+    journal.db.executemany("INSERT INTO batches VALUES (?, ?, ?)", parts)
+
+
+def saved_batches(journal: Journal, table: str = "batches") -> Iterator[Batch]:
+    parts = journal.db.execute(f"SELECT number, name, rows FROM {table} ORDER BY rowid")
+    for _, tables in groupby(parts, key=lambda part: part[0]):
+        yield {name: batch_in(rows) for _, name, rows in tables}
+
+
+def save_rejects(journal: Journal, rejects: pa.RecordBatch) -> None:
+    """By their text, since a page may come twice."""
+    journal.set(rejects=journal.get("rejects", {}) | {row["text"]: row for row in rejects.to_pylist()})
+
+
+def _renumbered(batch: Batch, first: int) -> Batch:
+    """Each reply orders its records from 0, but of two with one id the later reply's must win."""
+    orders = np.sort(batch[RECORDS.name][ORDER].to_numpy())
+    return {
+        name: _replaced(rows, ORDER, pa.array(first + orders.searchsorted(rows[ORDER].to_numpy())))
+        for name, rows in batch.items()
+    }
+
+
+def _replaced(rows: pa.RecordBatch, name: str, column: pa.Array) -> pa.RecordBatch:
+    return rows.set_column(rows.schema.get_field_index(name), name, column)

@@ -1,4 +1,4 @@
-"""From a service's reply to JSON, XML or rows, or to the fault that it is none of these."""
+"""From a service's reply to JSON, XML or rows, or to the error that it is none of these."""
 
 import json
 import re
@@ -10,14 +10,14 @@ from typing import Any
 from lxml import etree
 
 from bibmill.harvest.client import Reply
-from bibmill.harvest.faults import Fault, Passing, quoted
+from bibmill.harvest.errors import RequestError, TemporaryError, WebPage, quoted
 from mr.inputs.files import Input
 from mr.model.batch import Batch, UnfitRecords
 from mr.model.tables import REJECTS
 from mr.pipeline.detect import Options, plan
 from mr.pipeline.mapper import Mapper
 
-_UNFIT = (AttributeError, LookupError, TypeError, ValueError, UnfitRecords)
+_BAD_DATA = (AttributeError, LookupError, TypeError, ValueError, UnfitRecords)
 
 
 def read_json(reply: Reply) -> Any:
@@ -42,19 +42,19 @@ def read_xml(reply: Reply, *roots: str, record: str | None = None) -> etree._Ele
     return root
 
 
-def _unexpected(reply: Reply, wanted: str) -> Fault:
+def _unexpected(reply: Reply, wanted: str) -> RequestError:
     reply.check()
     if reply.body.lstrip()[:14].lower().startswith((b"<!doctype html", b"<html")):
-        return Fault("a web page, not records: a wrong address, or a check for bots, which bibmill does not evade")
-    return Passing(f"a reply that is not {wanted}")
+        return WebPage("a web page, not records: a wrong address, or a check for bots, which bibmill does not evade")
+    return TemporaryError(f"a reply that is not {wanted}")
 
 
 @contextmanager
-def known_form() -> Iterator[None]:
+def expected_shape() -> Iterator[None]:
     """Around the reading of a service's JSON, whose form is not ours to promise."""
     try:
         yield
-    except _UNFIT as error:
+    except _BAD_DATA as error:
         raise _unknown(quoted(repr(error))) from error
 
 
@@ -67,11 +67,11 @@ def read_items(items: list, profile: str) -> list[Batch]:
     return batches
 
 
-def _unknown(reason: str) -> Fault:
-    return Fault(f"a reply of a form that bibmill does not know ({reason})")
+def _unknown(reason: str) -> RequestError:
+    return RequestError(f"a reply of a form that bibmill does not know ({reason})")
 
 
 def read_records(body: bytes, profile: str) -> list[Batch]:
-    """The user cannot mend a service's bad record, and it must not bar the way to the others: it goes to `rejects`."""
+    """The user cannot fix a service's bad record, and it must not block the others: it goes to `rejects`."""
     reply = Input("the reply", "the reply", content=body)
     return Mapper(skip_bad=True).whole(plan([reply], Options(profile))).batches

@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from yarl import URL
 
-from bibmill.harvest.addresses import typed_address
+from bibmill.harvest.addresses import host_of, typed_address
 from bibmill.harvest.client import Client, Reply
-from bibmill.harvest.job import Holdings
+from bibmill.harvest.errors import HostStopped
 from mr.model.batch import ORDER, Batch
 from mr.model.tables import RECORDS
 
@@ -31,10 +31,10 @@ class Step:
     """A page of a list."""
 
     batches: Sequence[Batch]
-    position: Any  # JSON from which the list goes on
+    position: Any  # JSON from which the list continues
     ends: bool
     total: int | None = None  # of the whole list, if this page tells it
-    remark: str | None = None  # for the user
+    remarks: Sequence[str] = ()  # for the user
 
 
 class Service(ABC):
@@ -44,36 +44,37 @@ class Service(ABC):
     delay: float  # seconds between requests
     limit: int | None
     key: str | None = None
+    abridged = False  # its records may be poorer than the same source's in a dump
+    blocks_with_406 = False
     client: Client  # set for the length of a run
-    _setbacks = (0, 0)  # how many there were at which number of records
+    _failures = (0, 0)  # how many there were at which number of records
 
     @abstractmethod
     async def step(self, position: Any, gathered: int) -> Step:
-        """The page at a position, None being the start. A `Passing` fault has it called again."""
+        """The page at a position, None being the start. A `TemporaryError` error has it called again."""
 
-    def renewed(self, position: Any, ended: bool) -> Any:
+    def next_round(self, position: Any, ended: bool) -> Any:
         """Where the next round starts, after one that reached its end or its limit at a position."""
         return None
 
-    def to_store(self, batch: Batch, holdings: Holdings) -> Batch:
-        """The rows of a batch that may replace what the database has."""
-        return batch
-
     def is_stuck(self, gathered: int) -> bool:
-        """Count a setback, and tell whether it is the third without a new record in between."""
-        self._setbacks = (self._setbacks[0] + 1 if self._setbacks[1] == gathered else 1, gathered)
-        return self._setbacks[0] >= 3
+        """Count a failure, and tell whether it is the third without a new record in between."""
+        self._failures = (self._failures[0] + 1 if self._failures[1] == gathered else 1, gathered)
+        return self._failures[0] >= 3
 
-    async def ask(self, parameters: Mapping[str, object], path: str = "") -> Reply:
+    async def get(self, parameters: Mapping[str, object], path: str = "") -> Reply:
         url = self.address / path if path else self.address
         fields = urlencode({name: value for name, value in parameters.items() if value is not None}, quote_via=quote)
         # Encoded here, since yarl would leave a cursor's `/`, `:` and `?` as they are, which OAI-PMH forbids.
         reply = await self.client.get(URL(f"{url}{'&' if url.query_string else '?'}{fields}", encoded=True))
+        if reply.status == 406 and self.blocks_with_406:
+            raise HostStopped(host_of(url), "HTTP 406, by which it blocks a client; more requests would prolong that")
         # A service may quote the key, and what it says is shown or stored.
         return replace(reply, body=reply.body.replace(self.key.encode(), b"...")) if self.key else reply
 
 
 class SearchService(Service):
+    abridged = True
     default_address: str
     page_size: int  # the most that it gives at once
 

@@ -8,7 +8,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from bibmill.harvest.faults import Passing
+from bibmill.harvest.errors import TemporaryError
 from bibmill.harvest.services.service import SearchService, Step
 from mr.model.batch import Batch
 
@@ -19,6 +19,7 @@ class Slice(NamedTuple):
     total: int  # the hits in the window
     size: int  # how far the offset moves
     batches: Sequence[Batch]
+    remarks: Sequence[str] = ()
 
 
 class WindowedService(SearchService):
@@ -42,19 +43,21 @@ class WindowedService(SearchService):
         hits = await self.slice(window, offset, min(self.page_size, self.cap - offset, wanted))
         expected = hits.total or expected
         left = min(expected, self.cap) - offset
-        # An empty page is a passing fault, unless it stays so where a count that is a little high explains it.
+        # An empty page is a temporary error, unless it stays so where a count that is a little high explains it.
         if not hits.size and left > 0 and (left >= self.page_size or not self.is_stuck(gathered)):
-            raise Passing(f"an empty page at hit {offset + 1:,} of {expected:,}")
+            raise TemporaryError(f"an empty page at hit {offset + 1:,} of {expected:,}")
 
-        total, remark = expected if is_whole else None, None
+        total, remarks = expected if is_whole else None, list(hits.remarks)
         if hits.total > self.cap and (self.limit is None or self.limit > self.cap):
             if halves := self._halves(first, last):
-                return Step(hits.batches, [halves + windows[1:], 0, 0], False, total)
+                return Step(hits.batches, [halves + windows[1:], 0, 0], False, total, remarks)
             when = first.year if self.whole_years else first
-            remark = f"{self.name} gives only {self.cap:,} of the {hits.total:,} hits of {when}; use narrower words."
+            remarks.append(
+                f"{self.name} gives only {self.cap:,} of the {hits.total:,} hits of {when}; use narrower words."
+            )
         if 0 < hits.size < left:
-            return Step(hits.batches, [windows, offset + hits.size, hits.total], False, total, remark)
-        return Step(hits.batches, [windows[1:], 0, 0], len(windows) == 1, total, remark)
+            return Step(hits.batches, [windows, offset + hits.size, hits.total], False, total, remarks)
+        return Step(hits.batches, [windows[1:], 0, 0], len(windows) == 1, total, remarks)
 
     def _whole(self) -> list[int]:
         latest = datetime.date.today().year + 2  # issues are dated ahead

@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from bibmill.harvest import client, services
+from bibmill import retries
+from bibmill.harvest import services
 from bibmill.harvest.services import search_service
 from bibmill.harvest.services.service import Query
 from tests.bibmill.harvest.web import Server
@@ -34,7 +35,7 @@ def web(serve, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     for source in services.SEARCHES:
         monkeypatch.setenv(f"BIBMILL_{source.upper()}_URL", server.url)
-    monkeypatch.setattr(client, "FIRST_WAIT", 0.01)
+    monkeypatch.setattr(retries, "FIRST_PAUSE", 0.01)
     return server
 
 
@@ -43,7 +44,7 @@ def tune(monkeypatch):
     """Takes a service's delay away and sets its sizes, so that a small list has many pages."""
 
     def tune(source, **settings):
-        service = type(search_service(source, Query("", None, None, None)))
+        service = type(search_service(source, Query("tides", None, None, None)))
         for name, value in {"delay": 0, **settings}.items():
             monkeypatch.setattr(service, name, value)
 

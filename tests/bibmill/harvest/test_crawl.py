@@ -1,7 +1,6 @@
 """What a crawl visits and what it stores."""
 
 import asyncio
-import fcntl
 import gzip
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import pytest
 
 from bibmill import harvest
 from mr.errors import BibmillError, UsageError
-from tests.bibmill.harvest.web import Response, crawl, dois, ids, journal, listing, paper, redirect, rows
+from tests.bibmill.harvest.web import Response, crawl, dois, journal, listing, paper, redirect, rows, stored_dois
 
 ABSTRACT = "We measured the tides of an invented coast for a year, and found that they come in twice on most days."
 
@@ -27,17 +26,17 @@ def test_it_goes_through_the_pagination_to_the_papers_and_later_finds_the_new_on
     web.answer, web.requests = journal(17), []
     assert crawl(web, db).added == 5
     assert sorted(web.targets("/article")) == [f"/article/{n}" for n in range(12, 17)]
-    assert ids(db) == dois(range(17))
+    assert stored_dois(db) == dois(range(17))
     assert rows(db, "SELECT author, papers FROM author_year ORDER BY author") == [("Ada Quill", 17), ("Bo Reed", 17)]
 
 
 def test_a_limit_is_exact_and_a_higher_one_goes_on(web, duckdb_db):
     web.answer = journal(30)
     done = crawl(web, duckdb_db, limit=7)
-    assert (done.state, ids(duckdb_db), len(web.targets("/article"))) == ("stopped", dois(range(7)), 7)
+    assert (done.state, stored_dois(duckdb_db), len(web.targets("/article"))) == ("stopped", dois(range(7)), 7)
     assert "--limit 7" in done.remarks[0]
     assert crawl(web, duckdb_db).state == "finished"
-    assert len(ids(duckdb_db)) == len(web.targets("/article")) == 30
+    assert len(stored_dois(duckdb_db)) == len(web.targets("/article")) == 30
 
 
 @pytest.mark.parametrize(
@@ -76,10 +75,10 @@ def test_it_stays_on_its_hosts_unless_given_more(web, serve, duckdb_db):
     links = [other.url + "/article/1", other.url + "/article/4", "/article/2", "/article/3"]
     web.answer = journal(0, pages={"/contents": listing(links), "/article/2": redirect(other.url + "/article/2")})
     done = crawl(web, duckdb_db)
-    assert (other.requests, ids(duckdb_db)) == ([], dois([3]))
+    assert (other.requests, stored_dois(duckdb_db)) == ([], dois([3]))
     assert "--host" in done.problems[0].reason and other.url.removeprefix("http://") in done.remarks[0]
     crawl(web, duckdb_db, hosts=other.url)
-    assert ids(duckdb_db) == dois([1, 2, 3, 4])
+    assert stored_dois(duckdb_db) == dois([1, 2, 3, 4])
 
 
 def test_a_start_page_may_have_moved_to_another_host(web, serve, duckdb_db):
@@ -123,25 +122,14 @@ def test_a_refresh_keeps_to_the_rules_of_a_redirect(web, serve, duckdb_db):
     web.answer = journal(5, pages={f"/article/{n}": page for n, page in enumerate(pages)} | more)
     loop, elsewhere, private = (problem.reason for problem in crawl(web, duckdb_db).problems)
     assert "10 redirects" in loop and "--host" in elsewhere and "robots.txt" in private
-    assert (ids(duckdb_db), other.requests) == (dois([1, 20]), [])
+    assert (stored_dois(duckdb_db), other.requests) == (dois([1, 20]), [])
 
 
 def test_a_page_in_another_encoding_than_it_says_is_not_stored_garbled(web, duckdb_db):
     page = Response(paper(0, title="Über Gezeiten"), headers={"Content-Type": "text/html; charset=ISO-8859-1"})
     web.answer = journal(2, pages={"/article/0": page})
     (problem,) = crawl(web, duckdb_db).problems
-    assert "its text is not cp1252" in problem.reason and ids(duckdb_db) == dois([1])
-
-
-def test_a_system_that_refuses_large_pipes(web, duckdb_db, monkeypatch):
-    def refuse(descriptor, command, argument=0, call=fcntl.fcntl):
-        if command == getattr(fcntl, "F_SETPIPE_SZ", None):
-            raise PermissionError
-        return call(descriptor, command, argument)
-
-    monkeypatch.setattr(fcntl, "fcntl", refuse)
-    web.answer = journal(2)
-    assert crawl(web, duckdb_db).records == 2
+    assert "its text is not cp1252" in problem.reason and stored_dois(duckdb_db) == dois([1])
 
 
 def test_one_page_under_several_spellings_is_asked_for_once(web, duckdb_db):
@@ -161,17 +149,16 @@ def test_one_page_under_several_spellings_is_asked_for_once(web, duckdb_db):
         (["poor", "rich"], None),
     ],
 )
-def test_a_poorer_page_of_a_paper_blanks_nothing(web, duckdb_db, crawls, doi):
-    rich = paper(1, abstract=ABSTRACT, keywords="tides; coasts", volume="4")
-    poor = paper(1, authors=["Ada Quill"], issue="2", doi=doi)
+def test_two_pages_of_a_paper_are_two_records_and_one_work(web, duckdb_db, crawls, doi):
+    title = "Tidal mixing in nine shallow lagoons over three winters"
+    rich = paper(1, title=title, abstract=ABSTRACT, keywords="tides; coasts", volume="4")
+    poor = paper(1, title=title, authors=["Ada Quill"], issue="2", doi=doi)
     web.answer = journal(0, pages={"/rich": rich, "/poor": poor})
     for names in crawls:
         harvest.crawl([f"{web.url}/{name}" for name in names.split()], duckdb_db, delay=0, concurrency=1)
-    assert rows(duckdb_db, "SELECT id, abstract, volume, number FROM publications") == [
-        ("doi:10.5555/c.1", ABSTRACT, "4", "2")
-    ]
-    assert rows(duckdb_db, "SELECT name FROM authorships ORDER BY position") == [("Ada Quill",), ("Bo Reed",)]
-    assert rows(duckdb_db, "SELECT keyword FROM keywords ORDER BY position") == [("tides",), ("coasts",)]
+    assert rows(duckdb_db, "SELECT count(*) FROM publications WHERE id LIKE 'hash:%'") == [(2,)]
+    assert rows(duckdb_db, "SELECT doi, abstract, volume, number FROM works") == [("10.5555/c.1", ABSTRACT, "4", "2")]
+    assert rows(duckdb_db, "SELECT author FROM credits ORDER BY position") == [("Ada Quill",), ("Bo Reed",)]
 
 
 def test_a_compressed_page_in_the_encoding_that_its_header_names(web, duckdb_db):
@@ -210,11 +197,11 @@ def test_a_deleted_database_is_filled_again(web, duckdb_db):
 def test_restart_reads_every_page_again(web, duckdb_db):
     web.answer = journal(2)
     crawl(web, duckdb_db)
-    web.answer = journal(2, pages={"/article/1": paper(1, title="Tides, corrected")})
-    assert crawl(web, duckdb_db, restart=True).replaced == 2
-    assert rows(duckdb_db, "SELECT title FROM publications ORDER BY id") == [
-        ("Tides of coast 0",),
-        ("Tides, corrected",),
+    web.answer = journal(2, pages={"/article/1": paper(1, abstract=ABSTRACT)})
+    assert crawl(web, duckdb_db, restart=True).added == 1
+    assert rows(duckdb_db, "SELECT title, abstract FROM works ORDER BY title") == [
+        ("Tides of coast 0", None),
+        ("Tides of coast 1", ABSTRACT),
     ]
 
 

@@ -84,6 +84,6 @@ def test_a_shorter_way_to_a_list_has_it_read_again(journal):
     frontier = Frontier(journal)
     for url, kind in zip(URLS, ["listing", "paper"], strict=False):
         frontier.add(url, None, 2)
-        frontier.settle(*frontier.take("coasts.test", 1), "done", kind)
+        frontier.finish(*frontier.take("coasts.test", 1), "done", kind)
         frontier.add(url, None, 1)
         assert [page.depth for page in frontier.take("coasts.test", 9)] == ([1] if kind == "listing" else [])

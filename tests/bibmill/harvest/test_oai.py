@@ -146,3 +146,12 @@ def test_recorded_replies(web, duckdb_db, shared_data):
     web.script = {n: Response(reply, 200 if n % 2 else 422) for n, reply in enumerate(replies, 1)}
     done = oai(web, duckdb_db)
     assert (done.added, done.remarks) == (50, [f"127.0.0.1:{web.server_port} counts 1,345,244 records but gave 50."])
+
+
+def test_arxivs_repository_is_asked_slowly_and_not_again_after_a_406(web, duckdb_db, monkeypatch):
+    monkeypatch.setattr("bibmill.harvest.services.arxiv.DELAY", 0.3)
+    web.script = {1: Response("", 500), 2: Response("", 406)}
+    with pytest.raises(BibmillError, match="blocks a client"):
+        harvest.oai(web.url, duckdb_db, metadata_prefix="arXiv", delay=0)
+    first, second = web.requests
+    assert second.time - first.time > 0.25

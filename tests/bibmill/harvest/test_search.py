@@ -8,7 +8,7 @@ import pytest
 import bibmill
 from bibmill import harvest
 from bibmill.harvest.services import SEARCHES
-from bibmill.harvest.services.arxiv import search_terms
+from bibmill.harvest.services.arxiv_query import search_query
 from mr.errors import BibmillError, UsageError
 from tests.bibmill.harvest import replicas
 from tests.bibmill.harvest.web import HANG_UP, Response, ids, rows
@@ -52,7 +52,7 @@ def test_no_hits(web, search, source):
     assert (done.records, done.total, done.state, done.remarks) == (0, 0, "finished", [])
 
 
-def test_passing_faults_lose_nothing(web, search, source):
+def test_temporary_errors_lose_nothing(web, search, source):
     cut = Response('{"message": {"it', headers={"Content-Type": "application/json"})
     web.script = {2: Response("", 429, {"Retry-After": "0"}), 3: Response("<html>Oops", 502), 4: cut, 6: HANG_UP}
     assert search(source).added == 25
@@ -61,7 +61,7 @@ def test_passing_faults_lose_nothing(web, search, source):
 def test_a_failure_stores_what_came_and_the_same_call_goes_on(web, search, source, duckdb_db):
     first_page = 2 if source == "pubmed" else 1
     web.script = dict.fromkeys(range(first_page + 1, first_page + 6), Response("", 500))
-    with pytest.raises(BibmillError, match="HTTP 500.*the same command goes on"):
+    with pytest.raises(BibmillError, match="HTTP 500.*the same command resumes"):
         search(source)
     assert len(ids(duckdb_db)) == 10 and harvest.status(duckdb_db)[0].state == "stopped"
     done = search(source)
@@ -204,7 +204,82 @@ def test_pubmed_may_have_no_record_for_an_id_that_it_finds(web, tune, search):
 def test_arxivs_other_ways_to_throttle(web, tune, search):
     tune("arxiv")
     web.answer, web.script = replicas.arxiv(5), {1: Response("", 406), 2: "Rate exceeded."}
-    assert search("arxiv").added == 5
+    with pytest.raises(BibmillError, match="blocks a client"):
+        search("arxiv")
+    assert len(web.requests) == 1 and search("arxiv").added == 5
+
+
+def test_a_stop_word_does_not_empty_a_search_of_arxiv(web, duckdb_db):
+    web.answer = lambda request: replicas.arxiv(0 if "all:of" in request.query["search_query"] else 5)(request)
+    assert harvest.search("theory of mind", "arxiv", duckdb_db).added == 5
+    with pytest.raises(UsageError, match="does not index any of the words"):
+        harvest.search("to be or not to be", "arxiv", duckdb_db)
+
+
+def test_openalexs_limit_per_second_is_no_spent_budget(web, search):
+    busy = {
+        "error": "Rate limit exceeded",
+        "message": "Too many per second",
+        "dailyRemainingUsd": 1,
+        "creditsRequired": 1,
+    }
+    spent = busy | {"message": "Insufficient budget. Resets at midnight UTC."}
+    web.answer, web.script = replicas.openalex(5), {1: Response(busy, 429), 4: Response(spent, 429)}
+    assert search("openalex").added == 5
+    with pytest.raises(BibmillError, match="budget is spent"):
+        search("openalex")
+
+
+def test_openalex_is_asked_for_the_authors_that_its_list_leaves_out(web, search, duckdb_db):
+    def work(number, authors):
+        people = [{"raw_author_name": f"Ada Quill{n}"} for n in range(authors)]
+        return {"id": f"https://openalex.org/W{number}", "title": f"Tides {number}", "authorships": people}
+
+    listed = {"meta": {"count": 3}, "results": [work(1, 100), work(2, 99), work(3, 100)]}
+    gone = Response({"error": "Not found"}, 404)
+    web.answer = lambda request: {"/works": listed, "/works/W1": work(1, 130), "/works/W3": gone}[request.path]
+    search("openalex")
+    assert rows(duckdb_db, "SELECT count(*) FROM authorships GROUP BY publication_id ORDER BY publication_id") == [
+        (130,),
+        (99,),
+        (100,),
+    ]
+
+
+@pytest.mark.parametrize("count", [0, 3])
+def test_pubmed_says_which_terms_it_left_out(web, tune, search, count):
+    def warned(request):
+        lists = {
+            "errorlist": {"phrasesnotfound": ["tidez"], "fieldsnotfound": []},
+            "warninglist": {"quotedphrasesnotfound": ['"ebb tide"'], "outputmessages": ["No items found."]},
+        }
+        return {"esearchresult": web.answer(request)["esearchresult"] | lists}
+
+    tune("pubmed")
+    web.answer, web.script = replicas.pubmed(count), {1: warned}
+    assert search("pubmed").remarks == [
+        "PubMed did not find, and left out, the term tidez.",
+        'PubMed did not find the phrase "ebb tide".',
+    ]
+
+
+def test_dblps_challenge_page_names_a_way_out(web, search):
+    web.answer = lambda request: "<!DOCTYPE html><title>Making sure you're not a bot!</title>"
+    with pytest.raises(BibmillError, match="drops.dagstuhl.de.*--source openalex"):
+        search("dblp")
+
+
+def test_a_hit_keeps_what_an_earlier_state_had(web, tune, search, duckdb_db):
+    def richer(request):
+        reply = replicas.openalex(1)(request)
+        for item in reply["results"]:
+            item["abstract_inverted_index"] = {"Tides": [0], "turn.": [1]}
+        return reply
+
+    tune("openalex")
+    for web.answer in (richer, replicas.openalex(1)):
+        search("openalex")
+    assert rows(duckdb_db, "SELECT abstract FROM publications") == [("Tides turn.",)]
 
 
 def test_a_search_of_arxiv_that_goes_on_without_its_limit_misses_nothing(web, tune, search):
@@ -240,11 +315,17 @@ def test_one_work_from_two_services_counts_once(web, tune, db):
         ("graph drawing", "all:graph AND all:drawing"),
         ('"graph drawing" (cat:cs.CG OR planar)', 'all:"graph drawing" AND ( cat:cs.CG OR all:planar )'),
         ('au:"Ada Quill" ANDNOT ti:tides', 'au:"Ada Quill" ANDNOT ti:tides'),
-        ('BERT: a "model', "all:BERT AND all:a AND all:model"),
+        ('BERT: a "model', "all:BERT AND all:model"),
+        ("theory of mind", "all:theory AND all:mind"),
+        ('The graph OR the network ("of the" -) au:Will', "all:graph OR all:network AND au:Will"),
+        ('"theory of mind" in-context', 'all:"theory of mind" AND all:in-context'),
+        ("ti:(graph OR network) tides", "( ti:graph OR ti:network ) AND all:tides"),
+        ("graph NOT planar AND NOT (title:tree", "all:graph ANDNOT all:planar ANDNOT ( ti:tree )"),
+        ("doi:10.1145/123) submittedDate:[2020 TO 2021]", "doi:10.1145/123 AND submittedDate:[2020 TO 2021]"),
     ],
 )
 def test_arxivs_syntax(words, terms):
-    assert search_terms(words) == terms
+    assert search_query(words) == terms
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from bibmill.harvest.journal import Journal
 from mr.errors import BibmillError
 from tests import processes
 from tests.bibmill.harvest import replicas
-from tests.bibmill.harvest.web import crawl, dois, ids, journal, rows
+from tests.bibmill.harvest.web import crawl, dois, journal, rows, stored_dois
 from tests.processes import finish
 
 
@@ -55,7 +55,7 @@ def test_stops_at_random_moments(web, duckdb_db, name):
             process.kill()
         status, _, err = finish(process)
         assert status == (130 if stop == signal.SIGINT else -stop) or status == 0
-        assert status != 130 or "The same command goes on" in err
+        assert status != 130 or "The same command resumes" in err
     assert finish(start(*words))[0] == 0
 
     assert rows(duckdb_db, "SELECT count(*), count(DISTINCT title) FROM publications") == [(count, count)]
@@ -90,25 +90,25 @@ def test_status_while_it_runs_and_no_second_run(web, duckdb_db):
     assert (crawled["state"], crawled["pages"]["failed"], crawled["problems"][0]["state"]) == ("finished", 2, "failed")
 
 
-def test_a_reader_that_dies_is_replaced(web, duckdb_db):
-    def kill_readers(request):
+def test_a_worker_that_dies_is_replaced(web, duckdb_db):
+    def kill_workers(request):
         for child in psutil.Process().children():
-            if child.status() != psutil.STATUS_ZOMBIE and child.cmdline()[-1].endswith("reader.py"):
+            if child.status() != psutil.STATUS_ZOMBIE and "LokyProcess" in " ".join(child.cmdline()):
                 child.kill()
                 killed.append(child)
         return web.answer(request)
 
-    web.answer, web.script, killed = journal(40, per_page=20), {15: kill_readers}, []
+    web.answer, web.script, killed = journal(40, per_page=20), {15: kill_workers}, []
     assert crawl(web, duckdb_db).problems == [] and killed
-    assert ids(duckdb_db) == dois(range(40))
+    assert stored_dois(duckdb_db) == dois(range(40))
 
 
-def test_a_reader_that_cannot_be_started_is_no_hang(web, duckdb_db, monkeypatch):
+def test_a_worker_that_cannot_be_started_is_no_hang(web, duckdb_db, monkeypatch):
     def unable(*arguments, **options):
         raise NotImplementedError
 
     web.answer = journal(1)
-    monkeypatch.setattr("asyncio.create_subprocess_exec", unable)
+    monkeypatch.setattr("loky.ProcessPoolExecutor", unable)
     with pytest.raises(NotImplementedError):
         crawl(web, duckdb_db)
 
@@ -126,13 +126,13 @@ def test_a_database_that_fails_at_the_end_costs_no_request(web, duckdb_db, monke
 
 
 def test_a_second_ctrl_c_waits_for_the_commit(web, duckdb_db, monkeypatch):
-    def interrupted(papers, works, add=Papers.add):
-        if works and not stops:
+    def interrupted(papers, publications, add=Papers.add):
+        if publications and not stops:
             for _ in range(2):
                 stops.append(signal.pthread_kill(threading.main_thread().ident, signal.SIGINT))
                 time.sleep(0.2)
             overtaken.append(papers._db.execute("SELECT value FROM notes WHERE name = 'stopped'").fetchone())
-        add(papers, works)
+        add(papers, publications)
 
     web.answer, stops, overtaken = journal(9), [], []
     monkeypatch.setattr(Papers, "add", interrupted)
@@ -143,7 +143,7 @@ def test_a_second_ctrl_c_waits_for_the_commit(web, duckdb_db, monkeypatch):
     finally:
         signal.signal(signal.SIGINT, usual)
     assert overtaken == [("null",)]
-    assert crawl(web, duckdb_db).state == "finished" and ids(duckdb_db) == dois(range(9))
+    assert crawl(web, duckdb_db).state == "finished" and stored_dois(duckdb_db) == dois(range(9))
 
 
 def test_a_full_disk_under_the_journal(web, duckdb_db, monkeypatch):
@@ -155,7 +155,7 @@ def test_a_full_disk_under_the_journal(web, duckdb_db, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(BibmillError, match="disk is full"):
         patch.setattr(Journal, "__init__", cramped)
         crawl(web, duckdb_db)
-    assert crawl(web, duckdb_db).state == "finished" and ids(duckdb_db) == dois(range(150))
+    assert crawl(web, duckdb_db).state == "finished" and stored_dois(duckdb_db) == dois(range(150))
 
 
 def test_a_damaged_journal_is_named(web, duckdb_db, tmp_path):

@@ -142,5 +142,9 @@ def ids(db):
     return sorted(key for (key,) in rows(db, "SELECT id FROM publications"))
 
 
+def stored_dois(db):
+    return sorted(doi for (doi,) in rows(db, "SELECT doi FROM publications"))
+
+
 def dois(numbers):
-    return sorted(f"doi:10.5555/c.{number}" for number in numbers)
+    return sorted(f"10.5555/c.{number}" for number in numbers)

@@ -244,3 +244,9 @@ def test_a_folder_that_cannot_be_written_is_named(site, tmp_path):
     (tmp_path / "downloads").write_text("a file")
     with pytest.raises(BibmillError, match="cannot be saved in"):
         site.get()
+
+
+def test_dblps_challenge_page_names_its_releases(site):
+    site.body = CHALLENGE
+    with pytest.raises(BibmillError, match="https://drops.dagstuhl.de/"):
+        site.get("/xml/dblp.xml.gz")

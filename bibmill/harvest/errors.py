@@ -1,25 +1,29 @@
-"""What can go wrong with a request, by what is to be done about it."""
+"""The errors of a request, by how they are handled."""
 
 from mr.errors import BibmillError
 
 
-class Fault(BibmillError):
+class RequestError(BibmillError):
     """Asking again will not help."""
 
 
-class Passing(Fault):
+class TemporaryError(RequestError):
     """Worth another try."""
 
 
-class Unavailable(Passing):
+class HostUnavailable(TemporaryError):
     """The host is down or busy, whichever page is asked for."""
 
 
-class Refused(Fault):
+class NotAllowed(RequestError):
     """bibmill's own rules forbid the request."""
 
 
-class Halt(BibmillError):
+class WebPage(RequestError):
+    """A service sent a page for people in the place of its records."""
+
+
+class HostStopped(BibmillError):
     """A host wants no more requests for now."""
 
     def __init__(self, host: str, reason: str) -> None:

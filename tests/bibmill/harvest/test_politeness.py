@@ -9,9 +9,9 @@ import pytest
 
 from bibmill import harvest
 from bibmill.harvest.crawler import crawl as crawl_module
-from bibmill.harvest.pace import retry_after
+from bibmill.retries import retry_after
 from mr.errors import BibmillError
-from tests.bibmill.harvest.web import HANG_UP, Response, crawl, dois, ids, journal, redirect
+from tests.bibmill.harvest.web import HANG_UP, Response, crawl, dois, journal, redirect, stored_dois
 
 CAPTCHA = "<html><title>Just a moment...</title><p>Please verify that you are human.</p></html>"
 
@@ -49,7 +49,7 @@ def test_robots_txt_holds_for_links_and_redirects(web, duckdb_db):
     rules = "\ufeffUser-agent: bibmill\r\nDisallow: /article/1\r\nCrawl-delay: 0.1\r\n\r\nUser-agent: *\r\nDisallow: /"
     web.answer = journal(4, pages={"/robots.txt": rules, "/article/2": redirect("/article/11")})
     done = crawl(web, duckdb_db)
-    assert ids(duckdb_db) == dois([0, 3]) and web.targets("/article/1") == [] and span(web.requests) > 0.3
+    assert stored_dois(duckdb_db) == dois([0, 3]) and web.targets("/article/1") == [] and span(web.requests) > 0.3
     assert [(problem.state, problem.reason) for problem in done.problems] == [("skipped", "robots.txt forbids it")] * 2
     assert crawl(web, duckdb_db, robots=False, retry_failed=True).records == 4
 
@@ -96,7 +96,7 @@ def test_a_host_that_asks_for_a_long_pause_ends_the_run(web, duckdb_db):
     assert crawl(web, duckdb_db).records == 4
 
 
-def test_passing_faults_are_tried_again_after_ever_longer_waits(web, duckdb_db):
+def test_temporary_errors_are_tried_again_after_ever_longer_waits(web, duckdb_db):
     cut = Response("<html>", headers={"Content-Length": 999, "Connection": "close"})
     web.answer, web.script = journal(1), {3: Response("", 500), 4: cut, 5: HANG_UP, 6: Response("", 502)}
     assert crawl(web, duckdb_db).records == 1
@@ -105,7 +105,7 @@ def test_passing_faults_are_tried_again_after_ever_longer_waits(web, duckdb_db):
 
 def test_failed_pages_keep_their_reasons_and_can_be_retried(web, duckdb_db):
     bomb = Response(gzip.compress(b" " * (21 << 20), 1), headers={"Content-Encoding": "gzip"})
-    faults = {
+    errors = {
         "HTTP 404 Not Found": None,
         "HTTP 500 Internal Server Error": Response("", 500),
         "a reply of more than 20 MB": bomb,
@@ -114,9 +114,9 @@ def test_failed_pages_keep_their_reasons_and_can_be_retried(web, duckdb_db):
         "a login page": '<html><title>Sign in</title><form><input type="password"></form>',
         "not a web page but application/pdf": Response("%PDF", headers={"Content-Type": "application/pdf"}),
     }
-    web.answer = journal(8, pages={f"/article/{n}": page for n, page in enumerate(faults.values())})
+    web.answer = journal(8, pages={f"/article/{n}": page for n, page in enumerate(errors.values())})
     done = crawl(web, duckdb_db)
-    assert [problem.reason for problem in done.problems] == list(faults)
+    assert [problem.reason for problem in done.problems] == list(errors)
     assert done.pages == {"done": 3, "waiting": 0, "failed": 6, "skipped": 1}
     assert len(web.targets("/article/0")) == 1 and len(web.targets("/article/1")) == 5
     assert harvest.status(duckdb_db)[0].problems == done.problems
@@ -124,7 +124,7 @@ def test_failed_pages_keep_their_reasons_and_can_be_retried(web, duckdb_db):
     web.answer = journal(8)
     assert crawl(web, duckdb_db).records == 1
     done = crawl(web, duckdb_db, retry_failed=True)
-    assert (done.problems, ids(duckdb_db), len(web.targets("/article/7"))) == ([], dois(range(8)), 1)
+    assert (done.problems, stored_dois(duckdb_db), len(web.targets("/article/7"))) == ([], dois(range(8)), 1)
 
 
 def test_a_reply_that_drips_for_ever_is_given_up(web, duckdb_db):
@@ -140,11 +140,11 @@ def test_a_reply_that_drips_for_ever_is_given_up(web, duckdb_db):
 
 def test_a_host_that_goes_down_leaves_the_rest_waiting(web, duckdb_db, monkeypatch):
     monkeypatch.setattr(crawl_module, "MAX_UNAVAILABLE", 2)
-    monkeypatch.setattr("bibmill.harvest.pace.SLOWEST", 0.01)
+    monkeypatch.setattr("bibmill.harvest.rate_limit.SLOWEST", 0.01)
     web.answer = journal(20, per_page=20, pages={f"/article/{n}": Response("", 503) for n in range(3, 20)})
     with pytest.raises(BibmillError, match=r"keeps failing \(HTTP 503"):
         crawl(web, duckdb_db, concurrency=1)
-    assert ids(duckdb_db) == dois(range(3)) and harvest.status(duckdb_db)[0].pages["waiting"] >= 14
+    assert stored_dois(duckdb_db) == dois(range(3)) and harvest.status(duckdb_db)[0].pages["waiting"] >= 14
 
 
 @pytest.mark.parametrize("status", [200, 403, 503])
@@ -152,14 +152,14 @@ def test_at_a_captcha_it_stops_and_later_goes_on(web, duckdb_db, status):
     web.answer = journal(20, per_page=20, pages={"/article/3": Response(CAPTCHA, status)})
     with pytest.raises(BibmillError, match="shows a captcha at .*/article/3"):
         crawl(web, duckdb_db, concurrency=1)
-    assert ids(duckdb_db)[:3] == dois(range(3)) and len(web.targets("/article")) <= 5
+    assert stored_dois(duckdb_db)[:3] == dois(range(3)) and len(web.targets("/article")) <= 5
     assert len(web.targets("/article/3")) == 1
     (stopped,) = harvest.status(duckdb_db)
     assert (stopped.state, stopped.problems[0].state) == ("stopped", "waiting")
 
     with pytest.raises(BibmillError, match="captcha"):  # the page that still has one now comes last
         crawl(web, duckdb_db, concurrency=1)
-    assert len(ids(duckdb_db)) >= 18
+    assert len(stored_dois(duckdb_db)) >= 18
     web.answer = journal(20, per_page=20)
     assert crawl(web, duckdb_db).records == 20
 
@@ -170,7 +170,7 @@ def test_one_publishers_captcha_does_not_stop_the_dois_of_another(web, serve, du
     web.answer = journal(0, pages=resolved)
     with pytest.raises(BibmillError, match=f"{closed.server_port} shows a captcha"):
         harvest.crawl([web.url + path for path in resolved], duckdb_db, delay=0, concurrency=1)
-    assert ids(duckdb_db) == dois(range(4, 9)) and len(closed.targets("/article")) <= 2
+    assert stored_dois(duckdb_db) == dois(range(4, 9)) and len(closed.targets("/article")) <= 2
     assert harvest.status(duckdb_db)[0].pages["waiting"] == 4
 
 
@@ -186,7 +186,7 @@ def test_a_visit_that_is_called_off_leaves_robots_txt_to_the_others(web, serve, 
     web.answer = journal(0, pages={"/moved": redirect(other.url + "/article/0"), "/closed": captcha})
     with pytest.raises(BibmillError, match="captcha"):
         harvest.crawl([web.url + "/moved", web.url + "/closed", other.url + "/article/1"], duckdb_db, delay=0)
-    assert dois([1])[0] in ids(duckdb_db)
+    assert dois([1])[0] in stored_dois(duckdb_db)
 
 
 @pytest.mark.parametrize("name", ["cloudflare_acs", "cnki_2026_verify", "recaptcha_pmc"])

@@ -8,8 +8,8 @@ from yarl import URL
 
 from bibmill import harvest
 from bibmill.harvest.client import Client, Reply
-from bibmill.harvest.faults import Refused
-from bibmill.harvest.guard import Guard, is_private
+from bibmill.harvest.errors import NotAllowed
+from bibmill.harvest.private_addresses import AddressChecker, is_private
 from mr.errors import BibmillError
 from tests.bibmill.harvest.web import listing, paper
 
@@ -82,11 +82,11 @@ def test_a_private_site_that_the_user_names_is_crawled(pages, duckdb_db):
 
 def test_a_public_name_cannot_turn_private_after_its_check():
     async def rebind():
-        guard = Guard(names := Names())
+        guard = AddressChecker(names := Names())
         await guard.check(URL("http://open.test/"), None)
         assert await guard.resolve("open.test") == [{"host": PUBLIC}]
         names.table["open.test"] = ["10.0.0.5"]
         await guard.resolve("open.test")
 
-    with pytest.raises(Refused, match="now has a private address"):
+    with pytest.raises(NotAllowed, match="now has a private address"):
         asyncio.run(rebind())

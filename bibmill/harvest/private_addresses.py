@@ -7,7 +7,7 @@ import socket
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
-from bibmill.harvest.faults import Refused
+from bibmill.harvest.errors import NotAllowed
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
@@ -20,7 +20,7 @@ def is_private(address: str) -> bool:
     return not ip.is_global or ip.is_multicast
 
 
-class Guard(AbstractResolver):
+class AddressChecker(AbstractResolver):
     """Sorts hosts into private and public, and as the connections' resolver holds the public ones to that.
 
     A name that is public when it is checked can thus not turn private by the time of the connection.
@@ -33,7 +33,7 @@ class Guard(AbstractResolver):
     async def check(self, url: URL, via: str | None) -> None:
         """Refuse a private address unless the user named it (`via` is None) or the host `via` is private too."""
         if await self._is_private(url.raw_host or "") and via is not None and not await self._is_private(via):
-            raise Refused(f"a public host leads to the private address {url.host}")
+            raise NotAllowed(f"a public host leads to the private address {url.host}")
 
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
@@ -41,7 +41,7 @@ class Guard(AbstractResolver):
         found = await self._resolver.resolve(host, port, family)
         was_public = host in self._private and not await self._is_private(host)  # a proxy is never checked
         if was_public and any(is_private(entry["host"]) for entry in found):
-            raise Refused(f"the public host {host} now has a private address")
+            raise NotAllowed(f"the public host {host} now has a private address")
         return found
 
     async def close(self) -> None:

@@ -1,21 +1,17 @@
-"""How fast one host is asked."""
+"""The rate of requests to one host."""
 
 import asyncio
-import datetime
-import re
 import time
-from collections.abc import Mapping
-from email.utils import parsedate_to_datetime
 
 SLOWEST = 30.0  # seconds between requests to a host that keeps saying it is busy
 
 
-class Pace:
+class RateLimiter:
     """Spaces the requests to a host. It slows down when the host is busy, and recovers as replies come again."""
 
     def __init__(self, delay: float) -> None:
         self.delay = delay
-        self.halted: str | None = None  # why the host must not be asked again
+        self.stopped: str | None = None  # why the host must not be asked again
         self._penalty = 0.0
         self._last = self._held_until = -float("inf")
         self._line = asyncio.Lock()
@@ -26,7 +22,7 @@ class Pace:
             while True:
                 await slots.acquire()
                 wait = max(self._last + max(self.delay, self._penalty), self._held_until) - time.monotonic()
-                if wait <= 0 or self.halted:
+                if wait <= 0 or self.stopped:
                     self._last = time.monotonic()
                     return
                 slots.release()
@@ -40,20 +36,3 @@ class Pace:
 
     def recover(self) -> None:
         self._penalty *= 0.9
-
-
-def retry_after(headers: Mapping[str, str]) -> float | None:
-    """The seconds that a Retry-After header asks for. A date is measured by the server's own clock."""
-    text = headers.get("Retry-After", "").strip()
-    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text):
-        return float(text)
-    until, now = _moment(text), _moment(headers.get("Date", "")) or datetime.datetime.now(datetime.UTC)
-    return None if until is None else max(0.0, (until - now).total_seconds())
-
-
-def _moment(text: str) -> datetime.datetime | None:
-    try:
-        moment = parsedate_to_datetime(text)
-    except (ValueError, OverflowError):
-        return None
-    return moment if moment.tzinfo else moment.replace(tzinfo=datetime.UTC)
