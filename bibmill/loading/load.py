@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bibmill.loading.course import Course, open_course
+from bibmill.loading.found import due_inputs
 from bibmill.loading.options import Address, LoadOptions
 from bibmill.loading.resume import Journal, kept_folder
 from bibmill.loading.saved_pages import page_format
@@ -22,7 +24,6 @@ from mr.inputs.files import Input
 from mr.model.spool import Spool
 from mr.model.tables import Table
 from mr.pipeline.detect import InputSpec, Options, no_records, plan
-from mr.pipeline.discover import find_inputs, is_pipe, saved
 from mr.pipeline.mapper import Mapper
 from mr.pipeline.reducers import Reduced
 from mr.pipeline.runner import Runner
@@ -68,16 +69,7 @@ def load(
 def _load_files(course: Course, addresses: Sequence[str], kept: Path) -> None:
     options, say = course.options, course.progress.say
     stored = stored_design(course.target)
-    inputs = find_inputs((_fetched(course, address, kept) for address in addresses), say)
-    known = (*PROFILES, page_format(options.reading.sites))
-    specs = plan(inputs, options.reading, known, familiar_tags(stored, options.replace))
-    if not (options.profile or options.record or options.mapping) and (table := _stored_mapping(specs, stored)):
-        say(f"Using the mapping that filled {options.prefix}{table.name}. To flatten instead, give --profile flat.")
-        with course.target.explained():
-            (file := course.target.scratch / "mapping.toml").write_bytes(table.mapping.encode())
-        specs = plan(inputs, replace(options.reading, mapping=file), known)
-    due = course.choose([origin for spec in specs for origin in spec.origins(partial=options.limit is not None)])
-    specs = [spec for spec in specs if spec.number in due]
+    specs = due_inputs(course, addresses, kept / "downloads", partial(_planned, course, stored))
     to_fit = [] if options.replace else stored
     if specs and options.runner == "hadoop":
         from mr.extract import on_hadoop  # mrjob is slow to import
@@ -88,20 +80,22 @@ def _load_files(course: Course, addresses: Sequence[str], kept: Path) -> None:
         _map_here(course, specs, to_fit, kept)
 
 
+def _planned(course: Course, stored: Sequence[Table], inputs: Sequence[Input]) -> list[InputSpec]:
+    options, say = course.options, course.progress.say
+    known = (*PROFILES, page_format(options.reading.sites))
+    specs = plan(inputs, options.reading, known, familiar_tags(stored, options.replace))
+    if not (options.profile or options.record or options.mapping) and (table := _stored_mapping(specs, stored)):
+        say(f"Using the mapping that filled {options.prefix}{table.name}. To flatten instead, give --profile flat.")
+        with course.target.explained():
+            (file := course.target.scratch / "mapping.toml").write_bytes(table.mapping.encode())
+        specs = plan(inputs, replace(options.reading, mapping=file), known)
+    return specs
+
+
 def _stored_mapping(specs: Sequence[InputSpec], stored: Sequence[Table]) -> Table | None:
     """The table whose mapping read such XML before, if the inputs would else be flattened."""
     layouts = {p.xml_layout: spec.root for spec in specs for p in spec.profile.parts if p.kind == "flattened"}
     return mapping_for(stored, layouts.values(), {tag for layout in layouts if layout for tag in layout.tags})
-
-
-def _fetched(course: Course, address: str, kept: Path) -> str | Input:
-    """What can be read only once is first saved, since its digest is needed before its records."""
-    if address.lower().startswith(("http://", "https://")):
-        from bibmill.loading.download import download
-
-        return download(address, kept / "downloads", course.progress)
-    with course.target.explained():
-        return saved(address, course.target.scratch) if is_pipe(address) else address
 
 
 def _map_here(course: Course, specs: list[InputSpec], to_fit: Sequence[Table], kept: Path) -> None:
