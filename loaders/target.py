@@ -171,8 +171,8 @@ def viewed() -> set[str]:
 
 
 def outdated_views(leaving: Collection[str]) -> list[str]:
-    """The views that go when some tables are replaced or dropped."""
-    return list(VIEWS) if PUBLICATIONS.name in leaving else []
+    """The views that go when some tables are replaced or dropped. A flattened table may have had the name of one."""
+    return [view for view in VIEWS if view not in leaving] if PUBLICATIONS.name in leaving else []
 
 
 def _fields(template: str) -> list[str]:

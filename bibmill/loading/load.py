@@ -89,6 +89,9 @@ def _planned(course: Course, stored: Sequence[Table], inputs: Sequence[Input]) -
         with course.target.explained():
             (file := course.target.scratch / "mapping.toml").write_bytes(table.mapping.encode())
         specs = plan(inputs, replace(options.reading, mapping=file), known)
+    layouts = filter(None, {part.xml_layout for spec in specs for part in spec.profile.parts})
+    for tag in sorted({layout.overruled for layout in layouts} - {""}):
+        say(f"Keeping the stored records, though the input suggests <{tag}>. To change, load it all with --replace.")
     return specs
 
 

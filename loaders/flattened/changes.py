@@ -9,10 +9,12 @@ from mr.flatten.paths import parent_of
 from mr.flatten.schema import prose_in, unmarked
 from mr.model.tables import Column, Table
 
-_LISTED = 4  # columns in one notice
+_LISTED = 3  # columns in one notice
 
 
 def changes(before: Sequence[Table], after: Sequence[Table], prefix: str) -> Iterator[str]:
+    if any(table.is_mapped for table in before):  # they only gain tables and columns
+        return
     places = {column.path: (table, column) for table in after for column in table.columns if column.path}
     lists = {field.items: table for path, (table, _) in places.items() if (field := named_field(unmarked(path)))}
     prose = prose_in(after) - prose_in(before)
@@ -31,7 +33,7 @@ def changes(before: Sequence[Table], after: Sequence[Table], prefix: str) -> Ite
             yield f"The type of {prefix}{table.name}.{column.name} changed from {_type(column)} to {_type(new)}."
     for (table_name, goal), names in moves.items():
         more = f" and {len(names) - _LISTED} more" * (len(names) > _LISTED)
-        yield f"Moved {', '.join(f'{prefix}{table_name}.{name}' for name in names[:_LISTED])}{more} to {goal}."
+        yield f"Moved {', '.join(names[:_LISTED])}{more} from {prefix}{table_name} to {goal}."
 
 
 def _prose_above(path: str, prose: set[str]) -> str | None:

@@ -13,9 +13,9 @@ from loaders.flattened.keys import keyed_sources
 from loaders.flattened.moving import RowSet
 from loaders.flattened.schema import stored_design, to_rows
 from loaders.flattened.source import SourceChange
-from loaders.target import Rows, Tables
+from loaders.target import Rows, Tables, only
 from mr.flatten.names import WITH_PUBLICATIONS, Names
-from mr.flatten.schema import is_record_table
+from mr.flatten.schema import LOAD, is_record_table
 from mr.model.output import Origin, Output
 from mr.model.tables import PUBLICATIONS, Table
 
@@ -58,6 +58,7 @@ class Flat:
         if stored and not staying:
             self.dropped.add(PATHS.name)
         self._target = target
+        self._removed = 0 if origins else _records_of(history, stored, change)
         # The sources that a load drops and does not bring are `miscut`.
         lost = change.replaced - {origin.source for origin in origins} if origins else set()
         self._miscut = [table for table in stored if table.source in lost and is_record_table(table)]
@@ -65,7 +66,7 @@ class Flat:
     @property
     def counts(self) -> Counter[str]:
         """See `SourceChange`."""
-        return sum((own.counts for own in self._sources.values()), Counter())
+        return sum((own.counts for own in self._sources.values()), Counter(deleted=self._removed))
 
     def without_superseded(self, written: dict[str, int]) -> dict[str, int]:
         """Counts of new rows by table, less those that a later record of the same load took the place of."""
@@ -92,6 +93,17 @@ class Flat:
         """Delete the rows that go, once the tables have the stored ones and the output's."""
         for own in self._sources.values():
             own.delete(tables)
+
+
+def _records_of(history: LoadHistory, stored: Sequence[Table], change: LoadChange) -> int:
+    """How many stored records are from the loads that go."""
+    count, going = 0, {load.source for load in change.going.values()}
+    keys = pa.table({LOAD.name: pa.array(list(change.going), pa.int32())})
+    for table in filter(is_record_table, stored):
+        if table.source in going and LOAD in table.columns and history.has(table.name):
+            rows = history.target.stored.read(only(table, "_id"), None if table.source in change.replaced else keys)
+            count += sum(map(len, rows))
+    return count
 
 
 def _loads(change: LoadChange, source: str) -> pa.Array:

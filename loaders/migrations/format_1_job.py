@@ -28,7 +28,7 @@ class UpgradedJob(JobOutput):
     def __init__(self, old: JobOutput, folder: Path) -> None:
         self._old, self._folder, self.manifest = old, folder, old.manifest
         is_bibliographic = any(table.name == PUBLICATIONS.name and not table.path for table in old.tables)
-        self._flattened = upgraded_design([table for table in old.tables if table.path])
+        self._flattened = upgraded_design([table for table in old.tables if table.path], old.rows)
         others = [t for t in old.tables if not t.path and t.name not in [known.name for known in BIBLIOGRAPHIC]]
         self.tables = [*(table for table in RECORD_TABLES if is_bibliographic), *self._flattened, *others]
         self.origins = _origins(old.origins, str(old.folder))

@@ -8,7 +8,7 @@ at kinds of children, and count items only as a last resort, so that one record,
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
 
@@ -33,18 +33,18 @@ _ENVELOPES = {
 # The next four match the last word of a name.
 _COLLECTION = re.compile(
     "all|archive|batch|catalog(ue)?|channel|collection|data(base|set)?|db|dump|envelope|export|extract|feed|index"
-    "|inventory|list|message|output|reply|response|results?|root|set|table"
+    "|inventory|library|list|message|output|reply|response|results?|root|set|table"
 )
 _HEADER = re.compile(
     "head(er)?|hdr|meta(data)?|info|trailer|footer|copyright|licen[cs]e|disclaimer|generat(ed|or)|exported|timestamp"
-    "|version|status|count|total|found|offset|start|page|part|token"
+    "|version|status|count|total|found|offset|start|page|part|token|date|time|created|updated"
 )
 _IDENTIFIER = re.compile("id|identifier|[gu]uid|key|n|no|nr|num|number")
-_RECORD = re.compile("entry|invoice|item|order|record|row")
+_RECORD = re.compile("article|book|customer|entry|event|invoice|item|order|patent|person|product|record|row|study|user")
 _BODY = re.compile("body|content|div|p|sec|section|text")  # parts of a text, which are no records without its head
 _FEW_FIELDS, _MANY_FIELDS = 3, 8  # kinds of child beside a list
 _RICH = 4  # kinds of part that make a list's items more than the lines of their parent
-_LONG_LIST, _DUMP, _BULK = 20, 1000, 0.9  # items in a document, and their share of it
+_FEW_ITEMS, _LONG_LIST, _DUMP, _BULK = 5, 20, 1000, 0.9  # items in a document, and their share of it
 _PROLOGS = re.compile(r"<\?xml\s[^<>]*+>|<!DOCTYPE[^\[<>]*+(?:\[.*?(?:\]\s*>|\Z)|>)|\ufeff", re.DOTALL)
 
 
@@ -54,24 +54,24 @@ def detect_records(files: Sequence[Sample], familiar: Collection[str] = ()) -> L
     A `familiar` name, one that the database has as a record, wins wherever the choice is open.
     """
     roots, is_cut = _sample(files, _SHORT_SAMPLE)
+    names = frozenset(map(_name, roots))
     for root in roots:
-        if _name(root) not in familiar and (path := _ENVELOPES.get(_name(root))) and root.find(path) is not None:
+        if (path := _ENVELOPES.get(_name(root))) and root.find(path) is not None and not names & {*familiar}:
             return Layout(frozenset([path.rpartition("}")[2]]), inherits=_name(root) == "mysqldump")
     levels = list(_levels(roots))
     if is_cut and not (levels and levels[0].is_plain):  # the list may be part of a long record, or one of several
         roots, is_cut = _sample(files[:2], _LONG_SAMPLE)
-        levels = list(_levels(roots))
-    names = frozenset(map(_name, roots))
-    if len(names) == 1 and not names & {*familiar}:
-        level = next((level for level in levels if level.main in familiar), None)
-        if level is None:
-            level = _of_records(levels)
-            if is_cut and _is_too_long(level, levels, files):
-                level = levels[-1]
-        if level:
-            return level.layout(familiar)
+        levels, names = list(_levels(roots)), frozenset(map(_name, roots))
     has_content = any(len(root) or _attributes(root) or _has_text(root) for root in roots)
-    return Layout(names if has_content else frozenset(), parent="")
+    as_roots = Layout(names if has_content else frozenset(), parent="")
+    if len(names) != 1:
+        return as_roots
+    best = _of_records(levels)
+    if is_cut and _is_too_long(best, levels, files):
+        best = levels[-1]
+    chosen = None if names & {*familiar} else next((level for level in levels if level.main in familiar), best)
+    layout = chosen.layout(familiar) if chosen else as_roots
+    return layout if chosen is best else replace(layout, overruled=best.main if best else min(names))
 
 
 def likely_records(text: str) -> list[str]:
@@ -188,8 +188,12 @@ class _Level:
             return False
         if any(_is(_IDENTIFIER, name) for name in self.fields):
             return self.is_root and len(self.fields) == 1 and len(_parts(self.items)) >= _RICH and not others
+        if is_bulk and count >= _LONG_LIST:
+            return True
         has_only_a_title = self.is_root and len(self.fields) < _FEW_FIELDS and len(self.kinds) == len(self.beside) + 1
-        return has_only_a_title or (is_bulk and count >= _LONG_LIST)
+        # Files that each have a title of their own over a few items are more likely records than lists.
+        titles = {element.text for name in self.fields for element in self.kinds.get(name, ())}
+        return has_only_a_title and (count >= _FEW_ITEMS or len(titles) <= len(self.fields))
 
     def layout(self, familiar: Collection[str]) -> Layout:
         """Any child but a sure header is a record, since it may be the first of its kind. So are other lists' items."""

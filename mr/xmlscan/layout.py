@@ -22,6 +22,7 @@ class Layout:
     headers: frozenset[str] = frozenset()  # ... except these
     marker: str | None = None  # any element with this attribute is a record too
     nests: bool = True  # a record can hold many elements that are named like records
+    overruled: str = ""  # the tag that detection would have chosen, had the database not had other records
     keeps_envelope: bool = False  # what lies outside the records is passed on, and not only counted
     inherits: bool = False  # a record's context has its parent's attributes, so that `../@name` can read them
 

@@ -8,8 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bibmill
-import loaders
-from loaders.catalog.history import LoadHistory
 from loaders.flattened import moving
 from tests.flat_model import fields, stored, values, without_load
 from tests.jobs import extract
@@ -22,26 +20,26 @@ def content(db):
 
 
 def remove_last(db):
-    with loaders.open_target(db) as target:
-        loads = LoadHistory.of(target).loads
-        loaders.remove(target, [load for load in loads if load.input == loads[-1].input])
+    with bibmill.connect(db) as connection:
+        last = connection.sql("SELECT input FROM loads ORDER BY number").to_pylist()[-1]["input"]
+    return bibmill.remove(last, db)
 
 
 MOVES = {
     "a column into a table": (
         '<r><a k="1"><b>x</b><l>1</l><l>2</l></a></r><r><v>1</v></r><r><a><l>3</l></a></r>',
         "<r><a><b>y</b></a><a><b>z</b></a></r>",
-        "Moved r.a_k, r.a_b to the table r_a.",
+        "Moved a_k, a_b from r to the table r_a.",
     ),
     "named fields into a table": (
         '<r><field name="a">1.50</field><field name="b" unit="m">x</field></r><r><field name="b">y</field></r>',
         '<r><field name="a">2</field><field name="a">3</field></r>',
-        "Moved r.a, r.b, r.b_unit to the table r_field.",
+        "Moved a, b, b_unit from r to the table r_field.",
     ),
     "a table into named fields": (
         '<r><spec name="a">1</spec><spec name="b">x</spec></r>',
         '<r><spec name="a">2</spec><spec name="b">y</spec></r>',
-        "Moved r_spec.spec, r_spec.name to a column for each name in r.",
+        "Moved spec, name from r_spec to a column for each name in r.",
     ),
     "numbers into text": ("<r><n>1.50</n></r>", "<r><n>many</n></r>", "The type of r.n changed from double to text."),
     "integers into doubles": (
@@ -84,9 +82,9 @@ def test_values_move_in_every_target(db, file, monkeypatch):
         "r_document": [(1, 1), (2, 2)],
     }
     assert [row["_load"] for row in stored(db)[1]["r_a"]] == [1, 1, 2, 2]
-    remove_last(db)
+    assert remove_last(db).deleted == 1
     assert content(db) == before
-    remove_last(db)
+    assert remove_last(db).deleted == 3
     assert content(db) == []
 
 
@@ -96,7 +94,7 @@ def test_children_become_prose(duckdb_db, tmp_path, file, notices):
     bibmill.load(second := file("<r><p>some <i>words</i></p></r>"), duckdb_db, merge=True, progress=notices)
     bibmill.load([first, second], tmp_path / "fresh.duckdb", record="r")
     assert content(duckdb_db) == content(tmp_path / "fresh.duckdb")
-    assert "Moved r_p_i.i to the column r.p, since r/p now has text beside its children." in notices.said
+    assert "Moved i from r_p_i to the column r.p, since r/p now has text beside its children." in notices.said
 
 
 def test_the_output_of_a_job_is_moved_too(tmp_path, file):

@@ -81,6 +81,10 @@ def test_replace_corrects_the_choice_of_records(duckdb_db, tmp_path, file, notic
 
     bibmill.load(file("<v><line>1</line></v>" * 2, root="vs"), duckdb_db)
     bibmill.load(file(product(1), root="shop"), duckdb_db, record=wrong)
+    if wrong == "shop":
+        bibmill.load(file(product(4) + product(5), root="shop"), duckdb_db, merge=True, progress=notices)
+        assert "though the input suggests <product>" in notices.said[0]
+        notices.said.clear()
     bibmill.load(file(product(2) + product(3), root="shop"), duckdb_db, replace=True, progress=notices)
     assert list(stored(duckdb_db)[1]) == ["v", "product", "product_line"]
     assert notices.said == [

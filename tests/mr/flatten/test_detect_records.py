@@ -175,3 +175,10 @@ def test_a_document_with_fields_of_its_own_is_one_record(body):
 def test_each_real_file_gives_the_choice_of_its_folder(shared_data, folder, tag):
     texts = [file.read_text("utf-8") for file in sorted((shared_data / "xml" / folder).iterdir())]
     assert {tags_of(text) for text in texts} == {tags_of(*texts)} == {frozenset([tag])}
+
+
+def test_files_that_each_have_a_title_are_records_unless_their_lists_are_longer():
+    def files(count):
+        return (f"<club><name>n{n}</name>{items(count)}</club>" for n in range(3))
+
+    assert (tags_of(*files(2)), tags_of(*files(8))) == ({"club"}, {"item"})
