@@ -14,7 +14,7 @@ from bibmill.queries.search import search
 from bibmill.queries.selection import Selection
 from bibmill.queries.top import rank
 from bibmill.report.facts import gather
-from loaders import index, storing
+from loaders import index
 from loaders.catalog.history import LoadHistory
 from loaders.index import indexer, postings, tables
 from mr.errors import BibmillError
@@ -124,7 +124,7 @@ def test_any_series_in_every_target(db, monkeypatch):
 def test_a_load_that_builds_new_tables_builds_the_index_again(db, monkeypatch):
     load(db, [Paper("a", title="Old")], prefix="X_")
     bibmill.index(db, "X_")
-    monkeypatch.setattr(storing, "LARGE", 0)
+    monkeypatch.setattr("loaders.change.LARGE", 0)
     for records, mode, ids in ([Paper("b", title="Older")], "merge", ["a", "b"]), ([Paper("c")], "replace", []):
         load(db, records, mode, prefix="X_")
         with bibmill.connect(db, "X_") as library:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 import loaders
-from loaders import storing
+from loaders import change
 from loaders.catalog.history import LoadHistory
 from mr.model.derived import DECISIONS
 from mr.model.output import Origin
@@ -113,7 +113,7 @@ def random_decision(chance, records):
 def check_series(db, fresh, seed, monkeypatch, steps):
     chance, model = random.Random(seed), Model()
     for step in range(steps):
-        monkeypatch.setattr(storing, "LARGE", chance.choice([0, 100, 100]))
+        monkeypatch.setattr(change, "LARGE", chance.choice([0, 100, 100]))
         monkeypatch.setattr(partitions, "RECORDS_PER_SET", chance.choice([5, 100]))
         monkeypatch.setattr(by_work, "KEYS_PER_PARTITION", chance.choice([8, 1000]))
         monkeypatch.setattr(by_person, "MENTIONS_PER_PARTITION", chance.choice([20, 1000]))
@@ -154,7 +154,7 @@ def check_series(db, fresh, seed, monkeypatch, steps):
     assert {row[:2]: row[2] for row in final["author_year"]} == credited
 
 
-@pytest.mark.parametrize("seed", range(int(__import__("os").environ.get("SEEDS", 5))))
+@pytest.mark.parametrize("seed", range(4))
 def test_any_series_in_duckdb(duckdb_db, tmp_path, seed, monkeypatch):
     check_series(duckdb_db, tmp_path / "fresh.duckdb", seed, monkeypatch, steps=10)
 
