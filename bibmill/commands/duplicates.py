@@ -24,14 +24,17 @@ def duplicates(
     prefix: Prefix = "",
 ) -> None:
     """List the works that have several records, with the reasons."""
+    from bibmill.duplicates import layout
     from bibmill.queries import formats
 
     with bibmill.connect(db, prefix) as connection:
         rows = (
             connection.doubtful_persons() if persons else connection.doubtful() if doubtful else connection.duplicates()
         )
-    if rows or format != "table":
+    if format != "table" or (persons and rows):
         formats.show(rows, format, decimals=2)
+    elif rows:
+        formats.write(layout.pairs(rows) if doubtful else layout.works(rows))
     else:
         typer.echo("No pair is doubtful." if doubtful or persons else "No record is a duplicate.", err=True)
 

@@ -74,7 +74,10 @@ def _pair(row: Row) -> frozenset:
 def _rows(reader: Reader, same: bool, a: str, b: str) -> list[Row]:
     works = dict(reader.rows("SELECT id, COALESCE(duplicate_of, id) FROM {publications} WHERE id IN {ids}", ids=[a, b]))
     if a not in works and not (same and b in works):  # a person is split from a record, but never joined to one
-        return person_decisions(reader, same, a, b).to_pylist()
+        try:
+            return person_decisions(reader, same, a, b).to_pylist()
+        except BibmillError as error:
+            raise BibmillError(f"No record has the id {a!r}, so it is taken for a person. {error}") from error
     if unknown := [id for id in (a, b) if id not in works]:
         raise BibmillError(f"No record has the id {unknown[0]!r}. `bibmill duplicates` and `bibmill search` show ids.")
     if a == b:

@@ -9,7 +9,12 @@ from bibmill.queries.selection import Selection
 from mr.model.tables import AUTHOR_YEAR, PERSON_NAMES, PERSONS, RECORD_TABLES
 
 # The views that are exported, each with the column that has a record's id, and then others that are looked up.
-VIEWS = {"works": ("id", "doi"), "credits": ("publication_id", "author"), "record_inputs": ("record_id",)}
+VIEWS = {
+    "works": ("id", "doi"),
+    "credits": ("publication_id", "author"),
+    "record_inputs": ("record_id",),
+    "work_citations": ("citing", "cited"),
+}
 
 
 def tables(selection: Selection, counts: dict[str, int]) -> Iterator[tuple[str, pa.RecordBatchReader]]:

@@ -136,6 +136,7 @@ def test_the_commands(file):
 
     (pair,) = json.loads(command("duplicates", "--doubtful", "--format", "json"))
     assert pair["reason"] == "same title, authors, year, venue, volume; different pages"
+    assert command("duplicates", "--doubtful").startswith(f"{pair['score']:.2f}  {pair['reason']}\n  a\n    2019 | Ann")
     assert command("join", pair["id_a"], pair["id_b"]) == "Joined a and c.\n"
     assert "joined by a decision" in command("duplicates")
     assert command("decisions", "--format", "csv").splitlines()[1] == "1,join,work,a,,c,"
