@@ -1,6 +1,6 @@
 """Invented research teams whose names are as skewed as PubMed's today.
 
-Two in five are in China, so that `Y. Wang` is one authorship in 160. The other family names follow the census table.
+Two in five are in China, so that `Y. Wang` is one authorship in 150. The other family names follow the census table.
 A team is a function of its number, so it recurs in every file.
 """
 

@@ -41,7 +41,7 @@ def without_author_ids(db) -> Persons:
     works = db.sql("SELECT unnest([id, duplicate_of]) AS id, duplicate_of AS work FROM bibmill_duplicates")
     decisions, dblp = DECISIONS.schema.empty_table(), db.sql("SELECT '' name, '' author, '' person_id LIMIT 0")
     members, clusters = persons.cluster(persons.mentions(records, works), decisions)
-    return by_authorship(members.join(persons.identify(clusters, dblp, decisions), "cluster"), "author")
+    return by_authorship(members.join(persons.identify(clusters, dblp), "cluster"), "author")
 
 
 def score(path: Path, folder: Path) -> tuple[float, ...]:

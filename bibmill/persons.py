@@ -1,6 +1,6 @@
 """Decisions on persons, the pairs that may be one person, and why a person's spellings were joined."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ import pyarrow as pa
 from bibmill.queries import authors
 from bibmill.queries.reader import Reader
 from mr.errors import BibmillError
-from mr.model.derived import DECISIONS
+from mr.model.derived import DECISIONS, NAMESAKES
 
 _MATCHED = """
 SELECT c.publication_id, c.position, COALESCE(p.duplicate_of, p.id) AS work_id, c.cluster
@@ -33,8 +33,10 @@ FROM (
     WHERE x.kind = 'id' AND y.kind = 'id'
 ) pair JOIN {_PERSONS} a ON a.cluster = pair.one JOIN {_PERSONS} b ON b.cluster = pair.other
 WHERE a.author <> b.author
-    AND pair.one NOT IN (SELECT cluster FROM {{bibmill_clusters}} WHERE kind = 'split off')
-    AND pair.other NOT IN (SELECT cluster FROM {{bibmill_clusters}} WHERE kind = 'split off')
+"""
+_SPLIT = f"""
+SELECT c.link, p.author FROM {{bibmill_clusters}} c JOIN {_PERSONS} p ON p.cluster = c.cluster
+WHERE c.kind IN ('split', 'split off')
 """
 _DOUBTFUL_SCHEMA = pa.schema(
     [
@@ -55,20 +57,25 @@ class _Authorship(NamedTuple):
 
 
 def person_decisions(reader: Reader, same: bool, a: str, b: str) -> pa.Table:
-    """The DECISIONS rows, without `number`, that join the persons `a` and `b`, or take the publication `b` from `a`.
+    """The DECISIONS row, without `number`, that joins or splits the person `a` and `b`.
 
-    A person is given by label, `person_id` or ORCID.
+    A person is given by label, `person_id` or ORCID. In a split, `b` may be a publication, which then leaves `a`.
     """
-    one, other = _join(reader, a, b) if same else _split(reader, a, b)
-    values = ("person", same, one.publication_id, one.position, other.publication_id, other.position)
+    works = reader.column("SELECT COALESCE(duplicate_of, id) FROM {publications} WHERE id = {id}", id=b)
+    leaves = not same and bool(works)
+    one, other = _split_off(reader, a, b, works[0]) if leaves else _two_persons(reader, same, a, b)
+    values = ("person" if same or leaves else NAMESAKES, same, *one[:2], *other[:2])
     return pa.table([[value] for value in values], schema=DECISIONS.schema.remove(0))
 
 
-def _join(reader: Reader, a: str, b: str) -> tuple[_Authorship, _Authorship]:
+def _two_persons(reader: Reader, same: bool, a: str, b: str) -> tuple[_Authorship, _Authorship]:
     labels = [authors.one(reader, name).name for name in (a, b)]
     if labels[0] == labels[1]:
-        raise BibmillError(f"{a!r} and {b!r} are one person already: {labels[0]}.")
+        advice = "" if same else " To split them, name a publication that is someone else's."
+        raise BibmillError(f"{a!r} and {b!r} are one person already: {labels[0]}.{advice}")
     one, other = (_authorships(reader, label) for label in labels)
+    if not same:
+        return one[0], other[0]
     if one[-1].cluster is None and other[-1].cluster is None:
         raise BibmillError(f"{labels[0]!r} and {labels[1]!r} are two persons in dblp, and stay as dblp has them.")
     for label, anchor in zip(labels, (one[0], other[0]), strict=True):
@@ -77,16 +84,10 @@ def _join(reader: Reader, a: str, b: str) -> tuple[_Authorship, _Authorship]:
     return one[0], other[0]
 
 
-def _split(reader: Reader, person: str, publication: str) -> tuple[_Authorship, _Authorship]:
+def _split_off(reader: Reader, person: str, publication: str, work: str) -> tuple[_Authorship, _Authorship]:
     label = authors.one(reader, person).name
-    works = reader.column("SELECT COALESCE(duplicate_of, id) FROM {publications} WHERE id = {id}", id=publication)
-    if not works:
-        raise BibmillError(
-            f"No publication has the id {publication!r}. To split a person, name one that is someone else's; "
-            "`bibmill author` lists the ids."
-        )
     authorships = _authorships(reader, label)
-    inside, rest = ([each for each in authorships if (each.work == works[0]) is wanted] for wanted in (True, False))
+    inside, rest = ([each for each in authorships if (each.work == work) is wanted] for wanted in (True, False))
     if not inside:
         raise BibmillError(f"{label} is no author of {publication}.")
     if inside[-1].cluster is None:
@@ -111,6 +112,11 @@ def doubtful_persons(reader: Reader) -> pa.Table:
         if b < a:
             id_a, a, id_b, b = id_b, b, id_a, a
         pairs[a, b] = (id_a, id_b, a, b, float(score), reason)
+    split = defaultdict(list)
+    for link, author in sorted(reader.rows(_SPLIT)):
+        split[link].append(author)
+    for labels in split.values():
+        pairs.pop((labels[0], labels[-1]), None)
     rows = sorted(pairs.values(), key=lambda row: (-row[4], row[2], row[3]))
     return pa.Table.from_pylist([dict(zip(_DOUBTFUL_SCHEMA.names, row, strict=True)) for row in rows], _DOUBTFUL_SCHEMA)
 

@@ -54,11 +54,11 @@ def join(
 @app.command()
 def split(
     a: First,
-    b: Annotated[str, typer.Argument(metavar="OTHER", help="A record's id.")],
+    b: Annotated[str, typer.Argument(metavar="OTHER", help="A record's id, or another person.")],
     db: Db = None,
     prefix: Prefix = "",
 ) -> None:
-    """Say that two records are not one work, or that a publication is not a person's."""
+    """Say that two records are not one work, two persons not one, or a publication not a person's."""
     bibmill.split(a, b, db, prefix=prefix)
     typer.echo(f"Split {b} from {a}.", err=True)
 

@@ -24,7 +24,7 @@ def join(a: str, b: str, db: Db = None, *, prefix: str = "") -> None:
 
 
 def split(a: str, b: str, db: Db = None, *, prefix: str = "") -> None:
-    """Say that two records are not one work, or that the publication `b` is not the person `a`'s."""
+    """Say that two records are not one work, two persons not one, or the publication `b` not the person `a`'s."""
     _decide(db, prefix, lambda reader: _rows(reader, False, a, b))
 
 

@@ -49,15 +49,15 @@ def _values(cells: dict[str, str]) -> dict[str, Any]:
     decision, subject = cells["decision"].lower(), cells.get("subject", "").lower()
     if decision not in ("join", "split"):
         raise ValueError(f"the decision {cells['decision']!r} is neither join nor split")
-    if subject not in ("", "work", "person"):
-        raise ValueError(f"the subject {subject!r} is neither work nor person")
+    if subject not in ("", "work", "person", "namesakes"):
+        raise ValueError(f"the subject {subject!r} is neither work nor person nor namesakes")
     values: dict[str, Any] = {"subject": subject, "same": decision == "join"}
     for id, position in (("id_a", "position_a"), ("id_b", "position_b")):
         if not 0 < len(cells.get(id, "")) <= MAX_ID_LENGTH:
             raise ValueError(f"{id} is no id")
         if "\ufffd" in cells[id]:
             raise ValueError(f"{id} is not in UTF-8. Save the file as CSV UTF-8")
-        if subject == "person" and not re.fullmatch(r"[0-9]{1,9}", cells.get(position, "")):
+        if subject not in ("", "work") and not re.fullmatch(r"[0-9]{1,9}", cells.get(position, "")):
             raise ValueError(f"{position} is no author's position")
-        values |= {id: cells[id], position: int(cells[position]) if subject == "person" else None}
+        values |= {id: cells[id], position: int(cells[position]) if subject not in ("", "work") else None}
     return values

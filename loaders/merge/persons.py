@@ -58,7 +58,7 @@ def reidentify(
     links = [old["link"], new["link"], *([pa.array(persons.name_links(dblp_names))] if dblp_names else [])]
     clusters = _linked(tables, union(*links, kind=_NUMBER))
     names = None if dblp_names is None or not clusters else _dblp_names(tables, clusters, scratch)
-    identified = by_person.identify(clusters, names, decisions)
+    identified = by_person.identify(clusters, names)
 
     def credits() -> Iterator[pa.RecordBatch]:
         for members in spool.read(by_person.MEMBERS):
@@ -104,4 +104,4 @@ def _dblp_names(tables: Tables, clusters: pa.Table, scratch: ScratchDB) -> pa.Ta
         PERSON_NAMES: listings,
         PERSONS: fetch_by(tables, PERSONS, union(listings[0])),
     }
-    return by_person.dblp_names(clusters, rows.__getitem__, scratch.settings)
+    return by_person.dblp_names(clusters.select(["spelling"]), rows.__getitem__, scratch.settings)

@@ -102,7 +102,8 @@ class Client(ExitStack):
         if not self._shared.is_dblp_alone and PUBLICATIONS in tables:
             from mr.job.matching import match  # the matchers take time to import
 
-            more, shared["persons"] = match(by_id, self._map_partitions, self.scratch)
+            more, persons = match(by_id, self._map_partitions, self.scratch)
+            self._shared = replace(self._shared, persons=persons)
             results, tables = results + more, [*tables, *WORK_TABLES, *PERSON_TABLES]
         if credits := results[-1].total("credits"):
             inputs = [f"{result.folder}/part-*" for result in dict.fromkeys((by_id, results[-1]))]

@@ -9,9 +9,10 @@ from pathlib import Path
 import pyarrow as pa
 
 from mr.job import steps
+from mr.job.folder import Folder
 from mr.model.derived import CLUSTERS, DOUBTFUL, DUPLICATES, MATCHES, WORK_FIELDS, needs_matching
 from mr.model.relation import Relation
-from mr.model.streams import table_in
+from mr.model.streams import table_in, to_stream
 from mr.model.tables import DBLP, PUBLICATIONS, Table
 from mr.pipeline import by_person, by_work
 from mr.pipeline.engine import engine_settings
@@ -20,8 +21,8 @@ from mr.pipeline.engine import engine_settings
 RunStep = Callable[[int, list[tuple], dict[str, pa.Table]], steps.StepResult]
 
 
-def match(by_id: steps.StepResult, run: RunStep, scratch: Path) -> tuple[list[steps.StepResult], pa.Table]:
-    """The results of the steps, the last of which has the credits, and the person of each cluster."""
+def match(by_id: steps.StepResult, run: RunStep, scratch: Path) -> tuple[list[steps.StepResult], Folder]:
+    """The results of the steps, the last of which has the credits, and the folder of each partition's persons."""
     settings = engine_settings(scratch / "spill")
     sources = {source for report in by_id.reports for source in report.sources}
     in_order = groupby(sorted(by_id.parts, key=attrgetter("partition")), attrgetter("partition"))
@@ -40,6 +41,9 @@ def match(by_id: steps.StepResult, run: RunStep, scratch: Path) -> tuple[list[st
         return Relation(table.schema, partial(by_id.rows, table))
 
     results.append(by_name := run(steps.BY_NAME, mappers, works.by_name()))
-    clusters = by_name.rows(CLUSTERS).read_all()
-    names = by_person.dblp_names(clusters, relation, settings) if DBLP in sources and clusters else None
-    return results, by_person.identify(clusters, names, steps.NO_DECISIONS)
+    parts = [part for part in by_name.parts if part.table == CLUSTERS.name]
+    partitions = [partial(by_name.files.read, CLUSTERS, [part]) for part in parts]
+    found = by_person.identify_all(partitions, relation if DBLP in sources else None, settings)
+    for part, identified in zip(parts, found, strict=True):
+        (by_name.folder / steps.PERSONS / str(part.partition)).write(to_stream(identified, True).to_pybytes())
+    return results, by_name.folder / steps.PERSONS

@@ -31,7 +31,7 @@ from mr.job.shuffle import Pair, Partitioner, from_line, pack, partition_in, unp
 from mr.job.splits import Report, Split
 from mr.model.derived import CLUSTERS, CREDITS, DECISIONS, KEYS, MATCHES
 from mr.model.spool import Spool
-from mr.model.streams import to_stream
+from mr.model.streams import table_in, to_stream
 from mr.model.tables import AUTHOR_YEAR, AUTHORSHIPS, PERSON_NAMES, PUBLICATIONS, RECORDS, Table
 from mr.pipeline.author_year import SHARE
 from mr.pipeline.engine import engine_settings
@@ -43,6 +43,7 @@ from mr.pipeline.runner import Runner
 BY_ID, BY_KEY, BY_NAME, BY_AUTHOR = range(4)
 # Folders in a step's output. Hadoop does not take a name that starts with `_` for the next step's input.
 REPORTS, TASKS, TABLES, LISTINGS, DESCRIPTIONS = "_reports", "_tasks", "_tables", "_listings", "_descriptions"
+PERSONS = "_persons"
 SHARED = "shared-by-tasks"  # a file that the client puts in every task's working folder
 NO_DECISIONS = DECISIONS.schema.empty_table()  # they are the database's, so the loader applies them
 _LINE = 100_000  # rows in a line between the steps, at most
@@ -54,7 +55,8 @@ class Shared:
 
     stored: Sequence[Table] = ()  # see `Reduced`
     is_dblp_alone: bool = False
-    tables: dict[str, pa.Table] = field(default_factory=dict)  # the works, the persons or the aliases
+    tables: dict[str, pa.Table] = field(default_factory=dict)  # the works or the aliases
+    persons: Folder | None = None  # has the person of each cluster, in a file per partition of names
 
 
 @dataclass
@@ -100,6 +102,7 @@ class Task:
     threads: int
     mapper: Mapper
     count: Callable[[str, int], None]  # adds to a counter, which also tells Hadoop that the task is alive
+    _persons: dict[int, pa.Table] = field(default_factory=dict, init=False)
 
     def map_split(self, split: Split) -> Iterator[Pair]:
         report = Report()
@@ -213,9 +216,16 @@ class Task:
                     continue
                 from mr.pipeline import by_person
 
-                credits = by_person.credits_of(pa.table(rows), self._shared.tables["persons"])
+                credits = by_person.credits_of(pa.table(rows), self._persons_of(rows))
                 yield CREDITS.name, credits.select(CREDITS.names)
                 yield AUTHORSHIPS.name, by_person.shares_of(credits)
+
+    def _persons_of(self, members: pa.RecordBatch) -> pa.Table:
+        """Members come a partition at a time, so only the last one's file is kept."""
+        partition = partition_of(members["name_key"][:1], self.partitions)[0]
+        if partition not in self._persons and self._shared.persons:
+            self._persons = {partition: table_in((self._shared.persons / str(partition)).read())}
+        return self._persons[partition]
 
     def reduce_by_author(self, key: bytes, lines: Iterable[bytes]) -> None:
         with self._reducing(key, lines) as (spool, report):

@@ -6,12 +6,15 @@ import pyarrow as pa
 
 from mr.model.tables import ALIASES, EXPORTS, PUBLICATIONS, Column, Kind, Table
 
+NAMESAKES = "namesakes"
 DECISIONS = Table(
     "bibmill_decisions",
     "A row per `join` or `split`. It stays while its records are absent, and applies again when they return.",
     (
         Column("number", Kind.INTEGER, "rises in the order of deciding; the later of two that contradict wins"),
-        Column("subject", Kind.WORD, "`work` or `person`"),
+        Column(
+            "subject", Kind.WORD, "`work` or `person`; `namesakes` for a `split` of two persons, who both stay whole"
+        ),
         Column("same", Kind.BOOLEAN, "true for `join`"),
         Column("id_a", Kind.ID, "a record"),
         Column("position_a", Kind.INTEGER, "for a person: the author's place in that record"),
@@ -109,4 +112,5 @@ def needs_matching(sources: Collection[str]) -> bool:
 
 
 def decided(decisions: pa.Table, subject: str) -> pa.Table:
-    return decisions.filter(pa.array([each == subject for each in decisions["subject"].to_pylist()], pa.bool_()))
+    wanted = (subject, NAMESAKES) if subject == "person" else (subject,)
+    return decisions.filter(pa.array([each in wanted for each in decisions["subject"].to_pylist()], pa.bool_()))

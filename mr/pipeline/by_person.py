@@ -1,7 +1,8 @@
 """The mapper and the reducer that find persons. A local load, a merge and the Hadoop job all run these."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ from mr.match import persons
 from mr.model.arrays import Index, arrow, is_among
 from mr.model.batch import ORDER
 from mr.model.derived import CLUSTERS, CREDITS
-from mr.model.relation import Relation
+from mr.model.relation import Batches, Relation
 from mr.model.tables import AUTHORSHIPS, DBLP, PERSON_NAMES, PERSONS, PUBLICATIONS, Table
 from mr.pipeline.author_year import SHARE
 from mr.pipeline.by_work import Works, ids_in, members_of
@@ -21,14 +22,15 @@ from mr.pipeline.partitions import Keyed, Partitions, RecordSets, among, partiti
 MENTIONS_PER_PARTITION = 600_000
 MENTIONS, SHARES, MEMBERS = "mentions", "shares", "members"
 _COUNTING = ["_year", "_team", "_folds", ORDER]  # see SHARE
+Rows: TypeAlias = Callable[[Table], Relation | pa.Table]
 
 _DBLP_NAMES = """
 WITH listed AS MATERIALIZED (
     SELECT name, CASE WHEN min(person_id) = max(person_id) THEN min(person_id) END AS person_id
-    FROM person_names SEMI JOIN spellings USING (name) GROUP BY name
+    FROM person_names SEMI JOIN spellings ON name = spelling GROUP BY name
 ), written AS (
     SELECT name FROM publications
-    JOIN (FROM authorships SEMI JOIN spellings USING (name) WHERE role = 'author') ON id = publication_id
+    JOIN (FROM authorships SEMI JOIN spellings ON name = spelling WHERE role = 'author') ON id = publication_id
     WHERE source = 'dblp'
 )
 SELECT known.name, coalesce(person.name, known.name) AS author, person_id, subtype
@@ -107,20 +109,34 @@ def cluster_all(
         yield from zip((MEMBERS, CLUSTERS.name), reduce_by_name(partition[MENTIONS], decisions), strict=True)
 
 
-def dblp_names(clusters: pa.Table, rows: Callable[[Table], Relation | pa.Table], settings: dict) -> pa.Table:
-    """Whom dblp means by the spellings of some clusters. `rows` has at least the rows that bear on those."""
+def dblp_names(spellings: Relation | pa.Table, rows: Rows, settings: dict) -> pa.Table:
+    """Whom dblp means by the `spelling` of some clusters. `rows` has at least the rows that bear on those."""
     relations = {table.name: rows(table) for table in (PUBLICATIONS, AUTHORSHIPS, PERSONS, PERSON_NAMES)}
-    spellings = pa.table({"name": pc.unique(clusters["spelling"])})
     return run(_DBLP_NAMES, settings, spellings=spellings, **relations).read_all().cast(_NO_DBLP_NAMES.schema)
 
 
-def identify(clusters: pa.Table, names: pa.Table | None, decisions: pa.Table) -> pa.Table:
+def identify(clusters: pa.Table, names: pa.Table | None) -> pa.Table:
     """The person of each cluster, given all that are linked to it and their `dblp_names`. Sorted by cluster."""
-    return persons.identify(clusters, names or _NO_DBLP_NAMES, decisions).sort_by("cluster").combine_chunks()
+    return persons.identify(clusters, names or _NO_DBLP_NAMES)
+
+
+def identify_all(partitions: Sequence[Callable[[], Batches]], dblp: Rows | None, settings: dict) -> Iterator[pa.Table]:
+    """The same for all clusters of a database, with one reducer's partition in memory at a time."""
+
+    def clusters() -> Iterator[pa.Table]:
+        return (pa.Table.from_batches(read(), CLUSTERS.schema) for read in partitions)
+
+    def spellings() -> Batches:
+        return (batch.select(["spelling"]) for read in partitions for batch in read())
+
+    names = _NO_DBLP_NAMES
+    if dblp and partitions:
+        names = dblp_names(Relation(pa.schema({"spelling": pa.string()}), spellings), dblp, settings)
+    return persons.identify_each(clusters, names)
 
 
 def credits_of(members: pa.Table, identified: pa.Table) -> pa.Table:
-    """The columns of CREDITS and of SHARE."""
+    """The columns of CREDITS and of SHARE. `identified` is sorted by cluster."""
     has_cluster = members["cluster"].is_valid().to_numpy()
     places = identified["cluster"].to_numpy().searchsorted(members["cluster"].fill_null(0).to_numpy())
     person = identified.select(["person_id", "author"]).take(arrow(places, has_cluster))

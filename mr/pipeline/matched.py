@@ -1,5 +1,6 @@
 """Works, persons and `author_year` for all records of a database, found on this machine."""
 
+from collections import Counter
 from collections.abc import Collection
 from functools import partial
 from pathlib import Path
@@ -43,6 +44,8 @@ class Matched:
             size, aliases = sum(map(len, self._spool.read(SHARES))), self._whole[ALIASES.name]
             summed = author_year(shares, size, aliases, self._spool.folder, self._settings)
             return pa.RecordBatchReader.from_batches(table.schema, summed)
+        if table is CLUSTERS:
+            return pa.RecordBatchReader.from_batches(table.schema, (rows for read in self._clusters for rows in read()))
         if table not in DERIVED:
             return self._records.rows(table)
         if table.name in self._whole:
@@ -70,14 +73,15 @@ class Matched:
         return by_work.group_all(matches, descriptions, decisions, publications, spool.folder, self._settings)
 
     def _find_persons(self, sets: RecordSets, has_dblp: bool, decisions: pa.Table) -> None:
-        spool = self._spool
+        spool, partitions = self._spool, Counter[str]()
         for name, rows in by_person.cluster_all(sets, self._works, decisions, spool.folder):
-            spool.add_table(name, rows)
-        clusters = pa.Table.from_batches(spool.read(CLUSTERS.name), CLUSTERS.schema)
-        names = by_person.dblp_names(clusters, self._relation, self._settings) if has_dblp and clusters else None
-        identified = by_person.identify(clusters, names, decisions)
-        for members in list(spool.read(MEMBERS)):
-            credits = by_person.credits_of(pa.table(members), identified)
+            spool.add_table(name if name == SHARES else f"{name} {partitions[name]}", rows)
+            partitions[name] += 1
+        self._clusters = [partial(spool.read, f"{CLUSTERS.name} {number}") for number in range(partitions[MEMBERS])]
+        found = by_person.identify_all(self._clusters, self._relation if has_dblp else None, self._settings)
+        for number, identified in enumerate(found):
+            members = pa.Table.from_batches(spool.read(f"{MEMBERS} {number}"))
+            credits = by_person.credits_of(members, identified)
             spool.add_table(CREDITS.name, credits.select(CREDITS.names).cast(CREDITS.schema))
             spool.add_table(SHARES, by_person.shares_of(credits))
 

@@ -15,7 +15,7 @@ from mr.model.spool import Spool
 from mr.model.tables import AFFILIATIONS, AUTHORSHIPS, EXTRAS, KEYWORDS, PUBLICATIONS, Table
 from mr.pipeline.engine import hashed
 
-RECORDS_PER_SET = 50_000
+RECORDS_PER_SET = 20_000
 MATCHED_BY = (PUBLICATIONS, AUTHORSHIPS, KEYWORDS, AFFILIATIONS, EXTRAS)  # the tables that the matchers read
 _IN_MEMORY = 150 << 20
 _CHUNK = 64 << 20  # bytes of rows that are divided at a time

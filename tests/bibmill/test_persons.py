@@ -56,6 +56,26 @@ def test_a_review_of_persons(db):
     assert len(doubtful(db)) == 2
 
 
+def test_two_persons_who_were_split_stay_whole_and_apart(duckdb_db):
+    papers = [
+        Paper(id, "file", title, ("Xiaoming Wang", team))
+        for id, title, team in [
+            ("a", "Silt", "Bo Tarn"),
+            ("b", "Mud", "Bo Tarn"),
+            ("c", "Opera", "Ida Quill"),
+            ("d", "Arias", "Ida Quill"),
+        ]
+    ]
+    load(duckdb_db, papers)
+    before = authors(duckdb_db)
+    assert doubtful(duckdb_db) == [("Xiaoming Wang", "Xiaoming Wang (2)")]
+    bibmill.split("Xiaoming Wang", "Xiaoming Wang (2)", duckdb_db)
+    assert (authors(duckdb_db), doubtful(duckdb_db)) == (before, [])
+    load(duckdb_db, [Paper("e", "file", "Both", ("Xiaoming Wang", "Bo Tarn", "Ida Quill"))])
+    found = authors(duckdb_db)
+    assert found["a"] == found["b"] != found["c"] == found["d"]
+
+
 def test_why_spellings_were_joined(duckdb_db):
     load(duckdb_db, PAPERS[:4])
     bibmill.join(ORCID, "Xiaoming Wang", duckdb_db)
@@ -84,7 +104,7 @@ def test_decisions_that_cannot_be_made(duckdb_db):
         (bibmill.join, "Ann Vell", "A. Vell", "one person already"),
         (bibmill.join, "Wei Wang 0001", "Bo Tarn", "two persons in dblp"),
         (bibmill.join, "Ann Vell", "Nobody Known", "No author"),
-        (bibmill.split, "Ann Vell", "Bo Tarn", "No publication has the id"),
+        (bibmill.split, "Ann Vell", "A. Vell", "name a publication"),
         (bibmill.split, "Ann Vell", "d", "no author of d"),
         (bibmill.split, "Zoe Marsh", "f", "only publication"),
         (bibmill.split, "Bo Tarn", "y", "dblp credits"),

@@ -31,7 +31,7 @@ def cluster(mentions: pa.Table, decisions: pa.Table) -> tuple[pa.Table, pa.Table
     # What the user has split off, with its duplicates, is a partition of its own.
     decided = decisions_on(authorship, decisions)
     place = mixed(key, np.where(work != 0, work, record), position)
-    key = key ^ np.isin(place, place[decided.b[~decided.same & (decided.b >= 0)]])
+    key = key ^ np.isin(place, place[decided.b[decided.leaves & (decided.b >= 0)]])
 
     # Every tie is broken by this order, which is why the result does not depend on the order of the rows.
     order = authorship.argsort()
@@ -66,7 +66,7 @@ class _Clustering:
         self.near_misses: list[Pairs] = []
 
     def run(self) -> Clustered:
-        same, a, b, _ = self.decisions
+        same, _, a, b, _ = self.decisions
         split = np.flatnonzero(~same & (a >= 0) & (b >= 0))
         self.groups.keep_apart(np.append(a[split], b[split]), np.tile(split, 2))
         self._by_identifiers()

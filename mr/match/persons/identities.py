@@ -15,8 +15,8 @@ from mr.match.persons.text import column, hashes
 from mr.model.arrays import Index, arrow, flags, is_among, starts_group
 
 
-def identify(clusters: pa.Table, dblp: pa.Table, decisions: pa.Table) -> pa.Table:
-    """A row of `IDENTITY` per cluster, in rising order. `clusters` already has the `decisions`, as links."""
+def identify(clusters: pa.Table, dblp: pa.Table) -> pa.Table:
+    """A row of `IDENTITY` per cluster, in rising order. Decisions are among the links of `clusters`."""
     if not clusters:
         return IDENTITY.empty_table()
     rows = ClusterRows(clusters)
@@ -33,9 +33,7 @@ def identify(clusters: pa.Table, dblp: pa.Table, decisions: pa.Table) -> pa.Tabl
     return pa.table([arrow(rows.ids), person_id, author], schema=IDENTITY)
 
 
-def identify_each(
-    partitions: Callable[[], Iterable[pa.Table]], dblp: pa.Table, decisions: pa.Table
-) -> Iterator[pa.Table]:
+def identify_each(partitions: Callable[[], Iterable[pa.Table]], dblp: pa.Table) -> Iterator[pa.Table]:
     """`identify` for more clusters than fit in memory: a table for each of `partitions()`, which is read three times.
 
     A cluster's rows are all in one partition. Only the few that links tie to another partition are held together.
@@ -45,11 +43,11 @@ def identify_each(
     shared = links[~starts_group(links)]
     del links
     tied = [rows.filter(arrow(_tied_to(rows, shared))) for rows in partitions()]
-    across = identify(pa.concat_tables(tied), dblp, decisions) if tied else IDENTITY.empty_table()
+    across = identify(pa.concat_tables(tied), dblp) if tied else IDENTITY.empty_table()
     ids = across["cluster"].to_numpy()
     for rows, own in zip(partitions(), [_rising(rows["cluster"].to_numpy()) for rows in tied], strict=True):
         rest = rows.filter(arrow(~is_among(rows["cluster"].to_numpy(), own)))
-        yield pa.concat_tables([identify(rest, dblp, decisions), across.take(arrow(ids.searchsorted(own)))])
+        yield pa.concat_tables([identify(rest, dblp), across.take(arrow(ids.searchsorted(own)))]).sort_by("cluster")
 
 
 def _rising(numbers: np.ndarray) -> np.ndarray:

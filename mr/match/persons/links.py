@@ -105,8 +105,14 @@ def cluster_rows(found: Clustered) -> tuple[pa.Table, pa.Table]:
     chosen, counts = each(in_work, place)
     tables.append(rows("place", chosen, place[chosen], counts, team=covered[chosen]))
 
-    same, a, b, link = found.decisions
-    for kind, wanted, ends in (("join", same, a), ("join", same, b), ("split", ~same, a), ("split off", ~same, b)):
+    same, leaves, a, b, link = found.decisions
+    ends_of_joins = [("join", same, a), ("join", same, b)]
+    for kind, wanted, ends in (
+        *ends_of_joins,
+        ("split", ~same, a),
+        ("split", ~same & ~leaves, b),
+        ("split off", leaves, b),
+    ):
         here = wanted & (ends >= 0)
         tables.append(rows(kind, ends[here], link[here]))
     return members, pa.concat_tables(tables)

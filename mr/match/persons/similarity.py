@@ -86,7 +86,10 @@ class Comparer:
         nodes = self._nodes(mentions)
         shared = self._shared(nodes, *self.coauthors_of(mentions))
         one, _, a, b, pair = self._pairs(nodes, shared, _REACH)
-        return self._judged(nodes, a, b, np.bincount(pair, _POINTS[shared.kind[one]], len(a)), per_rival=30)
+        # Of two pairs with the same co-authors in common, the one with fewer others comes first.
+        teams = np.bincount(shared.node)
+        found = np.bincount(pair, _POINTS[shared.kind[one]], len(a)) + 1 / (teams[a] + teams[b])
+        return self._judged(nodes, a, b, found, per_rival=30)
 
     def by_affiliation(self, mentions: Index) -> Pairs:
         """The same for a whole affiliation. Its words count for nothing when hundreds of papers have them."""

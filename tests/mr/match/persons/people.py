@@ -63,7 +63,7 @@ def credits(papers, dblp=(), decided=()):
     """The (author, person_id) of each (paper, position)."""
     decisions = decisions_of(decided)
     members, clusters = persons.cluster(persons.mentions(records_of(papers), works_of(papers)), decisions)
-    identified = persons.identify(clusters, dblp_of(dblp), decisions).to_pylist()
+    identified = persons.identify(clusters, dblp_of(dblp)).to_pylist()
     person = {row["cluster"]: (row["author"], row["person_id"]) for row in identified}
     found = {(int(row["publication_id"][1:]), row["position"]): person[row["cluster"]] for row in members.to_pylist()}
     labels, ids = (set(column) for column in zip(*found.values(), strict=True))

@@ -68,7 +68,7 @@ def test_any_order_and_any_calls(seed, monkeypatch):
     )
     mentions = persons.mentions(records, works)
     members, clusters = persons.cluster(mentions, decisions)
-    identified = persons.identify(clusters, DBLP, decisions)
+    identified = persons.identify(clusters, DBLP)
 
     parts = []
     for publications in cut(records["publications"], records["publications"]["id"], chance):
@@ -82,8 +82,8 @@ def test_any_order_and_any_calls(seed, monkeypatch):
     found = [persons.cluster(shuffled(part, chance), decisions) for part in cut(mentions, mentions["name_key"], chance)]
     assert rows(*(part for part, _ in found)) == rows(members)
     assert rows(*(part for _, part in found)) == rows(clusters)
-    assert rows(persons.identify(shuffled(clusters, chance), DBLP, decisions)) == rows(identified)
-    assert rows(*persons.identify_each(lambda: [part for _, part in found], DBLP, decisions)) == rows(identified)
+    assert rows(persons.identify(shuffled(clusters, chance), DBLP)) == rows(identified)
+    assert rows(*persons.identify_each(lambda: [part for _, part in found], DBLP)) == rows(identified)
 
     credited = identified.filter(pa.compute.is_in(identified["cluster"], members["cluster"].combine_chunks()))
     labels, ids = (credited[name].to_pylist() for name in ("author", "person_id"))
@@ -96,8 +96,8 @@ def test_no_rows():
     for papers in ([], [Paper([])]):
         mentions = persons.mentions(records_of(papers), works_of(papers))
         members, clusters = persons.cluster(mentions, decisions)
-        assert len(mentions) == len(members) == len(persons.identify(clusters, DBLP, decisions)) == 0
-    assert not list(persons.identify_each(list, DBLP, decisions))
+        assert len(mentions) == len(members) == len(persons.identify(clusters, DBLP)) == 0
+    assert not list(persons.identify_each(list, DBLP))
 
 
 @pytest.mark.parametrize("seed", range(20))
