@@ -142,3 +142,9 @@ def test_inspect_and_records(tmp_path):
     assert [record.get("key") for record in bibmill.records(tmp_path / "a.tgz")] == ["a/1", "a/2", "a/3"]
     [found] = bibmill.inspect(tmp_path / "a.tgz")
     assert (found.format, found.files, found.records, found.sample) == ("dblp", 2, 3, None)
+
+
+def test_each_file_is_a_document_of_its_own(load):
+    members = {f"{n}.xml": f'<items day="{n}"><item><n>{n}</n></item><item><n>{n}</n></item></items>' for n in range(3)}
+    sql = "SELECT n = day FROM item JOIN item_document d ON d._id = item._document_id"
+    assert load(tar(members), sql, record="item") == [True] * 6
