@@ -27,7 +27,7 @@ def _is_page(start: bytes) -> bool:
 
 
 def page_format(site_files: Sequence[Path]) -> Format:
-    return Format("page", "web", _claims, partial(_read, tuple(site_files)), on_cluster=False)
+    return Format("page", "web", _claims, partial(_read, tuple(site_files)), on_cluster=False, is_markup=True)
 
 
 def _read(site_files: tuple[Path, ...], input: Input, encoding: str | None) -> Iterator[Item]:

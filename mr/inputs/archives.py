@@ -80,15 +80,14 @@ def members(unpacking: Unpacking, archive: Input | None = None, depth: int = 1) 
     archive = archive or unpacking.archive
     if depth > MAX_NESTING:
         raise BibmillError(f"{archive.name} lies in {MAX_NESTING} archives, the limit. Unpack the outer one.")
-    with _opened(archive) as opened:
+    with _opened(archive) as opened, _explained(archive):
         for name, size, entry in opened.entries():
             unpacking.count(size)
             if depth == 1:
                 unpacking.progress = opened.progress()
-            with _explained(archive):
-                content, rest = opened.start(entry, size), None
-                if len(content) < size and content.startswith(b"PK") and size <= _HELD_ZIP:
-                    content += opened.file.read()
+            content, rest = opened.start(entry, size), None
+            if len(content) < size <= _HELD_ZIP and content.startswith(b"PK"):
+                content += opened.file.read()
             if len(content) < size:
                 rest = _Rest(archive, entry, size, content, [opened.file])
             name = f"{archive.name}/{name.removeprefix('./').lstrip('/')}"

@@ -14,17 +14,20 @@ _MARKS = {
     b"<\0?\0": "utf-16-le",
     b"\0<\0?": "utf-16-be",
 }
+_MARK = re.compile(b"|".join(map(re.escape, _MARKS)))
+_DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']*)""")
 # Text under these labels often has characters of the larger set, so browsers read it as that.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949", "utf-8-sig": "utf-8"}
 
 
 def marked_encoding(head: bytes) -> str | None:
     """The encoding that a file's first bytes prove. It overrules the declaration, which editors leave as it was."""
-    return next((name for mark, name in _MARKS.items() if head.startswith(mark)), None)
+    found = _MARK.match(head)
+    return _MARKS[found[0]] if found else None
 
 
 def declared_encoding(head: bytes, file: str) -> str:
-    found = re.match(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']*)""", head)
+    found = _DECLARATION.match(head)
     name = codec(found[1].decode("ascii", "replace"), file) if found else "utf-8"
     # A declaration that can be read as ASCII is not in UTF-16: .NET and Java write that label over UTF-8 text.
     return "utf-8" if name.startswith(("utf-16", "utf-32")) else name

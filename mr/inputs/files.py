@@ -8,7 +8,7 @@ import threading
 import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import IO, Any, NamedTuple
@@ -69,15 +69,32 @@ class Input:
 
     @cached_property
     def _glance(self) -> tuple[str | None, int, str | None]:
-        """The compression, the size and a small file's digest, from one opening: there may be a million files."""
+        """The compression, the size and a small file's digest, from one read: there may be a million files."""
+        start = self._start(_GLANCE)
+        found = _SIGNATURE.match(start)
+        compression = found.lastgroup if found and not _OFFICE.match(start) else None
+        if len(start) < _GLANCE:
+            return compression, len(start), xxhash.xxh3_128_hexdigest(start)
+        if self.member:
+            return compression, self.archive.getinfo(self.member).file_size, None
         with self.stored() as file:
-            start = file.read(_GLANCE)
-            found = _SIGNATURE.match(start)
-            compression = found.lastgroup if found and not _OFFICE.match(start) else None
-            if len(start) < _GLANCE:
-                return compression, len(start), xxhash.xxh3_128_hexdigest(start)
-            size = self.archive.getinfo(self.member).file_size if self.member else file.seek(0, os.SEEK_END)
-            return compression, size, None
+            return compression, file.seek(0, os.SEEK_END), None
+
+    def _start(self, size: int) -> bytes:
+        """The first stored bytes. A file object and its context managers would take longer than a small file's read."""
+        if self.content is not None:
+            return self.content[:size]
+        if type(self) is Input and self.member is None and "://" not in self.address and size <= _GLANCE:
+            with suppress(OSError):  # it is explained below
+                descriptor = os.open(self.address, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+                try:
+                    data = os.read(descriptor, size)
+                    if len(data) == size or not os.read(descriptor, 1):
+                        return data
+                finally:
+                    os.close(descriptor)
+        with self.stored() as file:
+            return file.read(size)
 
     @property
     def compression(self) -> str | None:
@@ -179,9 +196,9 @@ class Input:
         return self.compression is None and self.member is None
 
     def head(self, size: int, recode: str | None = None) -> bytes:
-        if self.compression is None and not recode:
-            with self.stored() as file:
-                return file.read(min(size, self.size))
+        compression, length, _ = self._glance
+        if compression is None and not recode:
+            return self._start(min(size, length))
         with self.byte_source(recode) as byte_source:
             return byte_source.read(0, size)
 

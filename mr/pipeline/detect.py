@@ -178,7 +178,7 @@ class Detector:
         head, encoding, recode = read_head(input, self.encoding)
         if is_tar(head.data):
             return None
-        profile = self.chosen or next((source for source in self.known if source.claims(head)), None)
+        profile = self.chosen or claimant(head, self.known)
         if (not profile or profile.xml_layout) and not head.root and not head.is_prolog:
             raise BibmillError(f"{input.name} is not XML.") if profile else unknown_file(input.name, head.data)
         profile, length = profile or self.flattened.get(head.root), len(head.data)
@@ -223,6 +223,11 @@ class Detector:
                 spec.profile = self.flattened[root]
 
 
+def claimant(head: Head, sources: Sequence[Source]) -> Source | None:
+    is_markup = head.root[:1].isalpha()  # Ovid's exports start with `<1>`
+    return next((source for source in sources if (source.is_markup or not is_markup) and source.claims(head)), None)
+
+
 def _sampled(specs: list[InputSpec]) -> list[InputSpec]:
     return specs[:: len(specs) // _SAMPLED + 1]
 
@@ -259,18 +264,18 @@ def is_known(input: Input, any_xml: bool) -> bool:
     if input.compression == "zip" or not input.head(1024).strip():
         return False
     head, _, _ = read_head(input, None)
-    return (any_xml and bool(head.root or is_tar(head.data))) or any(source.claims(head) for source in PROFILES)
+    return (any_xml and bool(head.root or is_tar(head.data))) or bool(claimant(head, PROFILES))
 
 
 def read_head(input: Input, label: str | None) -> tuple[Head, str | None, str | None]:
     """An input's head, and the `encoding` and `recode` of its `InputSpec`."""
     data = input.head(HEAD)
-    if not data.strip():
+    if not data or data.isspace():
         raise BibmillError(f"{input.name} is empty.")
     encoding = marked_encoding(data) or (codec(label, input.name) if label else None)
     actual = encoding or declared_encoding(data, input.name)
     recode = None if keeps_ascii(actual) else actual
     head = Head(input.head(HEAD, recode) if recode else data)
-    if head.is_prolog and not head.root:
+    if not head.root and head.is_prolog:
         head = Head(input.head(_LONG_HEAD, recode))
     return head, "utf-8" if recode else encoding, recode

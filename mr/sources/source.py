@@ -4,7 +4,6 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
 from typing import Any, ClassVar
 
 from mr.inputs.files import Input
@@ -22,18 +21,22 @@ from mr.xmlscan.layout import Layout
 __all__ = ["Format", "Head", "Item", "JsonSource", "PassedOver", "Piece", "Profile", "Source", "Stray", "Unreadable"]
 
 
-@dataclass(frozen=True)
+_ROOT = re.compile(
+    rb"(?:\s|\xef\xbb\xbf|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+"
+    rb"(?=<[^\s!?/<>])(?=<(?:[^\s/>:]+:)?([^\s/>]+))",
+    re.DOTALL,
+)
+_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
+
+
 class Head:
     """The start of an input, by which its kind is recognised. UTF-16 and the like have been turned into UTF-8."""
 
-    data: bytes
-
-    @cached_property
-    def body(self) -> bytes:
-        """From the root element on; nothing if the input does not start as XML does."""
-        prolog = rb"(?:\s|\xef\xbb\xbf|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+(?=<[^\s!?/<>])"
-        found = re.match(prolog, self.data, re.DOTALL)
-        return self.data[found.end() :] if found else b""
+    def __init__(self, data: bytes) -> None:
+        found = _ROOT.match(data)
+        self.data = data
+        self.body = data[found.end() :] if found else b""  # from the root element on, if it starts as XML does
+        self.root = found[1].decode("utf-8", "replace") if found else ""  # the root element's local name
 
     @property
     def is_prolog(self) -> bool:
@@ -42,17 +45,7 @@ class Head:
 
     def is_json_with(self, *patterns: bytes) -> bool:
         """Whether it starts as a JSON object or a list of them, and has all the patterns."""
-        return self._is_json and all(re.search(pattern, self.data) for pattern in patterns)
-
-    @cached_property
-    def _is_json(self) -> bool:
-        return re.match(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"', self.data) is not None
-
-    @cached_property
-    def root(self) -> str:
-        """The root element's local name, or nothing."""
-        found = re.match(rb"<(?:[^\s/>:]+:)?([^\s/>]+)", self.body)
-        return found[1].decode("utf-8", "replace") if found else ""
+        return _JSON.match(self.data) is not None and all(re.search(pattern, self.data) for pattern in patterns)
 
 
 class Source(ABC):
@@ -65,6 +58,7 @@ class Source(ABC):
     more_sources: tuple[str, ...] = ()  # where each kind of record is a source of its own
     on_cluster: bool = True  # its code is in `mr`, which cluster nodes have
     supplements: bool = False  # it adds to the records of other inputs, and so is read after them
+    is_markup: bool = False  # only such a source is asked about an input that starts with an element
     has_ranges: ClassVar[bool] = False  # its mapper is a `RangeMapper`
     claims: Callable[[Head], bool]
 
@@ -95,6 +89,7 @@ class Profile(Source):
     more_sources: tuple[str, ...] = ()
     _: KW_ONLY
     kind: SourceKind = "catalogue"
+    is_markup = True
     has_ranges: ClassVar[bool] = True
 
     def mapper(self, skip_bad: bool) -> XmlMapper:
@@ -144,6 +139,7 @@ class Format(Source):
     kind: SourceKind = "export"
     additive: bool = True
     on_cluster: bool = True
+    is_markup: bool = False
 
     def mapper(self, skip_bad: bool) -> PublicationMapper:
         return PublicationMapper(skip_bad, self)
