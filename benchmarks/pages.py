@@ -34,11 +34,11 @@ def is_right(field: str, found: Any, expected: Any) -> bool:
     return letters(str(found)) == letters(str(expected))
 
 
-def verdicts(work: Publication | None, answers: dict[str, Any]) -> Iterator[tuple[str, Any, bool]]:
+def checks(paper: Publication | None, answers: dict[str, Any]) -> Iterator[tuple[str, Any, bool]]:
     """Each field, what was read for it, and whether that is right."""
-    work = work or Publication("web")
-    authors, keywords = [author.name for author in work.authors], [word for word, _ in work.keywords]
-    values = (work.title, authors, work.year, work.venue, work.doi, keywords, work.abstract)
+    paper = paper or Publication("web")
+    authors, keywords = [author.name for author in paper.authors], [word for word, _ in paper.keywords]
+    values = (paper.title, authors, paper.year, paper.venue, paper.doi, keywords, paper.abstract)
     for field, found in zip(FIELDS, values, strict=True):
         accepted = [answers[field], *answers.get("also_accept", {}).get(field, [])]
         yield field, found, any(is_right(field, found, expected) for expected in accepted)
@@ -62,7 +62,7 @@ def main(path: Path) -> None:
         times.append(milliseconds(content))
         sizes.append(len(content) / 1000)
         print(f"{answers['file']:40} {sizes[-1]:5.0f} KB {times[-1]:6.1f} ms")
-        for field, found, correct in verdicts(read_page(content).publication, answers):
+        for field, found, correct in checks(read_page(content).publication, answers):
             total[bool(answers[field])] += 1
             right[bool(answers[field])] += correct
             if not correct:

@@ -10,7 +10,9 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from io import BufferedReader
 from pathlib import Path
+from typing import cast
 
 import requests
 
@@ -22,7 +24,7 @@ from bibmill.user_folders import cache_folder
 from loaders.catalog.history import Load, LoadHistory
 from mr.errors import BibmillError
 from mr.inputs.files import Input
-from mr.model.output import Origin
+from mr.model.output import Origin, SourceKind
 from mr.pipeline.discover import find_inputs
 from mr.pipeline.selection import Selection
 
@@ -68,18 +70,11 @@ class Remote:
 
     def _not_fetched(self, loads: list[Load], fetch: Callable[[], list[Input]]) -> NotFetched:
         options = self._course.options
-        origins = (
-            Origin(
-                x.input,
-                x.source,
-                True,
-                f"{x.digest:.{_DIGEST_LENGTH}}{options.reading.mark}",
-                bool(options.limit),
-                x.kind,
-            )
-            for x in loads
-        )
-        return NotFetched(list(dict.fromkeys(origins)), fetch)
+        origins: dict[Origin, None] = {}
+        for load in loads:
+            digest, kind = f"{load.digest:.{_DIGEST_LENGTH}}{options.reading.mark}", cast(SourceKind, load.kind)
+            origins[Origin(load.input, load.source, True, digest, partial=bool(options.limit), kind=kind)] = None
+        return NotFetched(list(origins), fetch)
 
     def _listed_inputs(self, download: Download, checksum: str | None) -> list[Input]:
         file, (folder, _, name) = download.input(), download.name.rpartition("/")
@@ -107,8 +102,8 @@ class Remote:
                 f"{stated.name} holds no MD5 checksum. Give the file's own address to load it unchecked."
             )
         with file.stored() as content:
-            found = hashlib.file_digest(content, partial(hashlib.md5, usedforsecurity=False)).hexdigest()  # type: ignore[arg-type]
-        if found != wanted[0].decode():
+            found = hashlib.file_digest(cast(BufferedReader, content), partial(hashlib.md5, usedforsecurity=False))
+        if found.hexdigest() != wanted[0].decode():
             download.file.unlink()
             raise BibmillError(f"{download.name} does not have the MD5 checksum in {stated.name}. Try again later.")
 

@@ -60,8 +60,8 @@ def read_authors(texts: Texts) -> list[Author]:
             authors += map(Author.named, names)
     # Two authors can share a name, but a whole list that comes twice is the page's repetition.
     half = len(authors) // 2
-    names = [author.name for author in authors]
-    return authors[:half] if names[:half] == names[half:] else authors
+    spelled = [author.name for author in authors]
+    return authors[:half] if spelled[:half] == spelled[half:] else authors
 
 
 def _listed_names(text: str) -> list[Name]:

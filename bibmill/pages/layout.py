@@ -168,7 +168,7 @@ class Layout:
             return False
         for heading in (element for element, shown in self._headings if shown == text):
             part = next((part for part in islice(parts_after(heading), 12) if lines([part])), "")
-            is_title = not isinstance(part, str) and any(each in (part, *part[:1]) for each, _ in self._headings)
+            is_title = not isinstance(part, str) and any(each in (part, *islice(part, 1)) for each, _ in self._headings)
             if not is_title and byline_names([part]):
                 return False
         return True

@@ -84,5 +84,5 @@ class Frontier:
         self.waiting -= 1
 
     def postpone(self, page: Queued, reason: str) -> None:
-        """Leave a page for the end of a later run, so that it cannot bar the way to the others."""
+        """Leave a page for the end of a later run, so that it cannot block the others."""
         self._db.execute("UPDATE pages SET reason = ?, postponed = postponed + 1 WHERE id = ?", (reason, page.id))

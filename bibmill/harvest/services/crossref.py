@@ -14,7 +14,7 @@ class Crossref(SearchService):
     """Its cursor can be the same on every page, with the place kept by the server, and it expires in minutes.
 
     So a reply that was lost, or a run that was stopped, may have used up a page. Who wants the best hits starts again
-    then; who wants all goes on, and makes another pass if the list turns out short.
+    then; who wants all continues, and makes another pass if the list turns out short.
     """
 
     name, source = "Crossref", "crossref"

@@ -1,3 +1,6 @@
+from lxml import etree
+
+
 def test_front_matter(mapped, samples):
     rows = mapped(samples / "jats.xml")
     id = rows.paper()["id"]
@@ -62,6 +65,13 @@ def test_the_id_is_a_hash_of_all_that_is_stored(mapped):
     assert [mapped(each.replace("Silt", " Silt\n")).paper()["id"] for each in articles] == together
 
 
+def test_an_article_gives_the_same_rows_beside_others(mapped, samples):
+    root = etree.parse(samples / "jats.xml").getroot()
+    articles = [etree.tostring(each, encoding="unicode") for each in root] * 2
+    alone = [mapped(each).paper()["id"] for each in articles]
+    assert mapped(f"<articles>{''.join(articles)}</articles>")("publications", "id") == alone
+
+
 def test_alternatives(mapped):
     rows = mapped(
         article("""<contrib-group>
@@ -76,7 +86,7 @@ def test_alternatives(mapped):
       <aff-alternatives id="a"><aff><institution-wrap><institution>Reef University</institution>
         <institution-id institution-id-type="ror">https://ror.org/00abcde12</institution-id></institution-wrap>
         <country>Ireland</country></aff><aff>Университет</aff></aff-alternatives>
-      <aff>Dune Institute, Chile</aff>""")
+      <aff><sup>3</sup>Dune Institute, Chile</aff>""")
     )
     assert rows("authorships", "name family given affiliation") == [
         ("Ann Vell", "Vell", "Ann", "Reef University Ireland"),
