@@ -156,7 +156,7 @@ def test_names_that_postgresql_would_cut_or_refuse(db, tmp_path):
     summary = bibmill.load(tmp_path / "boxes.xml", db, record="box")
     names = [name for name, rows in summary.rows.items() if rows]
     parent, child = content(db, names=names).values()
-    assert [row[-3:] for row in parent] == [(1, 2, 3)] * 2 and sorted(row[-1] for row in child) == [4, 4, 5, 5]
+    assert [row[1:4] for row in parent] == [(1, 2, 3)] * 2 and sorted(row[3] for row in child) == [4, 4, 5, 5]
     with loaders.open_target(db) as target:
         assert target.additions(names) == []
     with pytest.raises(UsageError, match="63 bytes"):
