@@ -79,7 +79,7 @@ def inspect(
             kinds.setdefault((spec.profile.name, spec.profile.source), []).append(spec)
         found = [_Sampler(specs, len(inputs) / len(some), is_start).read() for specs in kinds.values()]
         for each in found if not is_all else ():
-            each.sample, each.estimate = f"the first {each.files:,} files of an archive", None
+            each.sample, each.estimate = f"the start of an archive, with {each.files:,} such files", None
         if not found[0].sample and (missing := set(map(local, options.record)) - found[0].shape.keys()):
             raise no_records(next(iter(kinds.values()))[0], missing)
     return found

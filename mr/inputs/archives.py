@@ -4,6 +4,7 @@ import io
 import os
 import posixpath
 import tarfile
+import threading
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -89,7 +90,7 @@ def members(unpacking: Unpacking, archive: Input | None = None, depth: int = 1) 
             if len(content) < size <= _HELD_ZIP and content.startswith(b"PK"):
                 content += opened.file.read()
             if len(content) < size:
-                rest = _Rest(archive, entry, size, content, [opened.file])
+                rest = _Rest(archive, entry, size, content, {threading.get_ident(): opened.file})
             name = f"{archive.name}/{name.removeprefix('./').lstrip('/')}"
             member = Member(
                 archive.address, name, None, None if rest else content, False, unpacking=unpacking, rest=rest
@@ -232,10 +233,12 @@ class _Rest:
     entry: Any
     size: int
     start: bytes
-    passing: list[IO[bytes]]  # the file in the archive's one pass, while that is at it, for the first who reads on
+    # The file in the archive's one pass, by the thread of that pass, until it is taken or the pass moves on.
+    # Any other reader opens the archive again.
+    passing: dict[int, IO[bytes]]
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"passing": []}
+        return vars(self) | {"passing": {}}
 
 
 class _MemberFile(_Seekable):
@@ -251,11 +254,11 @@ class _MemberFile(_Seekable):
         if offset < len(rest.start) or offset >= rest.size:
             return rest.start[offset : offset + size]
         with _explained(rest.archive):
-            if not self._file:
-                again = not rest.passing
-                self._file = (
-                    self._stack.enter_context(_opened(rest.archive)).open(rest.entry) if again else rest.passing.pop()
-                )
+            self._file = (
+                self._file
+                or rest.passing.pop(threading.get_ident(), None)
+                or self._stack.enter_context(_opened(rest.archive)).open(rest.entry)
+            )
             self._file.seek(offset)
             return self._file.read(size)
 

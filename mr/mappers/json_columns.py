@@ -84,7 +84,7 @@ class JsonFields:
             name: (int | None, None) if shape is int else (msgspec.Raw, _NULL) for name, shape in self.shape.items()
         }
         kinds[ODD] = msgspec.Raw, _NULL
-        fields = [(f"field{number}", *kind) for number, kind in enumerate(kinds.values())]
+        fields: list[Any] = [(f"field{number}", *kind) for number, kind in enumerate(kinds.values())]
         names = {field[0]: name for field, name in zip(fields, kinds, strict=True)} | {"raw": self.raw}
         record = msgspec.defstruct("Record", [*fields, ("raw", msgspec.Raw, _NULL)], rename=names, gc=False)
         return msgspec.json.Decoder(record, strict=False)

@@ -19,7 +19,7 @@ _ANYTHING = re.compile(r"(\.(txt|gz|bz2|xz|zst)|^[^.]*)$", re.I)
 _PAGE = re.compile(r"\.x?html?$", re.I)
 _HIDDEN = re.compile(r"(?:^|/)(?:\.[^/.][^/]*|__MACOSX|~\$[^/]*)(?:/|$)")  # `~$` starts Excel's lock files
 _PAGE_PARTS = re.compile(r"(?:_files|\.files|_fichiers|-Dateien|_archivos|_arquivos|_bestanden)/")
-_NAMED = 20  # files of one suffix in a notice
+_FEW, _MANY = 20, 1000  # names in a notice: of a kind that is plainly no input, and of those that might have been
 
 
 def has_data_suffix(name: str) -> bool:
@@ -34,7 +34,7 @@ class Selection:
     def __init__(self, container: str) -> None:
         self._container = container.rstrip("/")
         self.pages: set[str] = set()  # the saved pages, without their suffix
-        self._names: dict[str, dict[str, None]] = {}  # passed over: by suffix, or under "" all that are named singly
+        self._names: dict[tuple[str, int], dict[str, None]] = {}  # see `pass_over`
         self._counts = Counter[str]()
 
     def note(self, name: str) -> None:
@@ -44,8 +44,10 @@ class Selection:
 
     def takes(self, name: str, input: Input) -> bool:
         parts = (found for found in _PAGE_PARTS.finditer(name) if name[: found.start()] in self.pages)
-        if found := _HIDDEN.search(name) or next(parts, None):
-            self.pass_over(name[: found.end()])
+        if found := _HIDDEN.search(name):
+            self.pass_over(name[: found.end()], "hidden files", _FEW)
+        elif found := next(parts, None):
+            self.pass_over(name[: found.end()], "parts of saved pages", _FEW)
         elif _WANTED.search(name):
             return True
         elif (is_data := _DATA.search(name)) or _ANYTHING.search(name.rpartition("/")[2]):
@@ -53,22 +55,19 @@ class Selection:
                 return True
             self.pass_over(name)
         elif not name.lower().endswith(DTD_SUFFIXES):  # those are read with the XML beside them
-            self.pass_over(name, suffix=name.rpartition(".")[2])
+            self.pass_over(name, f"files *.{name.rpartition('.')[2]}", _FEW)
         return False
 
-    def pass_over(self, name: str, suffix: str = "") -> None:
-        """A file, or a folder with a slash at its end. Of thousands of pictures or checksums the first are named."""
-        names = self._names.setdefault(suffix, {})
-        self._counts[suffix] += 1
-        if not suffix or len(names) < _NAMED:
+    def pass_over(self, name: str, kind: str = "files without records", most: int = _MANY) -> None:
+        """A file, or a folder with a slash at its end. More than `most` of a kind are counted, not listed."""
+        names = self._names.setdefault((kind, most), {})
+        self._counts[kind] += 1
+        if len(names) <= most:
             names[name] = None
 
     def notices(self) -> Iterator[str]:
         listed: list[str] = []
-        for suffix, names in self._names.items():
-            if suffix and self._counts[suffix] > _NAMED:
-                listed.append(f"all {self._counts[suffix]:,} files *.{suffix}, such as {next(iter(names))}")
-            else:
-                listed += names
+        for (kind, most), names in self._names.items():
+            listed += names if len(names) <= most else [f"{self._counts[kind]:,} {kind}, such as {next(iter(names))}"]
         if listed:
             yield f"Passed over in {self._container}: {', '.join(listed)}. Name a file to have it read."

@@ -85,6 +85,15 @@ def test_small_and_large_files_of_several_sources(load, pack, monkeypatch):
     assert "picture.png" in load.said
 
 
+def test_a_large_file_that_a_worker_reads_whole(load, monkeypatch):
+    monkeypatch.setattr(archives, "_HELD", 1 << 12)
+    members = {
+        f"{n}.json": f'[{{"type": "book", "title": "T{n}", "issued": {{}}, "note": "{"x" * 200_000}"}}]'
+        for n in range(6)
+    }
+    assert sorted(load(tar(members, "w:gz"))) == [f"T{n}" for n in range(6)]
+
+
 def test_files_past_the_sample_are_flattened_too(load, monkeypatch):
     monkeypatch.setattr(archive_source, "SAMPLE_FILES", 3)
     members = {f"{n}.xml": f"<item><n>{n}</n></item>" for n in range(9)} | {"z.xml": "<error><n>9</n></error>"}

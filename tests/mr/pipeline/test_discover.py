@@ -39,7 +39,7 @@ def test_every_file_that_is_passed_over_is_named(tmp_path):
     names, notice = found(tmp_path, {"a.txt": RIS, **others, **{f"{n}.md5": "" for n in range(30)}})
     assert names == ["a.txt"]
     assert [name for name in others if name not in notice] == []
-    assert "all 30 files *.md5" in notice
+    assert "30 files *.md5" in notice
 
 
 def test_a_report_is_not_a_paper(tmp_path):
