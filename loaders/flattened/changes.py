@@ -27,7 +27,7 @@ def changes(before: Sequence[Table], after: Sequence[Table], prefix: str) -> Ite
             moves[table.name, f"{goal}, since {above} now has text beside its children"].append(column.name)
         elif listed := lists.get(path) or lists.get(parent_of(path)):
             moves[table.name, f"a column for each name in {prefix}{listed.name}"].append(column.name)
-        elif path in places and places[path][0].path != table.path:
+        elif path in places and places[path][0].name != table.name:
             moves[table.name, f"the table {prefix}{places[path][0].name}"].append(column.name)
         elif path in places and not column.blank and (new := places[path][1]).kind != column.kind and not new.blank:
             yield f"The type of {prefix}{table.name}.{column.name} changed from {_type(column)} to {_type(new)}."

@@ -53,12 +53,12 @@ def from_rows(rows: Iterable[dict[str, Any]]) -> list[Table]:
     return [tables[number] for number in sorted(tables)]
 
 
-def in_parts(table: Table, stored: Sequence[Table], table_names: Names) -> list[Table]:
-    """A table, and those that it continues in if it is too wide. A column stays in its `stored` part."""
+def in_parts(table: Table, stored: Sequence[Table], table_names: Names, afresh: bool) -> list[Table]:
+    """A table, and those that a wide one continues in. Unless `afresh`, a column stays in its `stored` part."""
     stored = [part for part in stored if part.path == table.path]
     place = {column.path: number for number, part in enumerate(stored) for column in part.columns if column.path}
-    place = {column.path: place[column.path] for column in table.columns if column.path in place}
-    sizes = [list(place.values()).count(number) for number in range(len(stored) or 1)]
+    place = {column.path: place[column.path] for column in table.columns if column.path in place and not afresh}
+    sizes = [list(place.values()).count(number) for number in range(max(place.values(), default=0) + 1)]
     room = MAX_COLUMNS - sum(not column.path for column in table.columns)
     coming = (column for column in table.columns if column.path and column.path not in place)
     for column in sorted(coming, key=lambda column: column.name not in table.key):  # one part must have the whole key

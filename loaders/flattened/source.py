@@ -55,7 +55,7 @@ class SourceChange:
             if is_record_table(table):
                 old = stored.get(table.path, table)
                 table = with_key(replace(table, roots=tuple(sorted({*old.roots, *roots}))), keyed or old)
-            self.tables += in_parts(table, self.before, names)
+            self.tables += in_parts(table, self.before, names, afresh=self._moves_stored)
         if self._going and not (self._new.tables and any(table.key for table in self.tables)):
             self._check_traced()
         self._dealt = Spool(Path(tempfile.mkdtemp(dir=self._target.scratch)))

@@ -26,6 +26,7 @@ _LONG_RECORD = 64 << 20  # bytes. A longer document is never taken for one recor
 _ENVELOPES = {
     "OAI-PMH": "*/{*}record",
     "rss": "*/{*}item",
+    "RDF": "{*}item",
     "feed": "{*}entry",
     "mediawiki": "{*}page",
     "mysqldump": "*/*/{*}row",
@@ -40,7 +41,9 @@ _HEADER = re.compile(
     "|version|status|count|total|found|offset|start|page|part|token|date|time|created|updated"
 )
 _IDENTIFIER = re.compile("id|identifier|[gu]uid|key|n|no|nr|num|number")
-_RECORD = re.compile("article|book|customer|entry|event|invoice|item|order|patent|person|product|record|row|study|user")
+_RECORD = re.compile(
+    "article|book|customer|entry|event|html|invoice|item|order|patent|person|product|record|row|study|user"
+)
 _BODY = re.compile("body|content|div|p|sec|section|text")  # parts of a text, which are no records without its head
 _FEW_FIELDS, _MANY_FIELDS = 3, 8  # kinds of child beside a list
 _RICH = 4  # kinds of part that make a list's items more than the lines of their parent
@@ -116,13 +119,15 @@ class _Level:
     @cached_property
     def beside(self) -> list[str]:
         """The kinds of child that are neither like the main one, nor other records, nor lists of those."""
+        lists = {name for name, some in self.kinds.items() if all(map(_item_name, some))}
+        has_only_lists = self.is_root and all(name in lists or _is(_HEADER, name) for name in self.kinds)
         return [
             name
             for name, some in self.kinds.items()
             if name != self.main
             and not _resemble(some, self.items)
             and not (self._repeats(name) and not any(map(_has_text, some)))
-            and not (self.is_generic and all(map(_item_name, some)))
+            and not (name in lists and (self.is_generic or has_only_lists))
         ]
 
     @cached_property
@@ -160,7 +165,7 @@ class _Level:
         if _is(_RECORD, self.name):
             return False
         if not self.is_generic or any(map(_has_text, self.items)) or not any(map(_has_parts, self.items)):
-            has_other_lists = len(self.kinds) > len(self.beside) + 1
+            has_other_lists = len(self.kinds) > len(self.beside) + 1 and not all(map(_item_name, self.items))
             return not self.fields and len(self.beside) <= _FEW_FIELDS and (self.is_list or not has_other_lists)
         if self.is_root and self.is_list:
             return len(self.fields) <= _MANY_FIELDS
@@ -174,8 +179,8 @@ class _Level:
         count = len(self.items) / len(self.parents)
         if any(map(_has_text, self.items)):
             is_prose = any(len(item) and _has_text(item) for item in self.items)
-            is_named = not self.is_generic and all(item.attrib for item in self.items)
-            return not (self.fields or is_prose or is_named) and self.is_wrapper
+            has_more = len(self.kinds) > len(self.beside) + 1 or any(map(_attributes, (*self.parents, *self.items)))
+            return not (self.fields or is_prose or (has_more and not self.is_generic)) and self.is_wrapper
         if self.is_wrapper:
             return True
         others = [element for name in self.beside for element in self.kinds[name]]

@@ -45,6 +45,11 @@ def name_in(written: bytes, context: Context) -> str:
     return written.decode(context.encoding, "replace")
 
 
+def _plain(run: Run) -> str:
+    """Some content as lxml writes it. Raises Malformed."""
+    return etree.tostring(tree([run])[0], encoding="unicode").partition(">")[2].rpartition("<")[0]
+
+
 class Piece(NamedTuple):
     """A stretch of a document between its records, as UTF-8 without entities or comments."""
 
@@ -86,6 +91,7 @@ class Envelope:
         self.outside = Counter[str]()
         self._strangers: list[Counter[str]] = []  # for each open element that has shown no record, what it has held
         self._doctypes: dict[str, Doctype] = {}
+        self._elements: list[tuple[int, Run]] = []  # side by side, and not yet among the `_kept`
         self.pieces: list[Piece] = []
         self._kept: list[tuple[int, str, Context, Context]] = []  # since the last record, with the contexts around
 
@@ -94,6 +100,7 @@ class Envelope:
             self.outside.update(self._strangers.pop(0))
         if self._layout.keeps_envelope:
             self.outside.clear()
+        self._keep_elements()
         start = 0
         for end, (*_, after) in enumerate(self._kept, 1):
             if not after.ancestors or end == len(self._kept):
@@ -107,16 +114,18 @@ class Envelope:
 
     def meet_fault(self) -> None:
         """All since the last record belongs to the bad one."""
+        self._elements.clear()
         self._kept.clear()
 
     def pass_element(self, name: str, offset: int, data: bytes | memoryview, context: Context) -> None:
         """A whole element that holds no record."""
         self._count(name)
         if self._layout.keeps_envelope:
-            self._kept.append((offset, self._plain(offset, data, context), context, context))
+            self._elements.append((offset, Run(context, data)))
 
     def pass_over(self, token: re.Match[bytes], offset: int, context: Context) -> Context:
         """The context after a token. Raises Malformed."""
+        self._keep_elements()
         after = self._after(token, context)
         if self._layout.keeps_envelope and (context.ancestors or after.ancestors):
             data = token[0] if context.ancestors else token[0][token[0].index(b"<") :]  # no byte-order mark
@@ -124,20 +133,30 @@ class Envelope:
                 xml = decoded(Run(context, data))
             elif token["open"]:
                 bare = f"<{after.ancestors[-1].name}{after.ancestors[-1].namespaces}/>"
-                xml = (self._plain(offset, data[:-1] + b"/>", context) or bare)[:-2] + ">"
+                xml = (self._checked(offset, Run(context, data[:-1] + b"/>")) or bare)[:-2] + ">"
             else:
-                xml = self._plain(offset, data, context)
+                xml = self._checked(offset, Run(context, data))
             self._kept.append((offset, xml, context, after))
         return after
 
-    def _plain(self, offset: int, data: bytes | memoryview, context: Context) -> str:
-        """Some content as lxml writes it. What is not well-formed is a bad record, and gives nothing."""
+    def _keep_elements(self) -> None:
+        """They are parsed together, and one by one only to find a bad one."""
+        if self._elements:
+            offset, (context, _, _) = self._elements[0]
+            try:
+                xml = _plain(Run(context, b"".join(run.data for _, run in self._elements)))
+            except Malformed:
+                xml = "".join(self._checked(place, run) for place, run in self._elements)
+            self._kept.append((offset, xml, context, context))
+            self._elements.clear()
+
+    def _checked(self, offset: int, run: Run) -> str:
+        """What is not well-formed is a bad record, and gives nothing."""
         try:
-            xml = etree.tostring(tree([Run(context, data)])[0], encoding="unicode")
+            return _plain(run)
         except Malformed as fault:
-            self._report(offset, Run(context, data), fault.reason)
+            self._report(offset, run, fault.reason)
             return ""
-        return xml.partition(">")[2].rpartition("<")[0]
 
     def _count(self, name: str) -> None:
         (self._strangers[-1] if self._strangers else self.outside)[name] += 1

@@ -145,7 +145,7 @@ class Reader:
                     walk.paused = True
                     break
                 elif name and (after := self._end_of_stranger(token, context)):
-                    envelope.pass_element(name, self.start + at, self._data[at:after].lstrip(b"\xef\xbb\xbf"), context)
+                    envelope.pass_element(name, self.start + at, self._data[at:after], context)
                     at = after
                 else:
                     at, context = token.end(), envelope.pass_over(token, self.start + at, context)

@@ -121,6 +121,14 @@ def test_record_and_encoding(tmp_path):
         inspect(file)
 
 
+def test_named_fields_are_shown_and_mapped_as_columns(tmp_path, duckdb_db):
+    row = """<r><field name="it's">x</field><field name="size" unit="m">9.5</field></r>"""
+    file = written(tmp_path / "a.xml", f"<rs>{row * 2}</rs>")
+    assert "field[@name='size']" in shown(file)
+    bibmill.load(file, duckdb_db, mapping=written(tmp_path / "m.toml", shown(file, "--mapping")))
+    assert stored(duckdb_db)[1]["r"][0] == {"_id": 1, "it_s": "x", "size": 9.5, "size_unit": "m", "_load": 1}
+
+
 def test_text_stays_text(tmp_path, duckdb_db):
     value = '"\n[tables.evil]\n\x9b31m\u202e[bold]\\'
     file = written(tmp_path / "a.xml", f"<rs><r><a\u200d>{value}</a\u200d><名.b>1</名.b></r></rs>")

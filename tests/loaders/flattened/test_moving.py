@@ -88,6 +88,15 @@ def test_values_move_in_every_target(db, file, monkeypatch):
     assert content(db) == []
 
 
+def test_a_wide_table_is_dealt_out_as_in_a_fresh_load(duckdb_db, tmp_path, file, notices):
+    wide = fields(**{f"c{n}": n for n in range(200)})
+    bibmill.load(first := file(f"<r>{wide}</r>"), duckdb_db, record="r")
+    bibmill.load(second := file(f"<r><c0>1</c0>{wide}</r>"), duckdb_db, merge=True, progress=notices)
+    bibmill.load([first, second], tmp_path / "fresh.duckdb", record="r")
+    assert content(duckdb_db) == content(tmp_path / "fresh.duckdb")
+    assert notices.said == ["Moved c0 from r to the table r_c0.", "Moved c188 from r_2 to the table r."]
+
+
 def test_children_become_prose(duckdb_db, tmp_path, file, notices):
     first = file('<r><p k="1"><m:b xmlns:m="urn:m" q="&quot;">a &lt; b</m:b><i>1</i><i>2</i></p></r><r/>')
     bibmill.load(first, duckdb_db, record="r")

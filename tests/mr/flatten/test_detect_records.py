@@ -38,6 +38,8 @@ LAYOUTS = {
     "a rare kind first": (f"<all><magazine><issue>1</issue></magazine>{items(4)}</all>", "item magazine", ""),
     "each kind once": (f"<all>{items(1, 'a')}{items(1, 'b')}</all>".replace("<id>", "<x>1</x><id>"), "a b", ""),
     "two lists": (f"<db><users>{items(3, 'user')}</users><items>{items(9)}</items></db>", "item user", ""),
+    "only lists": (f"<reg><userList>{items(3, 'user')}</userList><items>{items(9)}</items></reg>", "item user", ""),
+    "one field in many languages": ('<type of="x"><about>a</about><about lang="de">b</about></type>', "type", ""),
     "a list beside a list": (f"<db>{items(2, 'user')}<stock>{items(9)}</stock></db>", "item user", ""),
     "a feed of one": (f"<rss><channel>{fields(a=1, b=2, c=3, d=4)}{items(1)}</channel></rss>", "item", "channel"),
     "a feed that is not Atom": ("<feed><ad><entry>1</entry></ad><ad><entry>2</entry></ad></feed>", "ad", ""),
