@@ -5,7 +5,6 @@ from collections import Counter
 import pytest
 from lxml import etree
 
-from mr.pipeline import reducers
 from tests.pipeline import tables
 
 
@@ -117,7 +116,7 @@ def test_author_year_is_the_same_when_summed_in_partitions(monkeypatch):
         person(1, "A1", "B2")
     ]
     whole = dblp(*records)["author_year"]
-    monkeypatch.setattr(reducers, "PARTITION", 10)
+    monkeypatch.setattr("mr.pipeline.author_year.PARTITION", 10)
     assert dblp(*records)["author_year"] == whole and len(whole) == 33
 
 
