@@ -3,6 +3,8 @@
 import dataclasses
 import json
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +12,7 @@ import typer
 
 from bibmill.commands.options import Db, Prefix
 from bibmill.progress import Console
+from mr.errors import BibmillError
 
 if TYPE_CHECKING:
     from bibmill.loading.summary import Summary
@@ -63,12 +66,14 @@ def load(
     runner: Annotated[
         str, typer.Option("-r", "--runner", metavar="NAME", help="local, or hadoop for a cluster.")
     ] = "local",
-    as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON on stdout.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the summary, or the error, as JSON on stdout.")
+    ] = False,
 ) -> None:
     """Load XML and JSON dumps, reference exports or saved pages into a database."""
     from bibmill.loading.load import load as run
 
-    with Console() as console:
+    with _failure_as_json(as_json), Console() as console:
         summary = run(
             inputs,
             db,
@@ -94,6 +99,16 @@ def load(
     else:
         where = [*(["--db", summary.database] if db else []), *(["--prefix", prefix] if prefix else [])]
         console.say("\n".join([*_lines(summary), *_next_command(summary, prefix, where)]))
+
+
+@contextmanager
+def _failure_as_json(is_wanted: bool) -> Iterator[None]:
+    try:
+        yield
+    except BibmillError as error:
+        if is_wanted:
+            print(json.dumps({"error": str(error)}))
+        raise
 
 
 def _lines(summary: "Summary") -> list[str]:

@@ -252,3 +252,8 @@ def test_streamed_records_stand_alone_and_come_before_a_bad_one(tmp_path):
         assert record.xpath("//@key") == [key] and record.find("title/{urn:n}b") is not None
     with pytest.raises(bibmill.BibmillError, match="line 4: Entity 'nosuch'"):
         next(records)
+
+
+def test_json_reports_a_failure(duckdb_db):
+    done = command("load", "missing.xml", "--db", duckdb_db, "--json")
+    assert (done.returncode, json.loads(done.stdout)) == (1, {"error": "missing.xml: there is no such file or folder."})
