@@ -67,6 +67,6 @@ def skip_numpy() -> None:
     """For a command that has no use for NumPy. Arrow imports it if it can, which takes a fifth of the start."""
     if "numpy" not in sys.modules:
         sys.modules["numpy"] = None  # type: ignore[assignment]
-        import pyarrow  # noqa: F401
+        import pyarrow.compute  # noqa: F401
 
         del sys.modules["numpy"]

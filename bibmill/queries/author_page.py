@@ -57,7 +57,7 @@ def _person(
     years = Counter(paper.year for paper in papers)
     scale = min(1, 40 / max(years.values(), default=1))
     yield from _table(["year", "papers", ""], [(year, n, "#" * round(n * scale)) for year, n in years.items()])
-    coauthors = Counter(name for paper in papers for name in set(paper.authors) - {author.name})
+    coauthors = Counter(name for paper in papers for name in set(paper.authors) - {author.name, None})
     venues = counted([(paper.id, paper.venue) for paper in papers if paper.venue])
     for heading, counts in (("co-author", coauthors), ("venue", venues), ("keyword", keywords)):
         if counts:

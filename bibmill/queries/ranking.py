@@ -18,7 +18,7 @@ _COUNTED = """
 SELECT * FROM (
     SELECT author, SUM(papers) AS papers, SUM(first_author_papers) AS first_author_papers,
            SUM(ROUND(fractional_papers * 1e9)) AS fractional_papers
-    FROM {years} y GROUP BY author
+    FROM {years} y WHERE author IS NOT NULL GROUP BY author
 ) totals
 WHERE {measure} > 0 AND NOT ({shared}) ORDER BY {measure} DESC, author {limit}
 """

@@ -42,21 +42,25 @@ class Source(ABC):
 class Index(Source):
     def __init__(self, selection: Selection) -> None:
         self._reader = reader = selection.reader
-        self._gone = self._numbers([postings.GONE])
-        self._filters = [self._numbers(list(map(postings.facet_word, facets))) for facets in selection.facets]
+        filters = [self._numbers([f"{postings.FACET}{facet}" for facet in facets]) for facets in selection.facets]
         if selection.authors:
             query = "SELECT work FROM {bibmill_index_credits} WHERE person IN {persons}"
-            self._filters.append(np.array(reader.column(query, persons=list(map(key, selection.authors))), int))
+            filters.append(np.array(reader.column(query, persons=list(map(key, selection.authors))), int))
+        gone = self._numbers([postings.GONE])
+        # By number. The last place stands for all higher ones.
+        self._is_selected = np.ones(max(int(works.max(initial=0)) for works in (gone, *filters)) + 2, bool)
+        self._is_selected[gone] = False
+        for works in filters:
+            meets = np.zeros_like(self._is_selected)
+            meets[works] = True
+            self._is_selected &= meets
 
     def rows(self, word: str, or_longer: bool) -> pa.Table:
         query = "SELECT word, postings FROM {bibmill_index_words} WHERE word >= {word} AND word <= {last}"
         return self._reader.table(query, word=word, last=word + _LAST * or_longer)
 
     def works(self, numbers: np.ndarray) -> np.ndarray:
-        selected = ~np.isin(numbers, self._gone, kind="table")
-        for works in self._filters:
-            selected &= np.isin(numbers, works, kind="table")
-        return np.where(selected, numbers.astype(np.int64), -1)
+        return np.where(self._is_selected.take(numbers, mode="clip"), numbers.astype(np.int32), -1)
 
     def ids(self, works: list[int]) -> list[str]:
         ids = dict(

@@ -127,7 +127,7 @@ class Selection:
             raise BibmillError(f"No publication meets the filters ({meant}). Widen or drop one of them.")
 
     def _resolve(self, name: str, value: str) -> list[tuple[str, str]]:
-        """A value that no work has is a slip, which must not go unseen among several values."""
+        """A value that no work has is an error, or a typing mistake would go unseen among several values."""
         if stored := self._values(name, fold(value)):
             return stored
         known = list(dict.fromkeys(text for _, text in self._values(name)))

@@ -12,34 +12,27 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from loaders.index import definitions, postings
+from loaders.index import postings, scratch_sql
 from loaders.index.folding import folded, folded_names
 from loaders.index.tables import (
     AUTHORS,
     CREDITS,
     EVERYTHING,
-    FACETS,
-    FILTERS,
     KEY_SQL,
     NAMES,
-    PROFILES,
-    SHARED,
     SUMS,
     TABLES,
     TOTALS,
-    VENUES,
     WORDS,
     WORKS,
 )
 from loaders.merge.stored_records import fetch_by, union
 from loaders.target import Readable, Tables, only
-from loaders.views import CHOSEN_CREDITS_SQL, WORKS_SQL
 from mr.cores import cores
 from mr.model import derived
 from mr.model.relation import Relation
 from mr.model.tables import (
     ALIASES,
-    AUTHOR_YEAR_SQL,
     AUTHORSHIPS,
     EXTRAS,
     KEYWORDS,
@@ -52,68 +45,6 @@ from mr.model.tables import (
 PORTION = 100_000  # records
 _QUIET = "SET enable_progress_bar = false"
 _SLICES = 16  # of the keys, in which the totals are summed to bound the memory
-
-
-class _OwnNames(dict):
-    """In the scratch database each `{table}` has its plain name."""
-
-    def __missing__(self, name: str) -> str:
-        return name
-
-
-def _plain(template: str) -> str:
-    return template.format_map(_OwnNames(where="TRUE", columns="", work="p.work"))
-
-
-_FACETS_OF_RECORDS = " UNION ".join(
-    f"SELECT coalesce(duplicate_of, id) AS id, ['{name}', '{column}', {column}] AS facet FROM publications "
-    f"WHERE {column} IS NOT NULL {'AND duplicate_of IS NULL' * (name == 'type')}"
-    for name, columns in FILTERS.items()
-    for column in columns
-)
-_NUMBERED = f"SELECT ($first + row_number() OVER (ORDER BY id) - 1)::INTEGER AS work, * FROM ({_plain(WORKS_SQL)})"
-_WORKS = f"""
-SELECT work, profile.*, venue, facets FROM works JOIN ({_plain(definitions.PROFILE_SQL)}) profile USING (id) JOIN (
-    SELECT id, to_json(list(facet ORDER BY facet))::TEXT AS facets FROM (
-        {_FACETS_OF_RECORDS} UNION ALL SELECT id, ['years', 'year', year::TEXT] FROM works WHERE year IS NOT NULL
-    ) GROUP BY id
-) USING (id) ORDER BY work
-"""
-_CREDITS = f"""
-SELECT work, position, key(author) AS person, author
-FROM ({_plain(CHOSEN_CREDITS_SQL)}) c JOIN works ON id = publication_id WHERE author IS NOT NULL ORDER BY ALL
-"""
-_SPELLINGS = " UNION ".join(map(_plain, definitions.SPELLINGS_SQL))
-_NAMES = f"""
-SELECT DISTINCT name, key(author) AS person, id FROM (
-    SELECT id, key(folded) AS name, author FROM spellings
-    UNION ALL SELECT id, key(name), author FROM ({" UNION ALL ".join(map(_plain, definitions.ORCIDS_SQL))})
-    UNION ALL SELECT id, {SHARED}, author FROM ({_plain(definitions.SHARED_SQL)})
-) WHERE name IS NOT NULL AND author IS NOT NULL
-"""
-
-# From here on, `some_works` and `some_credits` are rows of the index, new ones or stored ones.
-_VALUES = """
-SELECT facets, facet[1] AS filter, facet[2] AS field, facet[3] AS value
-FROM (SELECT facets, unnest(from_json(facets, '[["TEXT"]]')) AS facet FROM (SELECT DISTINCT facets FROM some_works))
-"""
-_FACETED = """
-SELECT work, CASE WHEN filter = 'years' THEN value::BIGINT ELSE key(filter || ':' || folded) END AS facet, field, value
-FROM some_works JOIN texts USING (facets)
-"""
-# The rule of `author_year`, with a person in the place of the author and a facet in that of the year.
-_SHARES = f"""(
-SELECT person AS author, facet AS year, position, work AS paper, team
-FROM some_credits JOIN (SELECT work, team FROM some_works) USING (work)
-JOIN (SELECT work, facet FROM faceted UNION SELECT work, {EVERYTHING} FROM some_works) USING (work)
-)"""
-_SUMMANDS = {
-    TOTALS: "SELECT * REPLACE (round(fractional_papers * 1e9) AS fractional_papers) "
-    f"FROM ({AUTHOR_YEAR_SQL.format(shares=_SHARES)}) ORDER BY year",
-    FACETS: "SELECT facet, field, value, count(*) FROM faceted GROUP BY ALL",
-    PROFILES: f"SELECT {', '.join(PROFILES.names[:-1])}, count(*) FROM some_works GROUP BY ALL",
-    VENUES: "SELECT venue, count(*) FROM some_works WHERE venue IS NOT NULL GROUP BY ALL",
-}
 
 
 class Indexer:
@@ -138,9 +69,10 @@ class Indexer:
         self._cleanup.close()
 
     def add_all(self) -> None:
-        for table in (PUBLICATIONS, PERSONS):
-            for ids in _portions(self._tables.fetch(only(table, "id"))):
-                self._add(*((ids, ids[:0]) if table == PUBLICATIONS else (ids[:0], ids)))
+        for ids in _portions(self._tables.fetch(only(PUBLICATIONS, "id"))):
+            self._add(ids, ids[:0])
+        for ids in _portions(self._tables.fetch(only(PERSONS, "id"))):
+            self._add(ids[:0], ids)
 
     def replace(self, tables: Tables, changed: pa.Array) -> None:
         """Index some records again, and change the stored index to match."""
@@ -152,8 +84,8 @@ class Indexer:
             self._remove(tables, portion)
             self._add(portion, portion)
         for table, sums in SUMS.items():
-            changed = self._ask(f"SELECT DISTINCT {', '.join(table.names[:-sums])} FROM {table.name}")
-            self._insert(table, tables.take(table, changed))
+            keys = self._ask(f"SELECT DISTINCT {', '.join(table.names[:-sums])} FROM {table.name}")
+            self._insert(table, tables.take(table, keys))
         tables.delete(AUTHORS, self._ask(f"SELECT DISTINCT person FROM {AUTHORS.name}"))
         for table in TABLES:
             tables.fill(table, self.rows(table))
@@ -171,29 +103,29 @@ class Indexer:
             queries = [f"FROM ({query}) WHERE {sums[0]} > 0 ORDER BY {order}" for query in summed]
         with self._engine.cursor().execute(_QUIET) as cursor:
             for query in queries:
-                for batch in cursor.sql(query).to_arrow_reader(10_000 if table == WORDS else 122_880):
+                for batch in cursor.sql(query).to_arrow_reader(2048 if table == WORDS else 122_880):
                     yield batch.cast(table.schema)
 
     def _add(self, publications: pa.Table, persons: pa.Table) -> None:
         """Index the works and the home pages among some records."""
         self._fetch(publications, persons)
-        numbered = self._ask(_NUMBERED.replace("$first", str(self._next)))
+        numbered = self._ask(scratch_sql.NUMBERED.replace("$first", str(self._next)))
         self._next += len(numbered)
-        works, credits = self._ask(_WORKS, works=numbered), self._ask(_CREDITS)
+        works, credits = self._ask(scratch_sql.WORKS, works=numbered), self._ask(scratch_sql.CREDITS)
         self._insert(WORKS, works)
         self._insert(CREDITS, credits)
         faceted = self._count(works, credits, +1)
 
-        labels = self._ask("SELECT DISTINCT person, author FROM some_credits")
+        labels = self._ask("SELECT DISTINCT person, author FROM some_credits WHERE person IS NOT NULL")
         labels = labels.append_column("folded", folded_names(labels["author"].combine_chunks()))
         self._insert(AUTHORS, self._ask("SELECT person, author, key(folded) FROM labels", labels=labels))
-        spellings = self._ask(_SPELLINGS)
+        spellings = self._ask(scratch_sql.SPELLINGS)
         spellings = spellings.append_column("folded", folded_names(spellings["name"].combine_chunks()))
-        self._insert(NAMES, self._ask(_NAMES, spellings=spellings))
+        self._insert(NAMES, self._ask(scratch_sql.NAMES, spellings=spellings))
 
-        for found in postings.occurrences(*(self._ask(_plain(sql)) for sql in definitions.TEXTS_SQL.values())):
+        for found in postings.occurrences(*map(self._ask, scratch_sql.TEXTS)):
             self._insert(WORDS, postings.packed(*found))
-        words = pc.binary_join_element_wise(":", faceted["facet"].cast(pa.string()), "").combine_chunks()
+        words = pc.binary_join_element_wise(postings.FACET, faceted["facet"].cast(pa.string()), "").combine_chunks()
         self._insert(WORDS, postings.packed(words, faceted["work"].to_numpy().astype(postings.NUMBER)))
 
     def _fetch(self, publications: pa.Table, persons: pa.Table) -> None:
@@ -204,7 +136,8 @@ class Indexer:
             self._engine.register(table.name, Relation.of(rows))
             return rows
 
-        works = get(PUBLICATIONS, publications).filter(pc.field("duplicate_of").is_null())
+        works = get(PUBLICATIONS, publications)
+        works = works.filter(works["duplicate_of"].is_null())
         ids = works.select(["id"])
         duplicates = self._tables.fetch(only(derived.DUPLICATES, "id"), ids.rename_columns(["duplicate_of"]))
         records = pa.concat_tables([works, get(PUBLICATIONS, duplicates)])
@@ -228,10 +161,12 @@ class Indexer:
 
     def _count(self, works: pa.Table, credits: pa.Table, sign: int) -> pa.Table:
         """Add some works to the sums, or subtract them. Gives each `work` with each `facet` that it has."""
-        texts = self._ask(_VALUES, some_works=works, some_credits=credits)
-        faceted = self._ask(_FACETED, texts=texts.append_column("folded", folded(texts["value"].combine_chunks())))
+        texts = self._ask(scratch_sql.VALUES, some_works=works, some_credits=credits)
+        faceted = self._ask(
+            scratch_sql.FACETED, texts=texts.append_column("folded", folded(texts["value"].combine_chunks()))
+        )
         for table, sums in SUMS.items():
-            columns = self._ask(_SUMMANDS[table], faceted=faceted).columns
+            columns = self._ask(scratch_sql.SUMMANDS[table], faceted=faceted).columns
             signed = [*columns[:-sums], *(pc.multiply(column, sign) for column in columns[-sums:])]
             self._insert(table, pa.table(signed, table.names))
         return faceted

@@ -95,11 +95,13 @@ def answers(reader):
     return found
 
 
-def check_series(db, seed, monkeypatch):
-    chance = Random(seed)
+def test_any_series(db, monkeypatch):
+    chance = Random(100)
     monkeypatch.setattr(postings, "_BATCH_BYTES", 200)
+    monkeypatch.setattr(postings, "_ROW", 3)
     store(db, [Publication("web", id="stays", title="Tide tables", authors=[Author("Bö Tarn")])])
     store(db, [random_record(chance, source, "first") for source in ("dblp", "pubmed", "file") * 4])
+    load(db, [Paper("nameless", title="Tide", authors=("Ann Vellacourt", None))], "merge")
     monkeypatch.setattr(indexer, "PORTION", 6)
     bibmill.index(db)
     monkeypatch.setattr(indexer, "PORTION", 100)
@@ -112,13 +114,18 @@ def check_series(db, seed, monkeypatch):
         assert answers(indexed) == answers(plain)
 
 
-@pytest.mark.parametrize("seed", range(int(__import__("os").environ.get("SEEDS", 2))))
-def test_any_series_in_duckdb(duckdb_db, seed, monkeypatch):
-    check_series(duckdb_db, seed, monkeypatch)
-
-
-def test_any_series_in_every_target(db, monkeypatch):
-    check_series(db, 100, monkeypatch)
+def test_a_work_loses_the_words_and_facets_of_a_duplicate_that_goes(duckdb_db):
+    same = {"title": TITLES[0], "year": 2020, "doi": "10.5555/a", "authors": [Author(NAMES[0])]}
+    others = [Publication("file", id=id, **same, keywords=[(id, "author")]) for id in ("mud", "weir")]
+    bibmill.index(store(duckdb_db, [Publication("pubmed", id="pmid:1", **same), others[0]]))
+    store(duckdb_db, others[1:])
+    for hits in (["pmid:1"], []):
+        with bibmill.connect(duckdb_db) as library:
+            assert library.search("mud weir", source="file")["id"].to_pylist() == hits
+            assert library.search("mud")["id"].to_pylist() == ["pmid:1"]
+        if hits:
+            with loaders.open_target(duckdb_db) as target:
+                loaders.remove(target, LoadHistory.of(target).loads[-1:])
 
 
 def test_a_load_that_builds_new_tables_builds_the_index_again(db, monkeypatch):
