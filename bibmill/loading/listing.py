@@ -29,7 +29,7 @@ class Listing(NamedTuple):
             return None
         selection = Selection(download.name)
         for name in sorted(written.keys() - {*names, *(f"{name}.md5" for name in names)}):
-            selection.pass_over(name, suffix=name.rpartition(".")[2])
+            selection.pass_over(name, "other files and folders", most=5)
         # From the address as it was given, which has any password.
         base = urlsplit(download.url)._replace(query="", fragment="").geturl().removesuffix("/") + "/"
         sums = (base + written[f"{name}.md5"] if f"{name}.md5" in written else None for name in names)
