@@ -87,22 +87,22 @@ class Mapped:
 
 
 class Split(NamedTuple):
-    """A part of the work. Splits are attempted at once, on any threads, and then settled in order."""
+    """A part of the input. Splits are attempted at once, on any threads, and then settled in order."""
 
     attempt: Callable[[], Mapped | None]
     # From the attempt's result, which is None if it failed, and the number of records still wanted.
     settle: Callable[[Mapped | None, int | None], Mapped | None]
 
 
-def exact_split(work: Callable[[int | None], Mapped], stored_bytes: int) -> Split:
+def exact_split(map_split: Callable[[int | None], Mapped], stored_bytes: int) -> Split:
     """A split with known bounds. It is mapped again only to raise its error in order, or to stop at a limit."""
 
     def settle(mapped: Mapped | None, most: int | None) -> Mapped:
-        mapped = mapped if mapped and mapped.fits(most) else work(most)
+        mapped = mapped if mapped and mapped.fits(most) else map_split(most)
         mapped.stored_bytes = stored_bytes
         return mapped
 
-    return Split(lambda: work(None), settle)
+    return Split(lambda: map_split(None), settle)
 
 
 @dataclass(frozen=True)

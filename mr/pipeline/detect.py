@@ -52,8 +52,8 @@ class Options:
         """Goes after a file's digest, since the same bytes give other rows under other such options."""
         files = (Input(str(file), str(file)).digest for file in (self.mapping, *self.sites) if file)
         said = ("".join(files) + (self.encoding or "").lower()).encode()
-        reading = f"+{xxhash.xxh3_64_hexdigest(said)}" if said else ""
-        return f"{reading}?{xxhash.xxh3_64_hexdigest(str(self.condition).encode())}" if self.condition else reading
+        mark = f"+{xxhash.xxh3_64_hexdigest(said)}" if said else ""
+        return f"{mark}?{xxhash.xxh3_64_hexdigest(str(self.condition).encode())}" if self.condition else mark
 
 
 @dataclass

@@ -23,7 +23,9 @@ def abstracts(indexes: Sequence[msgspec.Raw]) -> pa.Array:
     Quotes alternate between a word's start and its end. So a number after an even count of quotes is a place of the
     word that the last two enclose.
     """
-    texts = list(map(_usual, range(len(indexes)), indexes))
+    texts = list(map(_usual, indexes))
+    if unfit := [number for number, text in enumerate(texts) if not text]:
+        raise UnfitRecords(dict.fromkeys(unfit, "its abstract_inverted_index is not an object"))
     ends = np.cumsum(list(map(len, texts)))
     # Without these two escapes every quote is one of a word's own. Their stand-ins cannot be in JSON.
     joined = b"".join(texts).replace(b"\\\\", b"\1\1").replace(b'\\"', b"\2\2")
@@ -60,8 +62,11 @@ def _numbers(data: np.ndarray, last_digits: Index) -> Index:
     return numbers
 
 
-def _usual(number: int, index: msgspec.Raw) -> bytes | msgspec.Raw:
-    """Copies made from Parquet have the object as a string, and the first snapshots had it within another."""
+def _usual(index: msgspec.Raw) -> bytes | msgspec.Raw:
+    """Copies made from Parquet have the object as a string, and the first snapshots had it within another.
+
+    Empty if it is none of these.
+    """
     start = bytes(memoryview(index)[:20])
     if start.startswith(b"{") and b'"IndexLength"' not in start and b'"InvertedIndex"' not in start:
         return index
@@ -70,7 +75,7 @@ def _usual(number: int, index: msgspec.Raw) -> bytes | msgspec.Raw:
         value = json.loads(value) if value and isinstance(value, str) else value
         return json.dumps(value.get("InvertedIndex", value)).encode() if value else b"{}"
     except (ValueError, AttributeError):
-        raise UnfitRecords({number: "its abstract_inverted_index is not an object"}) from None
+        return b""
 
 
 def _unescaped(text: str) -> str:

@@ -143,8 +143,7 @@ def plain(texts: pa.Array) -> pa.Array:
 
 def bylines(names: pa.Array) -> dict[str, pa.Array]:
     """The columns for names as written. Only `Family, Given` states its parts."""
-    names = plain(names)
-    wanted = pc.match_substring_regex(names, "[,，]").fill_null(False)
+    wanted = pc.match_substring_regex(names, r"\pL.*[,，]").fill_null(False)
     read: Sequence = [read_name(name) for name in names.filter(wanted).to_pylist()]
     nulls = pa.nulls(len(names), pa.string())
     columns = {"name": names, "family": nulls, "given": nulls}

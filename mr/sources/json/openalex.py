@@ -131,7 +131,7 @@ def rows(parsed: Parsed, orders: Index) -> Batch:
 
 def _add_authors(rows: Rows, authorships: Items) -> None:
     """The name is the byline's. The profile's `display_name` may be another spelling, or another person's."""
-    names = pc.coalesce(authorships["raw_author_name"], authorships["author.display_name"])
+    names = plain(pc.coalesce(authorships["raw_author_name"], authorships["author.display_name"]))
     authorships, names = authorships.where(names.is_valid()), names.drop_null()
     authors, count = Items.of(authorships.values), len(names)
     places, ids = authors.each("institutions"), authors["author.id"]

@@ -61,10 +61,10 @@ def rows(parsed: Parsed, orders: Index) -> Batch:
         cited_by=counts(papers["citationcount"]),
     )
     authors = papers.each("authors")
-    authors = authors.where(authors["name"].is_valid())
+    authors = authors.where((names := plain(authors["name"])).is_valid())
     is_editor = np.zeros(len(authors.owners), bool)
     rows.add_authorships(
-        authors.owners, is_editor, **bylines(authors["name"]), author_id=glued("s2:", authors["authorId"])
+        authors.owners, is_editor, **bylines(names.drop_null()), author_id=glued("s2:", authors["authorId"])
     )
     add_keywords(rows, subject=papers.each("s2fieldsofstudy.category").distinct())
     extras = {

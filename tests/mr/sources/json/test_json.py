@@ -114,6 +114,7 @@ def test_openalex():
         "orcid": "https://orcid.org/0000-0002-1825-0097",
     }
     authorships = [
+        {"raw_author_name": "<p></p>"},
         {"author": {"id": "https://openalex.org/A9999999999"}, "raw_author_name": "Bo Reed"},
         {
             "author": profile,
