@@ -13,7 +13,7 @@ from loaders.mysql.dialect import DIALECT
 from loaders.mysql.tables import MySQLTables, definition, index_names
 from loaders.servers.target import WORK, ServerTarget
 from loaders.target import Tables, viewed
-from mr.errors import BibmillError, UsageError
+from mr.errors import UsageError
 from mr.model.tables import PUBLICATIONS, Column, Kind, Table
 
 _MAX_NAME = 64
@@ -92,7 +92,6 @@ class MySQLTarget(ServerTarget[Connection]):
     def _swap(
         self, connection: Connection, tables: Collection[Table], staged: dict[str, str], leaving: list[str]
     ) -> None:
-        self._check_references(leaving)
         for table in tables:
             if table.name in leaving:
                 self._copy_indexes(connection, table, staged[table.name])
@@ -179,15 +178,4 @@ class MySQLTarget(ServerTarget[Connection]):
             if len(self.prefix + name) > _MAX_NAME:
                 raise UsageError(
                     f"{self.prefix}{name} is longer than MySQL's {_MAX_NAME} characters. Shorten --prefix."
-                )
-
-    def _check_references(self, leaving: Collection[str]) -> None:
-        """A foreign key would follow the old table to its work name, and keep it from being dropped."""
-        for table, referenced in self._main.run(
-            "SELECT table_name, referenced_table_name FROM information_schema.referential_constraints "
-            "WHERE constraint_schema = DATABASE()"
-        ):
-            if referenced in [self.prefix + name for name in leaving]:
-                raise BibmillError(
-                    f"{table} has a foreign key to {referenced}, which this load replaces. Drop the key."
                 )

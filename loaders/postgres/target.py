@@ -112,8 +112,6 @@ class PostgresTarget(ServerTarget[Connection]):
     def _swap(
         self, connection: Connection, tables: Collection[Table], staged: dict[str, str], leaving: list[str]
     ) -> None:
-        if lost := self.attachments([self.prefix + name for name in leaving]):
-            raise BibmillError(f"This load replaces tables of {self}, and cannot keep {', '.join(lost)}. Drop that.")
         indexes = {}
         for name in staged.keys() & leaving:
             for index, unique, definition in dependents.indexes_of(connection, self.name(name)):

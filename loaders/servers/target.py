@@ -131,6 +131,9 @@ class ServerTarget(Target, Generic[C]):
 
             concurrently(build, tables, _CONNECTIONS, interrupt)
             yield self._tables(connections[0], staged)
+            # A load has checked this before parsing, which may be hours ago.
+            if lost := self.attachments([self.prefix + name for name in leaving]):
+                raise BibmillError(f"New tables in {self} would lose {'; '.join(lost)}. Drop that, and try again.")
             self._swap(connections[0], tables, staged, leaving)
 
     @contextmanager

@@ -12,7 +12,7 @@ from loaders import Address
 from loaders.servers import connection as servers
 from loaders.target import NotWritable
 from mr.errors import BibmillError, UsageError
-from mr.model.tables import Column, Kind, Table
+from mr.model.tables import PUBLICATIONS, Column, Kind, Table
 from tests.loaders.records import Paper, as_user, ask, content, load
 from tests.loaders.test_contract import AWKWARD, ODD, ODD_ROWS, existing, swap_in
 
@@ -207,8 +207,9 @@ def test_a_foreign_key_is_not_left_dangling(server):
     db = server.url()
     load(db, [Paper("a")])
     as_user(db, "CREATE TABLE notes (paper VARCHAR(500), FOREIGN KEY (paper) REFERENCES publications (id))")
-    with pytest.raises(BibmillError, match="notes has a foreign key to publications"):
-        load(db, [Paper("b")], "replace")
+    for attempt in (lambda: load(db, [Paper("b")], "replace"), lambda: swap_in(db, PUBLICATIONS, [])):
+        with pytest.raises(BibmillError, match="the foreign key of notes to publications"):
+            attempt()
 
 
 def test_a_stream_that_is_left_unread_holds_nothing(server):
