@@ -1,9 +1,11 @@
 """The `bibmill` command: gathers the commands and turns errors into messages and exit statuses."""
 
 import atexit
+import errno
 import gc
 import os
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -24,6 +26,7 @@ from bibmill.commands import (
     top,
 )
 from mr.errors import BibmillError, UsageError, printable
+from mr.resources import shortage
 
 app = typer.Typer(
     help="Bibliographic XML dumps and web pages into SQL.",
@@ -58,7 +61,23 @@ def main() -> None:
     gc.set_threshold(100_000)  # imports make objects that stay, and the data lies in arrays
     atexit.register(gc.freeze)  # so that the way out is not a search through all of them
     try:
-        app(prog_name="bibmill")
-    except BibmillError as error:
-        typer.echo(printable(f"bibmill: {error}"), err=True)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        try:
+            app(prog_name="bibmill")
+        finally:
+            with suppress(BrokenPipeError):
+                sys.stdout.flush()
+    except Exception as error:
+        if (known := _explained(error)) is None:
+            raise
+        typer.echo(printable(f"bibmill: {known}"), err=True)
+        sys.exit(2 if isinstance(known, UsageError) else 1)
+
+
+def _explained(error: Exception) -> BibmillError | None:
+    """None for a bug."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would fail once more, as it flushes on its way out
+        return BibmillError(f"Cannot write {error.filename or 'the output'}: {error.strerror}.")
+    if isinstance(error, BibmillError):
+        return (error.__cause__ and shortage(error.__cause__)) or error
+    return shortage(error)

@@ -47,7 +47,10 @@ def locate(db: str | os.PathLike | None) -> Path | Address:
         # A message about a file would repeat the password of an address that is in quotes or lacks its start.
         if re.search(r"\w\w://|^\W?[\w.-]{2,}(?://[^/]*)?:.+@.*/", text):
             raise UsageError(f"The database's address must have the form {_FORM}.")
-        return Path(text).expanduser()
+        path = Path(text).expanduser()
+        if re.search("[\ud800-\udfff]", str(path.absolute())):
+            raise UsageError(f"DuckDB cannot open {path.absolute()}, since that path is not UTF-8. Give --db another.")
+        return path
     if not (backend := BY_SCHEME.get(url[1].lower())):
         raise UsageError(f"bibmill cannot use a {url[1]}:// database. Give --db a DuckDB file's path or {_FORM}.")
     parts = _URL.fullmatch(url[2])

@@ -45,6 +45,9 @@ def load(
     workers: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Parse on N cores.  [default: all, up to 8]")
     ] = None,
+    memory: Annotated[
+        str | None, typer.Option(metavar="SIZE", help="Keep within SIZE, from 1GB.  [default: the container's limit]")
+    ] = None,
     profile: Annotated[
         str | None, typer.Option(metavar="NAME", help="Read the input as dblp, pubmed, ris, ...")
     ] = None,
@@ -83,6 +86,7 @@ def load(
             skip_bad=skip_bad,
             limit=limit,
             workers=workers,
+            memory=memory,
             profile=profile,
             record=record or (),
             key=key or (),

@@ -19,6 +19,7 @@ from mr.model.output import Origin, Output
 from mr.model.spool import Spool
 from mr.model.tables import RECORDS
 from mr.pipeline.reducers import Reduced
+from mr.resources import limited_to
 
 
 class Course:
@@ -38,6 +39,11 @@ class Course:
         self.summary.inputs = len(numbers)
         self.summary.skipped = len({origin.number for origin in origins} - numbers)
         return numbers
+
+    def keep_only(self, numbers: set[int]) -> None:
+        """The other inputs turned out to hold no record, and leave no trace."""
+        self._due = [origin for origin in self._due if origin.number in numbers]
+        self.summary.inputs = len(numbers)
 
     def store(self, output: Output, records: int, rejected: int = 0, outside: Mapping[str, int] = {}) -> None:
         """`records` were read, the `rejected` among them, and something lay `outside` them."""
@@ -84,6 +90,6 @@ class Course:
 def open_course(db: Address | None, options: LoadOptions, progress: Progress) -> Iterator[Course]:
     """The database is locked against other loads meanwhile."""
     started = time.monotonic()
-    with loaders.open_target(db, options.prefix, progress.say) as target:
+    with limited_to(options.memory), loaders.open_target(db, options.prefix, progress.say) as target:
         yield (course := Course(target, options, progress))
     course.summary.seconds = round(time.monotonic() - started, 2)

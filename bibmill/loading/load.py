@@ -27,13 +27,14 @@ from mr.pipeline.detect import InputSpec, Options, no_records, plan
 from mr.pipeline.mapper import Mapper
 from mr.pipeline.reducers import Reduced
 from mr.pipeline.runner import Runner
+from mr.resources import buffer_size
 from mr.sources import PROFILES
 from mr.xmlscan.layout import local
 
 if TYPE_CHECKING:
     from mr.job.parts import JobOutput
 
-_IN_MEMORY = 700 << 20  # of rows; with the reducers' and the target's own, a load stays under 2 GB
+_IN_MEMORY = 700  # MB of rows; with the reducers' and the target's own, a load stays under 2 GB
 
 
 def load(
@@ -115,13 +116,18 @@ def _map_here(course: Course, specs: list[InputSpec], to_fit: Sequence[Table], k
             stack.callback(journal.discard_if_empty)
             if journal.done:
                 progress.say(f"Resuming after {specs[journal.done - 1].input.name}, where a load stopped.")
-        spool = journal.spool if journal else Spool(course.target.scratch, memory=_IN_MEMORY)
+        spool = journal.spool if journal else Spool(course.target.scratch, memory=buffer_size(_IN_MEMORY))
         for mapped in runner.map_inputs(specs[journal.done if journal else 0 :]):
             for batch in mapped.batches:
                 spool.add(batch)
             if journal:
                 journal.note(mapped)
             progress.advance("Reading", totals.stored_bytes, size, totals.records.total())
+        if runner.limit is None:
+            specs = [spec for spec in specs if totals.records[spec.number]]
+            course.keep_only({spec.number for spec in specs})
+        if not specs and course.summary.skipped:  # all that was new has been passed over
+            return
         course.summary.profiles = list(dict.fromkeys(part.name for spec in specs for part in spec.profile.parts))
         output = Reduced(spool, runner.workers, stored=to_fit)
         found = {table.path for table in output.tables}

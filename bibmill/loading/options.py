@@ -24,6 +24,7 @@ class LoadOptions:
     skip_bad: bool = False
     limit: int | None = None
     workers: int | None = None
+    memory: int | str | None = None  # bytes, or such as `1.5GB`
     profile: str | None = None
     record: str | Sequence[str] = ()
     key: str | Sequence[str] = ()

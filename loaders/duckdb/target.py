@@ -18,14 +18,12 @@ from loaders.duckdb.names import check_name
 from loaders.duckdb.tables import DuckDBTables, StoredTables
 from loaders.errors import writing
 from loaders.target import NotWritable, Rows, Tables, Target, concurrently, outdated_views
-from mr.cores import cores
 from mr.errors import BibmillError
 from mr.model.tables import PUBLICATIONS, Table
+from mr.resources import cores, duckdb_limit
 
 # Rows need keep no order, so each thread writes its row groups out as they fill.
 _SETTINGS = {
-    "memory_limit": "700MB",
-    "threads": str(cores(6)),
     "preserve_insertion_order": "false",
     "write_buffer_row_group_count": "1",
 }
@@ -162,7 +160,16 @@ class DuckDBTarget(Target):
             lock.release()
 
     def _attach(self, path: Path, access: Access, patience: float = 0, **settings: str) -> duckdb.DuckDBPyConnection:
-        return attach(path, access, patience, temp_directory=str(self.scratch / "target"), **_SETTINGS, **settings)
+        return attach(
+            path,
+            access,
+            patience,
+            temp_directory=str(self.scratch / "target"),
+            memory_limit=duckdb_limit(700),
+            threads=str(cores(6)),
+            **_SETTINGS,
+            **settings,
+        )
 
     def _ask(self, sql: str, *parameters: object) -> list[tuple]:
         self._hold()

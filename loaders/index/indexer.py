@@ -28,7 +28,6 @@ from loaders.index.tables import (
 )
 from loaders.merge.stored_records import fetch_by, union
 from loaders.target import Readable, Tables, only
-from mr.cores import cores
 from mr.model import derived
 from mr.model.relation import Relation
 from mr.model.tables import (
@@ -41,6 +40,7 @@ from mr.model.tables import (
     PUBLICATIONS,
     Table,
 )
+from mr.resources import cores, duckdb_limit
 
 PORTION = 100_000  # records
 _QUIET = "SET enable_progress_bar = false"
@@ -55,7 +55,7 @@ class Indexer:
         self._tables, self._next = tables, 0
         self._cleanup = ExitStack()
         folder = self._cleanup.enter_context(TemporaryDirectory(dir=scratch))
-        settings: dict = {"memory_limit": "1GB", "threads": cores(4)}
+        settings: dict = {"memory_limit": duckdb_limit(1000), "threads": cores(4)}
         self._engine = self._cleanup.enter_context(duckdb.connect(Path(folder, "index.duckdb"), config=settings))
         self._engine.execute(_QUIET)
         self._engine.execute(f"CREATE MACRO key(text) AS {KEY_SQL.format('text')}")

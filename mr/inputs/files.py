@@ -15,8 +15,8 @@ from typing import IO, Any, NamedTuple
 
 import xxhash
 
-from mr.cores import cores
 from mr.errors import BibmillError
+from mr.resources import cores
 
 # By content, not by name: browsers unpack `.gz` downloads and keep the name.
 _MAGIC = {b"\x1f\x8b": "gz", b"BZh": "bz2", b"\xfd7zXZ\x00": "xz", b"\x28\xb5\x2f\xfd": "zst", b"PK\x03\x04": "zip"}

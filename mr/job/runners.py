@@ -18,10 +18,10 @@ from mrjob.inline import InlineMRJobRunner
 from mrjob.job import MRJob
 from mrjob.local import LocalMRJobRunner
 
-from mr.cores import cores
 from mr.errors import BibmillError
 from mr.job.folder import Folder
 from mr.pipeline.detect import InputSpec
+from mr.resources import cores
 
 Counters = dict[str, dict[str, int]]
 _GLANCE = 0.1  # seconds; on Windows, Ctrl-C does not end a wait

@@ -15,6 +15,7 @@ from mr.errors import BibmillError
 from mr.inputs.files import CHUNK
 from mr.mappers.condition import Condition, without_records
 from mr.model.batch import LEFT_OUT, Batch
+from mr.model.output import storable
 from mr.model.tables import REJECTS
 from mr.xmlscan.layout import Place
 
@@ -124,6 +125,6 @@ class SourceMapper(ABC):
     def reject(self, spec: InputSpec, bad: Unreadable, mapped: Mapped, line: int = 1) -> None:
         if not self.skip_bad:
             raise BadRecord(spec, bad.offset, bad.reason, line)
-        row = {"input": spec.input.name, "offset": bad.offset, "reason": bad.reason, "text": bad.text}
+        row = {"input": storable(spec.input.name), "offset": bad.offset, "reason": bad.reason, "text": bad.text}
         mapped.batches.append({REJECTS.name: pa.RecordBatch.from_pylist([row], REJECTS.schema)})
         mapped.rejected += 1

@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from mr.cores import cores
 from mr.errors import BibmillError
+from mr.resources import cores
 
 Result = TypeVar("Result")
 _INTERPRETER = threading.Lock()

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, product, starmap
+from itertools import groupby, islice, product, starmap
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,6 +22,7 @@ from mr.xmlscan.entities import Malformed
 from mr.xmlscan.envelope import BROKEN_TAG, Piece, as_batches, in_order
 from mr.xmlscan.layout import Context, Layout, Place, Run, local
 from mr.xmlscan.nodes import parse_runs
+from mr.xmlscan.normalise import tree
 from mr.xmlscan.record_reader import Reader, Record
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 
 # Walking small files is all Python, and threads that do it at once only hand the interpreter lock to and fro.
 _WALKING = threading.Lock()
+_PARTS = 24  # into which records that fail together are divided; halves would parse each many times over
+_UNPAIRED = "its tags do not pair up"
 
 
 @dataclass(frozen=True)
@@ -133,33 +136,43 @@ class XmlMapper(RangeMapper):
     def _rows(self, records: Sequence[tuple[InputSpec, Record]]) -> Batch:
         nodes = parse_runs([record.run for _, record in records])
         if len(nodes.records) != len(records):
-            raise Malformed("its tags do not pair up")
+            raise Malformed(_UNPAIRED)
         orders = np.array([spec.order(record.offset) for spec, record in records])
         return self.rows(Elements(nodes), orders)
 
 
 def _malformed(runs: dict[int, Run], fault: Malformed, every: bool) -> dict[int, Malformed]:
-    """Which of some records, that failed together, fail alone: the first or `every` one, found by halving."""
-    if len(runs) == 1:
-        return dict.fromkeys(runs, fault)
-    numbers = list(runs)
-    found: dict[int, Malformed] = {}
-    for half in (numbers[: len(runs) // 2], numbers[len(runs) // 2 :]):
+    """Which of some records, that failed together, fail alone: the first or `every` one."""
+    for count in (_count_in_tree, _count_in_nodes):  # lxml alone is far quicker, and knows all faults but the limits
+        if found := dict(islice(_failing(list(runs.items()), count), None if every else 1)):
+            return found
+    return dict.fromkeys(runs, fault)
+
+
+def _failing(runs: list[tuple[int, Run]], count: Callable[[list[Run]], int]) -> Iterator[tuple[int, Malformed]]:
+    size = len(runs) // _PARTS or 1
+    for part in (runs[start : start + size] for start in range(0, len(runs), size)):
         try:
-            if len(parse_runs([runs[number] for number in half]).records) != len(half):
-                raise fault
-        except Malformed as inner:
-            found |= _malformed({number: runs[number] for number in half}, inner, every)
-            if not every:
-                break
-    return found or dict.fromkeys(runs, fault)
+            fault = None if count([run for _, run in part]) == len(part) else Malformed(_UNPAIRED)
+        except Malformed as error:
+            fault = Malformed(error.reason, error.line)  # without the traceback, which holds a parser
+        if fault:
+            yield from _failing(part, count) if len(part) > 1 else [(part[0][0], fault)]
+
+
+def _count_in_tree(runs: list[Run]) -> int:
+    return sum(map(len, tree(runs)))
+
+
+def _count_in_nodes(runs: list[Run]) -> int:
+    return len(parse_runs(runs).records)
 
 
 def _fault(record: Record) -> Malformed:
     """The parser's reason for a broken stretch where it is the more exact, else the reader's."""
     if record.fault == BROKEN_TAG:
         try:
-            parse_runs([record.run])
+            tree([record.run])
         except Malformed as fault:
-            return fault
+            return Malformed(fault.reason, fault.line)
     return Malformed(record.fault or "")

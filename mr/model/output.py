@@ -35,7 +35,8 @@ class Origin:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "key", tuple(self.key))  # a manifest has a list
-        object.__setattr__(self, "path", self.path or (location(self.name) if self.digest else self.name))
+        object.__setattr__(self, "path", self.path or (location(self.name) if self.digest else storable(self.name)))
+        object.__setattr__(self, "name", storable(self.name))
 
     @property
     def is_bibliographic(self) -> bool:
@@ -47,7 +48,12 @@ def location(name: str) -> str:
     if "://" in name:
         return name
     folder, file = os.path.split(os.path.abspath(name))  # noqa: PTH100, since a Path takes ten times as long
-    return _resolved(folder) + os.sep + file
+    return storable(_resolved(folder) + os.sep + file)
+
+
+def storable(name: str) -> str:
+    r"""A file's name with `\xe9` for each byte that is not UTF-8."""
+    return name if name.isascii() else name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
 @lru_cache(maxsize=1000)

@@ -7,16 +7,16 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from mr.cores import cores
 from mr.model.arrays import Index
 from mr.model.relation import Relation
+from mr.resources import cores, duckdb_limit
 
 _local = threading.local()
 
 
 def engine_settings(spill: Path, threads: int | None = None) -> dict:
     """DuckDB spills what passes its memory limit, but needs about 100 MB for each thread even so."""
-    return {"memory_limit": "500MB", "threads": min(threads or 4, cores(4)), "temp_directory": str(spill)}
+    return {"memory_limit": duckdb_limit(500), "threads": min(threads or 4, cores(4)), "temp_directory": str(spill)}
 
 
 def run(sql: str, settings: dict, **relations: Relation | pa.Table | pa.RecordBatchReader) -> pa.RecordBatchReader:

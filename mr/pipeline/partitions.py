@@ -14,10 +14,11 @@ from mr.model.batch import Records
 from mr.model.spool import Spool
 from mr.model.tables import AFFILIATIONS, AUTHORSHIPS, EXTRAS, KEYWORDS, PUBLICATIONS, Table
 from mr.pipeline.engine import hashed
+from mr.resources import buffer_size
 
 RECORDS_PER_SET = 20_000
 MATCHED_BY = (PUBLICATIONS, AUTHORSHIPS, KEYWORDS, AFFILIATIONS, EXTRAS)  # the tables that the matchers read
-_IN_MEMORY = 150 << 20
+_IN_MEMORY = 150  # MB
 _CHUNK = 64 << 20  # bytes of rows that are divided at a time
 
 
@@ -45,7 +46,7 @@ def divided(rows: pa.Table, partitions: Index, count: int) -> list[pa.Table]:
 
 
 def work_spool(parent: Path) -> Spool:
-    return Spool(Path(tempfile.mkdtemp(dir=parent)), memory=_IN_MEMORY)
+    return Spool(Path(tempfile.mkdtemp(dir=parent)), memory=buffer_size(_IN_MEMORY))
 
 
 def chunks(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[pa.Table]:

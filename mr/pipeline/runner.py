@@ -10,7 +10,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
-from mr.cores import cores
 from mr.errors import BibmillError
 from mr.mappers.base import SKIP_BAD, Mapped, Split
 from mr.mappers.ranges import Cursor
@@ -18,6 +17,7 @@ from mr.model import nul
 from mr.model.batch import first_order
 from mr.pipeline.detect import InputSpec, no_records
 from mr.pipeline.mapper import Mapper
+from mr.resources import cores
 from mr.xmlscan.layout import Place
 
 SPLIT = 8 << 20

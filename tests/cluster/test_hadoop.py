@@ -22,6 +22,8 @@ from mr.job import open_output, shipping
 from mr.job.folder import Folder
 from tests.jobs import EXTRACT, ROOT, SAMPLE, article, dump, extract, local_rows, megabytes, rows_of
 
+pytestmark = pytest.mark.xdist_group("cluster")  # so that only one is started
+
 TABLES = ("publications", "authorships", "persons", "person_names", "extras", "author_year")
 ONE_ATTEMPT = ("-r", "hadoop", "-D", "mapreduce.map.maxattempts=1")
 

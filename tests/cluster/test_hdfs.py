@@ -11,6 +11,8 @@ from mr.inputs import hdfs as client
 from mr.pipeline.discover import find_inputs
 from tests.jobs import SAMPLE, article
 
+pytestmark = pytest.mark.xdist_group("cluster")  # so that only one is started
+
 
 def test_any_range_of_a_file_is_read_exactly(hdfs):
     chance = random.Random(1)

@@ -20,10 +20,10 @@ from bibmill.harvest.job import Advance, Say
 from bibmill.harvest.journal import Journal
 from bibmill.pages import Site, refresh_address
 from bibmill.pages.worker import ParsedPage
-from mr.cores import cores
 from mr.errors import BibmillError
 from mr.model.batch import Batch
 from mr.model.publication import Publication
+from mr.resources import cores
 
 MAX_PAGE_BYTES = 20 << 20
 MAX_WITHOUT_LINKS = 25  # pages of pagination in a row without a new link; some sites offer "next" for ever

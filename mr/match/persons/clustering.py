@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pyarrow as pa
 
-from mr.cores import cores
 from mr.match.persons.decisions import decisions_on
 from mr.match.persons.groups import Groups, claim, sharing
 from mr.match.persons.links import REASONS, Clustered, cluster_rows
@@ -15,6 +14,7 @@ from mr.match.persons.spellings import is_numbered
 from mr.match.persons.text import column, hashes, mixed, schemes
 from mr.model.arrays import Index, arrow, flags, starts_group
 from mr.model.derived import CLUSTERS
+from mr.resources import cores
 
 _AT_ONCE = 25_000  # mentions, unless one partition has more: their arrays then fit the cache
 _ROUNDS = 2  # of comparing all evidence

@@ -1,0 +1,86 @@
+"""How many cores and how much memory to use."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+from mr.errors import BibmillError, UsageError
+
+LEAST_MEMORY = 10**9
+_AMPLE = 2500 << 20  # from here on every buffer has its full size
+_FIXED = 600 << 20  # Python, the libraries and the splits under way
+_PER_THREAD = 300 << 20
+_given: list[int] = []  # by the loads that are running
+
+
+def cores(most: int = 8) -> int:
+    """The cores that this process may use, up to a number: each thread takes memory, and past eight gains little."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(most, usable, max(2, (memory() - _FIXED) // _PER_THREAD))
+
+
+def memory() -> int:
+    """In bytes: the least of `--memory`, the container's limit and the machine's memory."""
+    return min([*_given, _available()])
+
+
+def buffer_size(megabytes: int) -> int:
+    """The bytes for a buffer that has some megabytes where memory is ample."""
+    return int((megabytes << 20) * min(1, max(0.25, (memory() - _FIXED) / (_AMPLE - _FIXED))))
+
+
+def duckdb_limit(megabytes: int) -> str:
+    """The same for a DuckDB, which cannot work in much less than 300 MB."""
+    return f"{max(300, buffer_size(megabytes) >> 20)}MB"
+
+
+@contextmanager
+def limited_to(size: int | str | None) -> Iterator[None]:
+    """Keep to some bytes, or to a size such as `1.5GB`."""
+    _given.append(limit := _available() if size is None else _in_bytes(size))
+    try:
+        if size is not None and limit < LEAST_MEMORY:
+            raise UsageError(f"A load needs at least 1 GB of memory, and --memory gives {limit / 1e6:,.0f} MB.")
+        yield
+    finally:
+        _given.remove(limit)
+
+
+def shortage(error: BaseException) -> BibmillError | None:
+    """In words, an error that comes of a limit on memory or threads. Each library has its own way to raise one."""
+    text = f"{type(error).__name__}: {error}"
+    if re.search(
+        "can't start new thread|Resource temporarily unavailable|thread constructor|launch worker thread", text
+    ):
+        return BibmillError(
+            "No more threads can be started. Raise the limit on processes or on address space (ulimit)."
+        )
+    if isinstance(error, MemoryError) or re.search("Out ?[oO]f ?Memory|bad_alloc|Cannot allocate|failed to map", text):
+        return BibmillError(
+            "There is not enough memory. Give fewer --workers or more --memory, or raise the limit (ulimit -v)."
+        )
+    return None
+
+
+def _in_bytes(size: int | str) -> int:
+    if isinstance(size, int):
+        return size
+    if not (found := re.fullmatch(r"\s*([0-9]+\.?[0-9]*)\s*([MGT])(i?)B?\s*", size, re.IGNORECASE)):
+        raise UsageError(f"Cannot read the size {size!r}. Write it as 2GB or 1500MB.")
+    return int(float(found[1]) * (1024 if found[3] else 1000) ** (2 + "MGT".index(found[2].upper())))
+
+
+@cache
+def _available() -> int:
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else 1 << 40]
+    with suppress(OSError):
+        for line in Path("/proc/self/cgroup").read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            root, name = ("memory", "memory.limit_in_bytes") if "memory" in controllers else ("", "memory.max")
+            for folder in (Path(group), *Path(group).parents):  # a group has its parents' limits too
+                with suppress(OSError, ValueError):  # "max" stands for none
+                    limits.append(int(Path(f"/sys/fs/cgroup/{root}{folder}/{name}").read_text()))
+    return min(limits)
