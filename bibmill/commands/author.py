@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from bibmill.commands.options import Db, Prefix
-from bibmill.commands.query_options import Format, asking, skip_numpy
+from bibmill.commands.query_options import Format, asking
 
 app = typer.Typer()
 
@@ -18,7 +18,6 @@ def author(
     prefix: Prefix = "",
 ) -> None:
     """Show an author's papers, years, co-authors and venues."""
-    skip_numpy()
     from bibmill.queries import author_page, formats
     from bibmill.queries.reader import Reader
 

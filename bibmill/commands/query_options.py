@@ -1,7 +1,6 @@
-"""What the commands that read a database share: their options, and a quick start."""
+"""What the commands that read a database share: their options, and advice for a slow question."""
 
 import inspect
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -61,12 +60,3 @@ def asking(db: str | None, prefix: str) -> Iterator["Connection"]:
             yield connection
         finally:
             timer.cancel()
-
-
-def skip_numpy() -> None:
-    """For a command that has no use for NumPy. Arrow imports it if it can, which takes a fifth of the start."""
-    if "numpy" not in sys.modules:
-        sys.modules["numpy"] = None  # type: ignore[assignment]
-        import pyarrow.compute  # noqa: F401
-
-        del sys.modules["numpy"]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from bibmill.commands.options import Db, Prefix
-from bibmill.commands.query_options import Format, skip_numpy
+from bibmill.commands.query_options import Format
 
 app = typer.Typer()
 
@@ -19,7 +19,6 @@ def sql(
     prefix: Prefix = "",
 ) -> None:
     """Run a query on the database, read-only."""
-    skip_numpy()
     from bibmill.queries import connect, formats
 
     with connect(db, prefix) as connection:

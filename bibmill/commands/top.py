@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from bibmill.commands.options import Db, Prefix
-from bibmill.commands.query_options import Format, Limit, asking, skip_numpy, with_filters
+from bibmill.commands.query_options import Format, Limit, asking, with_filters
 
 app = typer.Typer()
 
@@ -35,8 +35,6 @@ def top(
     **filters: Any,
 ) -> None:
     """Rank authors, papers, venues, keywords, institutions or countries."""
-    if of == "authors" and by not in ("citations", "h-index") and not citations:
-        skip_numpy()
     from bibmill.queries import formats
 
     with asking(db, prefix) as connection:

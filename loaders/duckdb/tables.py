@@ -25,6 +25,10 @@ class DuckDBTables(Tables):
         self._thinned: dict[str, Table] = {}
         self._filled: set[str] = set()
 
+    def execute(self, sql: str) -> None:
+        """For a migration."""
+        self._cursor.execute(sql)
+
     def need_compacting(self) -> bool:
         """Whether a table that just lost rows is a quarter deleted ones, which `estimated_size` still counts, or small
         row groups take an eighth of the file: a merge adds one to each table that it fills, in a block of its own."""

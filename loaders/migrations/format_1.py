@@ -1,12 +1,15 @@
 """A database of format 1, which release 0.1.0 wrote, becomes one of format 2."""
 
 from collections import Counter
+from contextlib import suppress
 
+import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from loaders.catalog.history import BIBLIOGRAPHIC_ALL, METADATA, Load, bibliographic_sources
 from loaders.catalog.tables import CATALOGUE, LOADS, TRACES, VERSIONS
+from loaders.duckdb.tables import DuckDBTables
 from loaders.migrations import format_1_flattened
 from loaders.migrations.format_1_records import UpgradedRecords, kind_of
 from loaders.target import Rows, Target, only
@@ -59,8 +62,17 @@ def migrate(target: Target) -> None:
     tables[LOADS] = pa.Table.from_pylist([load._asdict() for load in loads], LOADS.schema).to_batches()
     rows = [dict(zip(CATALOGUE.names, row, strict=True)) for row in dict.fromkeys(catalogue)]
     tables[CATALOGUE] = pa.Table.from_pylist(rows, CATALOGUE.schema).to_batches()
-    with target.rebuild(tables, drop=renamed.keys() - {table.name for table in tables}):
-        pass
+    with target.rebuild(tables, drop=renamed.keys() - {table.name for table in tables}) as rebuilt:
+        if isinstance(rebuilt, DuckDBTables):
+            _drop_marks(target, rebuilt)
+
+
+def _drop_marks(target: Target, tables: DuckDBTables) -> None:
+    """A large DuckDB file had hashes of names and ids in a schema of their own, for all its prefixes."""
+    for name in ("authorships_marks", "publications_marks"):
+        tables.execute(f"DROP TABLE IF EXISTS bibmill_marks.{target.name(name)}")
+    with suppress(duckdb.DependencyException):
+        tables.execute("DROP SCHEMA IF EXISTS bibmill_marks")
 
 
 def _loads(target: Target, counts: Counter[str], has_publications: bool) -> list[Load]:

@@ -128,3 +128,13 @@ def test_a_jobs_output(duckdb_db, tmp_path):
     bibmill.load("dblp-job", old := tmp_path / "old.duckdb")
     bibmill.load("dblp.xml", new := tmp_path / "new.duckdb")
     assert content(old) == content(new)
+
+
+@pytest.mark.parametrize("others", [[], ["x_authorships_marks"]])
+def test_a_question_upgrades_a_large_duckdb_file_and_drops_its_marks(duckdb_db, others):
+    restore(duckdb_db)
+    names = ["authorships_marks", "publications_marks", *others]
+    as_user(duckdb_db, "CREATE SCHEMA bibmill_marks", *(f"CREATE TABLE bibmill_marks.{n} (mark INT)" for n in names))
+    assert "Ann Vell" in run("top", "--db", duckdb_db).stdout
+    left = "SELECT table_name FROM duckdb_schemas() LEFT JOIN duckdb_tables() USING (schema_name) WHERE schema_name = ?"
+    assert ask(duckdb_db, left, "bibmill_marks") == [(name,) for name in others]
