@@ -71,7 +71,7 @@ def check(design: list[dict], outputs: dict[str, Path]) -> None:
         db.execute(f"ATTACH '{outputs[name]}' AS {name} (READ_ONLY)")
     total = 0
     for name in (each["name"] for each in design):
-        digest = f"SELECT count(*), sum(hash(t)) FROM (SELECT COLUMNS(c -> c != '_load') FROM {{}}.\"{name}\") t"
+        digest = f"SELECT count(*), sum(hash(t)) FROM (SELECT COLUMNS(lambda c: c != '_load') FROM {{}}.\"{name}\") t"
         [ours] = db.sql(digest.format("bibmill")).fetchall()
         if "lxml" in outputs and db.sql(digest.format("lxml")).fetchall() != [ours]:
             sys.exit(f"lxml has other rows in {name}.")

@@ -10,7 +10,7 @@ from loaders.catalog.history import Load, LoadHistory, bibliographic_sources
 from loaders.catalog.pending import Mode, emptied, superseded
 from loaders.catalog.update import Input, LoadChange
 from loaders.change import Change, Progress, Stored
-from loaders.flattened.remembered import miscut
+from loaders.flattened.remembered import of_other_choices
 from loaders.merge.supplements import Supplemented
 from loaders.target import Target
 from mr.errors import BibmillError
@@ -39,7 +39,7 @@ def store(
         )
         origins, more = _with_late_sources(origins, records + deletions, flat)
         going = superseded(history, origins, mode) + superseded(history, more, "merge")
-        going += miscut(history, origins, output.tables) if mode == "replace" else ()
+        going += of_other_choices(history, origins, output.tables) if mode == "replace" else ()
         change = LoadChange(history, going, [*origins, *more], records + flat, deletions)
         size = records.total() + deletions.total()
         stored = Change(history, output, change, size, progress, origins=origins).run()

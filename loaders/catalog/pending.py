@@ -98,8 +98,8 @@ def _unread(history: LoadHistory, source: str, group: list[Origin], mode: Mode) 
         if not (load.partial or load.input in flawed)
         for origin in contents.of(load)
         if not origin.new_key
-        # Flattened rows would come out the same, so only --replace has them read again.
-        if not load.outdated or origin.outdated or not (origin.is_bibliographic or mode == "replace")
+        # Rows without a key would come out the same, so only --replace has them read again.
+        if not load.outdated or origin.outdated or (_lacks_key(origin) and mode != "replace")
     }
     if is_export:  # its records replace none, so their order does not matter
         inputs = defaultdict(list)

@@ -59,9 +59,15 @@ class Flat:
             self.dropped.add(PATHS.name)
         self._target = target
         self._removed = 0 if origins else _records_of(history, stored, change)
-        # The sources that a load drops and does not bring are `miscut`.
+        # A record that a removed load replaced is in an earlier input, which must be read again to bring it back.
+        keyed = {table.source for table in kept if table.key and not origins}
+        last = {load.source: number for number, load in sorted(change.going.items()) if load.source in keyed}
+        self._earlier = {load.number for load in change.staying if load.number < last.get(load.source, 0)}
+        if self._earlier:
+            change.outdate(self._earlier, ())
+        # A source that a load drops and does not bring had another choice of records.
         lost = change.replaced - {origin.source for origin in origins} if origins else set()
-        self._miscut = [table for table in stored if table.source in lost and is_record_table(table)]
+        self._rechosen = [table for table in stored if table.source in lost and is_record_table(table)]
 
     @property
     def counts(self) -> Counter[str]:
@@ -76,8 +82,10 @@ class Flat:
     def notices(self) -> Iterator[str]:
         for own in self._sources.values():
             yield from changes(own.before, own.tables, self._target.prefix)
-        for path in dict.fromkeys(table.path for table in self._miscut):
+        for path in dict.fromkeys(table.path for table in self._rechosen):
             yield f"Dropped the tables of <{path}>, which an earlier load took for the records of this format."
+        if self._earlier:
+            yield "Records that a key replaced or deleted do not come back. To get them, load their files again."
         if keyless := self.counts["keyless"]:
             yield f"Records without a value for the key: {keyless:,}. They are stored, and none will replace them."
 

@@ -1,13 +1,14 @@
 """How the stored tables bear on a later load: their records, their keys and their mappings are remembered."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from loaders.catalog.history import Load, LoadHistory
+from loaders.catalog.pending import emptied
 from loaders.flattened.schema import stored_design
 from mr.errors import UsageError
 from mr.flatten.mapping import parse_mapping
-from mr.flatten.paths import DOCUMENT_MARK, without_namespaces
+from mr.flatten.paths import is_of_document, without_namespaces
 from mr.flatten.schema import is_record_table
 from mr.flatten.shape import shape_of
 from mr.model.output import Origin
@@ -49,32 +50,32 @@ def with_keys(origins: Sequence[Origin], stored: Sequence[Table], key: tuple[str
     ]
 
 
-def miscut(history: LoadHistory, origins: Sequence[Origin], tables: Sequence[Table]) -> Iterator[Load]:
-    """The loads that cut the format of some inputs into other records: ones that lie in theirs, or around them.
+def of_other_choices(history: LoadHistory, origins: Sequence[Origin], tables: Sequence[Table]) -> list[Load]:
+    """The loads that took other elements of some inputs' format for its records: ones in theirs, or around them.
 
-    `tables` are those of the inputs. With --replace, these loads go.
+    `tables` are those of the inputs. A load is of their format if it is one of them, or its source has no other root.
     """
     stored, sources = stored_design(history.target), {origin.source for origin in origins}
-    others = [t for t in stored if is_record_table(t) and not t.is_mapped and t.source not in sources]
-    if not others or not (tags := {table.path for table in tables if is_record_table(table)}):
-        return
+    others = [table for table in stored if is_record_table(table) and table.shape and table.source not in sources]
+    tags = {table.path for table in tables if is_record_table(table) and table.shape}
+    if not others or not tags:
+        return []
     roots, inputs = {o.root for o in origins}, {own for o in origins for own in (o.digest, o.path)} - {None}
     with_ours = {load.digest for source in sources for load in history.by_source[source]}
-    inside, outside = (
-        _steps([t for t in tables if t.path.endswith(DOCUMENT_MARK) == is_it]) for is_it in (False, True)
-    )
+    inside = _steps([table for table in tables if is_record_table(table)])
+    outside = _steps([table for table in tables if is_of_document(table.path)])
+    going: list[Load] = []
     for table in others:
         loads = history.by_source[table.source]
-        is_same_input = any({load.digest, load.location} & inputs for load in loads)
-        is_around = bool(tags & _steps([table]))
-        if any(load.digest in with_ours for load in loads):  # a further kind of record beside ours
-            is_miscut = table.path in outside and all({load.digest, load.location} & inputs for load in loads)
-        else:
-            is_miscut = (is_same_input and table.path in outside) or (
-                (is_same_input or bool(roots & {*table.roots})) and (is_around or table.path in inside)
-            )
-        if is_miscut:
-            yield from loads
+        same = [load for load in loads if {load.digest, load.location} & inputs]
+        is_further_kind = any(load.digest in with_ours for load in loads)
+        if not is_further_kind and (table.path in inside or tags & _steps([table])):
+            going += loads if table.roots and roots >= {*table.roots} else same
+        elif table.path in outside:  # its values are now in the table of documents
+            going += same
+    if going:
+        history.check_tables({load.source for load in going}, emptied(history, going))
+    return going
 
 
 def _steps(tables: Sequence[Table]) -> set[str]:

@@ -58,11 +58,11 @@ class SourceChange:
             self.tables += in_parts(table, self.before, names, afresh=self._moves_stored)
         if self._going and not (self._new.tables and any(table.key for table in self.tables)):
             self._check_traced()
-        self._dealt = Spool(Path(tempfile.mkdtemp(dir=self._target.scratch)))
+        self._parts = Spool(Path(tempfile.mkdtemp(dir=self._target.scratch)))
         for path in coming:  # a table in several parts is read once, and not once for each
             if len(parts := [table for table in self.tables if table.path == path]) > 1:
                 for batch in self._in_parts(path, parts):
-                    self._dealt.add(batch)
+                    self._parts.add(batch)
 
     def _fit(self, names: Names) -> list[Table]:
         """The design of flattened rows, which is that of one load of them all."""
@@ -95,8 +95,8 @@ class SourceChange:
 
     def rows(self, table: Table) -> Rows:
         """The new rows of one of `tables`."""
-        if table.name in self._dealt.places:
-            yield from self._dealt.read(table.name)
+        if table.name in self._parts.places:
+            yield from self._parts.read(table.name)
         elif any(new.path == table.path for new in self._new.tables):
             yield from (parts[table.name] for parts in self._in_parts(table.path, [table]))
 
@@ -139,11 +139,8 @@ class SourceChange:
 
     def _supersede(self, tables: Tables, part: Table, new: pa.Table) -> None:
         deletions = new["_id"].filter(new[DELETED.name]).combine_chunks()
-        rows, keyed, last_id = (
-            new.drop_columns(DELETED.name),
-            only(part, "_id", *part.key),
-            self._last_ids.get(part.path, 0),
-        )
+        rows, keyed = new.drop_columns(DELETED.name), only(part, "_id", *part.key)
+        last_id = self._last_ids.get(part.path, 0)
         self.counts["keyless"] = len(rows) - len(rows.drop_null())
         if last_id:  # a new key applies to the stored records too
             is_new = any(old.path == part.path and old.key != part.key for old in self.before)

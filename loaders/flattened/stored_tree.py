@@ -1,12 +1,12 @@
 """Rows of flattened tables as the elements that they came from, so that they can be cut into other tables."""
 
+import html
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import unquote
-from xml.sax.saxutils import quoteattr
 
 import numpy as np
 import pyarrow as pa
@@ -152,7 +152,7 @@ class StoredTree(Tree):
         name, uri = self._shape[path].written, re.search(r"\{([^}]*)\}[^/]*$", path)
         prefix = name.rpartition(":")[0]
         if prefix and uri and prefix != "xml":
-            return name, f" xmlns:{prefix}={quoteattr(unquote(uri[1]))}"
+            return name, f' xmlns:{prefix}="{html.escape(unquote(uri[1]))}"'
         return name if prefix == "xml" else local(name), ""
 
 

@@ -11,7 +11,7 @@ from mr.flatten.content import Content
 from mr.flatten.conversion import TYPE_NAMES, converted
 from mr.flatten.mapping import DELETED, Field, Rule
 from mr.flatten.shape import by_input, noted
-from mr.flatten.unmapped import Leftovers
+from mr.flatten.unmapped import Unmapped
 from mr.model.arrays import Index, arrow, counted_within, flags, picked, spread, starts_group
 from mr.model.batch import LEFT_OUT, ORDER, SHAPE, Batch, Rows, UnfitRecords, input_of
 from mr.model.tables import Column, table_data
@@ -63,13 +63,13 @@ class MappedRows:
         tables = [rule.table for rule in self.rules]
         inputs = {table.path: by_input(orders.take(found[table.path][1])) for table in tables if not table.parent}
         note = noted({"tables": list(map(table_data, tables)), "counts": counts, "inputs": inputs}, orders)
-        return {**Rows(ids, orders, source="mapping").batch, **batch, SHAPE: note, LEFT_OUT: selector.left.counts()}
+        return {**Rows(ids, orders, source="mapping").batch, **batch, SHAPE: note, LEFT_OUT: selector.unmapped.counts()}
 
 
 class _Selector:
     def __init__(self, content: Content) -> None:
         self._content = content
-        self.left = Leftovers(content)
+        self.unmapped = Unmapped(content)
         self.unfit: dict[int, str] = {}  # the first reason of each bad record
 
     def find(self, elements: Elements, path: str) -> Elements:
@@ -80,7 +80,7 @@ class _Selector:
             if not is_exact.all():
                 parents = nodes.parent.take(found.index)
                 found = found[is_exact | ~np.isin(parents, parents[is_exact])]
-        self.left.take_tests(path, found.index)
+        self.unmapped.take_tests(path, found.index)
         return found
 
     def deletions(self, records: Elements, rule: Rule) -> np.ndarray:
@@ -98,10 +98,10 @@ class _Selector:
             found, attribute = self.find(elements, path), parse_path(path).attribute
             if attribute:
                 members, places = found.attribute_rows(attribute)
-                owners, taken = found.owners.take(places), self.left.attributes
+                owners, taken = found.owners.take(places), self.unmapped.attributes
                 texts = pc.ascii_trim_whitespace(picked(self._content.nodes.attribute_value, members))
             else:
-                members, owners, taken = found.index, found.owners, self.left.elements
+                members, owners, taken = found.index, found.owners, self.unmapped.elements
                 texts = self._content.trimmed(members, found.raw_text())
             is_null = flags(pc.is_in(texts, pa.array(["", None, *field.nulls], pa.string())))
             kept = np.flatnonzero(~is_null & empty.take(owners))

@@ -54,8 +54,8 @@ class Content:
             places = order.take(keys.searchsorted(wanted, sorter=order), mode="clip")
             is_there = keys.take(places) == wanted
             found[waiting[is_there]] = rows.take(places[is_there])
-            goes_on = ~is_there & (scopes > 0)
-            waiting, elements = waiting[goes_on], nodes.parent.take(scopes[goes_on])
+            climbs = ~is_there & (scopes > 0)
+            waiting, elements = waiting[climbs], nodes.parent.take(scopes[climbs])
         return found
 
     @cached_property

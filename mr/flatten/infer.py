@@ -23,8 +23,8 @@ def map_block(records: Elements, orders: Index, root: str = "") -> Batch:
     content = Content(_with_parents_attributes(records.nodes))
     numbered = Paths(content, root=root)
     check_size(numbered.paths)
-    tally = _Tally(content, numbered)
-    block, shape = Block(content, numbered.paths, tally.groups, orders), tally.shape(orders)
+    statistics = _Statistics(content, numbered)
+    block, shape = Block(content, numbered.paths, statistics.groups, orders), statistics.shape(orders)
     inputs = {path: by_input(block.orders(path)) for path in shape if "/" not in path}
     note = note_of(shape | block.named_fields(shape)) | {"inputs": inputs}
     return {SHAPE: noted(note, orders), NODES: block.packed().append_column(ORDER, arrow(orders[:1]))}
@@ -52,7 +52,7 @@ def _with_parents_attributes(nodes: Nodes) -> Nodes:
     )
 
 
-class _Tally:
+class _Statistics:
     """Its arrays have a place for each of the groups' members: the elements path by path, then the attributes.
 
     For `<r k="1"><a>x</a><a/></r>` the members are r, a, a and k; `path` is [0, 1, 1, 2] and `has_value` [0, 1, 0, 1].
@@ -97,9 +97,9 @@ class _Tally:
         has_parts[self._owners] = True
         is_filled = self._has_value.copy()
         is_filled[: len(elements)] |= has_parts.take(elements)
-        tallies = (path, path[is_first], path[is_filled][starts_group(is_first.cumsum()[is_filled])])
+        counted = (path, path[is_first], path[is_filled][starts_group(is_first.cumsum()[is_filled])])
         numbers = np.arange(len(self._numbered.paths) + 1)
-        return np.column_stack([np.diff(tally.searchsorted(numbers)) for tally in tallies]).tolist()
+        return np.column_stack([np.diff(paths.searchsorted(numbers)) for paths in counted]).tolist()
 
     def _read(self, places: Index) -> pa.Array:
         elements, attributes = np.split(self.groups.members.take(places), [places.searchsorted(len(self._elements))])

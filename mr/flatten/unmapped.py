@@ -12,7 +12,7 @@ from mr.xmlscan.elements import Elements
 from mr.xmlscan.paths import PARENT, Test, parse_path
 
 
-class Leftovers:
+class Unmapped:
     """Set `elements` and `attributes` for those that a column has taken."""
 
     def __init__(self, content: Content) -> None:

@@ -89,15 +89,15 @@ class Envelope:
         """`report` hears of the offset, the bytes and the fault of content that cannot be kept."""
         self._input, self._layout, self._encoding, self._report = input, layout, encoding, report
         self.outside = Counter[str]()
-        self._strangers: list[Counter[str]] = []  # for each open element that has shown no record, what it has held
+        self._held: list[Counter[str]] = []  # for each open element that has shown no record, what it has held
         self._doctypes: dict[str, Doctype] = {}
         self._elements: list[tuple[int, Run]] = []  # side by side, and not yet among the `_kept`
         self.pieces: list[Piece] = []
         self._kept: list[tuple[int, str, Context, Context]] = []  # since the last record, with the contexts around
 
     def meet_record(self) -> None:
-        while self._strangers:
-            self.outside.update(self._strangers.pop(0))
+        while self._held:
+            self.outside.update(self._held.pop(0))
         if self._layout.keeps_envelope:
             self.outside.clear()
         self._keep_elements()
@@ -159,7 +159,7 @@ class Envelope:
             return ""
 
     def _count(self, name: str) -> None:
-        (self._strangers[-1] if self._strangers else self.outside)[name] += 1
+        (self._held[-1] if self._held else self.outside)[name] += 1
 
     def _after(self, token: re.Match[bytes], context: Context) -> Context:
         if token["open"]:
@@ -167,7 +167,7 @@ class Envelope:
                 raise BibmillError(f"{self._input.name}: {TOO_DEEP} outside the records, which is the limit.")
             names = (name_in(found, context) for found in _ATTRIBUTE.findall(token["attributes"]))
             tag = name_in(token["open"], context)
-            self._strangers.append(Counter(f"{tag}/@{name}" for name in names if not _PLUMBING.match(name)))
+            self._held.append(Counter(f"{tag}/@{name}" for name in names if not _PLUMBING.match(name)))
             namespaces = name_in(b"".join(_NAMESPACE.findall(token["attributes"])), context)
             others = name_in(_NAMESPACE.sub(b"", token["attributes"]), context) if self._layout.inherits else ""
             ancestor = Ancestor(tag, namespaces, re.sub(r"\r?\n", " ", others))
@@ -176,8 +176,8 @@ class Envelope:
             name = name_in(token["close"], context)
             if not context.ancestors or context.ancestors[-1].name != name:
                 raise Malformed(f"</{name}> has no begin tag")
-            if self._strangers:
-                self._strangers.pop()
+            if self._held:
+                self._held.pop()
                 self._count(name)
             return Context(context.encoding, context.doctype, context.ancestors[:-1])
         if token["broken"]:

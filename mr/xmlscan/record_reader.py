@@ -144,7 +144,7 @@ class Reader:
                 elif self.start + at - _PAUSE > self.end:
                     walk.paused = True
                     break
-                elif name and (after := self._end_of_stranger(token, context)):
+                elif name and (after := self._end_of_non_record(token, context)):
                     envelope.pass_element(name, self.start + at, self._data[at:after], context)
                     at = after
                 else:
@@ -162,7 +162,7 @@ class Reader:
         walk.end, walk.outside, walk.envelope = Place(self.start + at, context), envelope.outside, envelope.pieces
         return walk
 
-    def _end_of_stranger(self, begin: re.Match[bytes], context: Context) -> int | None:
+    def _end_of_non_record(self, begin: re.Match[bytes], context: Context) -> int | None:
         """Where an element below the root ends, if it does so before anything that looks like a record begins."""
         if begin["empty"]:
             return begin.end()

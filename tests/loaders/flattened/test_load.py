@@ -69,7 +69,7 @@ def test_odd_names(db, file):
     assert stored(db, prefix)[1]["r"][0]["select"] == "v0"
 
 
-def test_a_wide_table_goes_on_in_further_tables(db, file):
+def test_a_wide_table_continues_in_further_tables(db, file):
     def wide(count):
         return f"<r>{fields(**{f'{n:a>40}'.ljust(64, '列'): 'v' * 40 for n in range(count)})}</r>"
 

@@ -88,7 +88,7 @@ def test_values_move_in_every_target(db, file, monkeypatch):
     assert content(db) == []
 
 
-def test_a_wide_table_is_dealt_out_as_in_a_fresh_load(duckdb_db, tmp_path, file, notices):
+def test_a_wide_table_is_divided_as_in_a_fresh_load(duckdb_db, tmp_path, file, notices):
     wide = fields(**{f"c{n}": n for n in range(200)})
     bibmill.load(first := file(f"<r>{wide}</r>"), duckdb_db, record="r")
     bibmill.load(second := file(f"<r><c0>1</c0>{wide}</r>"), duckdb_db, merge=True, progress=notices)

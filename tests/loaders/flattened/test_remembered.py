@@ -35,6 +35,24 @@ def test_a_key_replaces_a_record_and_is_remembered(db, file):
     }
 
 
+def test_a_replaced_record_comes_back_only_with_its_file(duckdb_db, file, notices):
+    bibmill.load(first := file('<r k="1">a</r><r k="2">b</r>'), duckdb_db, record="r", key="@k")
+    bibmill.load(second := file('<r k="1">c</r>'), duckdb_db)
+    bibmill.remove(second, duckdb_db, progress=notices)
+    assert ([row["r"] for row in stored(duckdb_db)[1]["r"]], "do not come back" in notices.said[0]) == (["b"], True)
+    bibmill.load(first, duckdb_db)
+    assert [row["r"] for row in stored(duckdb_db)[1]["r"]] == ["a", "b"]
+
+
+def test_replace_keeps_the_same_tag_of_another_format(duckdb_db, file):
+    bibmill.load(file("<line><a>1</a></line>" * 2, root="lines"), duckdb_db)
+    bibmill.load(
+        shop := file("<product><line><a>2</a></line></product>" * 2, root="shop"), duckdb_db, record="line", merge=True
+    )
+    bibmill.load(shop, duckdb_db, replace=True)
+    assert values(duckdb_db) == {"line": [(1, 1), (2, 1)], "product": [(1, 2), (2, 2)]}
+
+
 @pytest.mark.parametrize("key", ["id/no", "r/id/no", "./x:id/x:no", "id_no", ["field[@name='a']", "id/no"]])
 def test_a_key_that_comes_later_holds_for_the_stored_records(duckdb_db, file, notices, key):
     body = "".join(f'<r><id><no>{n}</no></id><field name="a">1</field></r>' for n in (1, 1, 2)) + "<r/><s><v>1</v></s>"
