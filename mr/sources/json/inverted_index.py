@@ -11,7 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mr.model.arrays import Index, arrow, cut, picked
+from mr.mappers.json_columns import dumped
+from mr.model.arrays import Index, arrow, counted_within, cut, picked
 from mr.model.batch import UnfitRecords
 
 _BITS = 24  # of a word's number and of its place, in one key to sort by
@@ -27,10 +28,13 @@ def abstracts(indexes: Sequence[msgspec.Raw]) -> pa.Array:
     if unfit := [number for number, text in enumerate(texts) if not text]:
         raise UnfitRecords(dict.fromkeys(unfit, "its abstract_inverted_index is not an object"))
     ends = np.cumsum(list(map(len, texts)))
-    # Without these two escapes every quote is one of a word's own. Their stand-ins cannot be in JSON.
-    joined = b"".join(texts).replace(b"\\\\", b"\1\1").replace(b'\\"', b"\2\2")
-    data = np.frombuffer(joined + b" ", np.uint8)
+    data = np.frombuffer(b"".join([*texts, b" "]), np.uint8)
     is_digit, is_mark = data - ord("0") < 10, data == ord('"')
+    backslashes = np.flatnonzero(data == ord("\\"))
+    escapes = backslashes[
+        counted_within(backslashes - np.arange(len(backslashes))) & 1 == 1
+    ]  # every other one in a row
+    is_mark[escapes + 1] = False
     is_mark[:-1] |= is_digit[:-1] > is_digit[1:]
     marks = np.flatnonzero(is_mark).astype(np.int32)  # quotes, and the last digits of numbers
     is_quote = data.take(marks) == ord('"')
@@ -45,7 +49,7 @@ def abstracts(indexes: Sequence[msgspec.Raw]) -> pa.Array:
     quotes[::2] += 1
     words = picked(cut(data, np.append(quotes, len(data))), (keys & (1 << _BITS) - 1) << 1)
     escaped = pc.binary_join(pa.ListArray.from_arrays(arrow(offsets), words), " ")
-    wanted = pc.match_substring_regex(escaped, r"[\\\x01\x02]")
+    wanted = pc.match_substring(escaped, "\\")
     return pc.replace_with_mask(
         escaped, wanted, pa.array(map(_unescaped, escaped.filter(wanted).to_pylist()), pa.string())
     )
@@ -73,11 +77,10 @@ def _usual(index: msgspec.Raw) -> bytes | msgspec.Raw:
     try:
         value = None if start == b"null" else json.loads(bytes(index))
         value = json.loads(value) if value and isinstance(value, str) else value
-        return json.dumps(value.get("InvertedIndex", value)).encode() if value else b"{}"
+        return dumped(value.get("InvertedIndex", value)).encode() if value else b"{}"
     except (ValueError, AttributeError):
         return b""
 
 
 def _unescaped(text: str) -> str:
-    text = json.loads('"' + text.replace("\1\1", "\\\\").replace("\2\2", '\\"') + '"')
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return msgspec.json.decode(f'"{text}"')
