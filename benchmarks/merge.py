@@ -30,10 +30,9 @@ ARTICLE = """<PubmedArticle><MedlineCitation><PMID Version="1">{pmid}</PMID><Art
 <PubmedData><ArticleIdList>{doi}</ArticleIdList></PubmedData></PubmedArticle>
 """
 TOTALS = """
-SELECT (SELECT SUM(papers) FROM author_year) AS counted,
-       (SELECT COUNT(*) FROM authorships WHERE role = 'author')
-       - (SELECT COUNT(*) FROM publications JOIN authorships ON publication_id = id
-          WHERE role = 'author' AND duplicate_of IS NOT NULL) AS credited,
+SELECT (SELECT SUM(first_author_papers) FROM author_year) AS counted,
+       (SELECT COUNT(*) FROM publications JOIN authorships ON publication_id = id
+        WHERE role = 'author' AND position = 1 AND duplicate_of IS NULL) AS credited,
        (SELECT COUNT(duplicate_of) FROM publications) AS duplicates
 """
 
@@ -91,7 +90,7 @@ def measure(db: str, dump: Path, update: Path, pubmed: Path) -> None:
         (totals,) = database.query(TOTALS).read_all().to_pylist()
     if totals["counted"] != totals["credited"]:
         sys.exit(f"author_year is wrong: {totals}")
-    print(f"\n{totals['duplicates']:,} duplicates; `author_year` counts all {totals['credited']:,} credits.")
+    print(f"\n{totals['duplicates']:,} duplicates; `author_year` counts all {totals['credited']:,} first authors.")
 
 
 def main() -> None:
@@ -105,7 +104,7 @@ def main() -> None:
     dump = arguments.folder / f"dblp-{megabytes}mb.xml"
     if not dump.exists():
         generate(dump, megabytes)
-    print(f"{machine()}. Goal: each merge at most 0.10 of the first load.")
+    print(f"{machine()}. Goals: the update at most 0.10 of the first load, the matching of PubMed at most 0.20.")
     sizes = (f"--innodb-buffer-pool-size={arguments.buffer_pool}", "--innodb-log-file-size=1G")
     for kind in arguments.targets or ("duckdb", "mariadb"):
         with ExitStack() as stack:

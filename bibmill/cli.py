@@ -79,5 +79,5 @@ def _explained(error: Exception) -> BibmillError | None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would fail once more, as it flushes on its way out
         return BibmillError(f"Cannot write {error.filename or 'the output'}: {error.strerror}.")
     if isinstance(error, BibmillError):
-        return (error.__cause__ and shortage(error.__cause__)) or error
+        return (shortage(error.__cause__) if error.__cause__ else None) or error
     return shortage(error)

@@ -85,6 +85,6 @@ def _loads(target: Target, counts: Counter[str], has_publications: bool) -> list
         kind = kind_of(source := row["source"])
         is_bibliographic = kind in BIBLIOGRAPHIC_KINDS
         records = counts[source] if has_publications and is_bibliographic and inputs[source] == 1 else None
-        facts = {"path": None, "kind": kind, "records": records, "deletions": 0, "unlisted": is_bibliographic}
-        loads.append(Load(**row, **facts, format_version=2, outdated=True))
+        row |= {"path": None, "kind": kind, "records": records, "deletions": 0, "unlisted": is_bibliographic}
+        loads.append(Load(**row, format_version=2, outdated=True))
     return loads

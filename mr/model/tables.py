@@ -88,7 +88,8 @@ def table_data(table: Table) -> dict[str, Any]:
 
 def table_from(data: dict[str, Any]) -> Table:
     columns = tuple(Column(**column | {"kind": Kind(column["kind"])}) for column in data["columns"])
-    return replace(Table(**{k: tuple(v) if isinstance(v, list) else v for k, v in data.items()}), columns=columns)
+    fields: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in data.items()}
+    return replace(Table(**fields), columns=columns)
 
 
 PUBLICATIONS = Table(
