@@ -9,7 +9,6 @@ from typing import Any, ClassVar
 class Plans:
     """How a database finds rows. It decides which of two equivalent queries is quicker, never which is valid."""
 
-    by_index: bool  # it looks rows up in the tables' `indexes`; otherwise it scans whole columns
     hashes_text: bool  # it joins, groups and tells apart text of any length in memory
 
 
@@ -33,10 +32,6 @@ class Dialect(ABC):
     def listed(self, values: list[Any]) -> tuple[str, tuple[Any, ...]]:
         """What follows `IN` for some values, or for none, and its parameters."""
         return f"({', '.join('?' * len(values)) or 'NULL'})", tuple(values)
-
-    def few(self, query: str) -> str:
-        """What follows `IN` for a query that gives few rows."""
-        return f"({query})"
 
     def joined(self, text: str, order: str, separator: str = "|") -> str:
         """An aggregate: the texts in an order, with a separator that has no quote or backslash."""

@@ -96,10 +96,6 @@ class Reader:
         texts = list(dict.fromkeys(self.column(template, **arguments)))
         return self.sql(f"{column} IN {{texts}}", texts=texts) if texts else Sql("1 = 0")
 
-    def few(self, template: str, /, **arguments: Any) -> Sql:
-        """For `IN`, a query with few rows."""
-        return self.sql(self.dialect.few(template), **arguments)
-
     def matches(self, column: str, pattern: str) -> Sql:
         """Whether a regular expression is found in a column."""
         return Sql(self.dialect.matches(column), (pattern,))

@@ -7,7 +7,7 @@ from loaders.dialect import Dialect, Plans
 
 class DuckDBDialect(Dialect):
     name = "duckdb"
-    plans = Plans(by_index=False, hashes_text=True)
+    plans = Plans(hashes_text=True)
 
     def matches(self, text: str) -> str:
         return f"regexp_matches({text}, ?)"
@@ -15,10 +15,6 @@ class DuckDBDialect(Dialect):
     def listed(self, values: list[Any]) -> tuple[str, tuple[Any, ...]]:
         """As a join it takes a third of the time of a list of constants."""
         return ("(SELECT unnest(?))", (values,)) if values else ("(SELECT NULL)", ())
-
-    def few(self, query: str) -> str:
-        """DuckDB would guess many rows, and build its hash table of the other side."""
-        return f"(SELECT unnest(list(#1)) FROM ({query}))"
 
 
 DIALECT = DuckDBDialect()

@@ -5,7 +5,7 @@ from loaders.dialect import Dialect, Plans
 
 class MySQLDialect(Dialect):
     name = "mysql"
-    plans = Plans(by_index=True, hashes_text=False)
+    plans = Plans(hashes_text=False)
 
     def quote(self, name: str) -> str:
         return "`" + name.replace("`", "``") + "`"

@@ -10,7 +10,7 @@ _SYSTEM_COLUMNS = ("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid")
 
 class PostgresDialect(Dialect):
     name = "postgresql"
-    plans = Plans(by_index=True, hashes_text=True)
+    plans = Plans(hashes_text=True)
 
     def stored_name(self, name: str) -> str:
         """PostgreSQL would cut a long name without a word, and has six columns of its own in every table."""
