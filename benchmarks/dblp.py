@@ -7,9 +7,8 @@ It needs the `dev` extra and a JDK; the `mariadb` case also Debian's mariadb-ser
 
 The peers' rules are simpler than bibmill's. They count a record's editors into its authors' shares and positions,
 fold a name that several persons list, keep both records of a repeated key, and leave white space as it is. Generated
-dumps have none of these, so every count must be equal. Two differences remain. bibmill rounds each share to 9 places
-and the peers do not, so `fractional_papers` may differ by half a billionth per paper. And where a paper lists an author
-twice, the peers count two papers and bibmill one, so the check adds those second listings to bibmill's count.
+dumps have none of these, so every count must be equal. One difference remains: bibmill rounds each share to 9 places
+and the peers do not, so `fractional_papers` may differ by half a billionth per paper.
 """
 
 import argparse
@@ -30,14 +29,6 @@ PEERS = [sys.executable, ROOT / "benchmarks" / "peers" / "peers.py"]
 # Each is a method of Bench, with its size in MB.
 CASES = {"duckdb": 400, "mariadb": 100, "postgresql": 100, "inline": 400, "scale": 5500}
 COLUMNS = ["author", "year", "papers", "first_author_papers", "fractional_papers"]
-OURS = """
-SELECT a.author, a.year, papers + COALESCE(again, 0) AS papers, first_author_papers, fractional_papers
-FROM author_year a LEFT JOIN (
-    SELECT author, year, COUNT(*) - COUNT(DISTINCT id) AS again FROM credits JOIN works ON id = publication_id
-    GROUP BY author, year HAVING COUNT(*) > COUNT(DISTINCT id)
-) twice ON twice.author = a.author AND COALESCE(twice.year, 0) = COALESCE(a.year, 0)
-"""
-THEIRS = f"SELECT {', '.join(COLUMNS)} FROM author_year"
 DIFFERENCES = """
 SELECT * FROM ours FULL JOIN theirs ON ours.author = theirs.author AND ours.year IS NOT DISTINCT FROM theirs.year
 WHERE ours.papers IS DISTINCT FROM theirs.papers
@@ -49,7 +40,7 @@ LIMIT 5
 
 def author_year(database: Path) -> pa.Table:
     with duckdb.connect(database, read_only=True) as db:
-        return db.sql(OURS if ("credits",) in db.sql("SHOW TABLES").fetchall() else THEIRS).to_arrow_table()
+        return db.table("author_year").to_arrow_table()
 
 
 def check(name: str, ours: pa.Table, theirs: pa.Table) -> None:
@@ -117,15 +108,15 @@ class Bench:
         def into(name: str, database: str, *command: str | Path) -> Contender:
             return Contender(name, command, before=lambda: server.run(f"DROP DATABASE IF EXISTS {database}"))
 
-        def stored(database: str, sql: str) -> pa.Table:
-            rows = server.run(sql, database=database)
+        def stored(database: str) -> pa.Table:
+            rows = server.run(f"SELECT {', '.join(COLUMNS)} FROM author_year", database=database)
             return pa.table(list(zip(*rows, strict=True)), names=COLUMNS)
 
         with server:
             ours = into("bibmill load", "bibmill", BIBMILL, "load", dump, "--db", server.url("bibmill"))
             peer = into("Java SAX, JDBC batches", "peer", *PEERS, jdbc, dump, str(server.port))
             print(table(compare([ours, peer], self.repeats)), end="\n\n")
-            check(peer.name, stored("bibmill", OURS), stored("peer", THEIRS))
+            check(peer.name, stored("bibmill"), stored("peer"))
 
     def inline(self, megabytes: int) -> None:
         print(f"\n## {megabytes} MB through mrjob\n\nGoal: at most 3.\n")
