@@ -18,6 +18,7 @@ _OWN_STARTS = ("bibmill_", "_")  # of the metadata tables, and of what passes be
 _OWN_COLUMNS = ("_id", "_parent_id", "_position", "_row_number", "_load", "_document_id", "_deleted", ORDER)
 _TARGETS_COLUMNS = ("DB_ROW_ID", "DB_TRX_ID", "DB_ROLL_PTR", "FTS_DOC_ID")  # InnoDB's
 _SYSTEM_COLUMNS = ("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid")  # PostgreSQL's
+_FILLERS = ("and", "data", "for", "in", "info", "list", "of", "the")
 
 Wish: TypeAlias = list[list[str]]  # the names that a path could have, the best first, each as its steps
 
@@ -44,22 +45,26 @@ def _folded(name: str) -> str:
 
 
 def _shorter(steps: list[str], keep_first: bool) -> Iterator[list[str]]:
-    """Ever fewer words for a path. First go lists around their items, then words said before, then leading steps.
+    """Ever fewer words for a path. First go lists around their items, then repeats and fillers, then leading steps.
 
     study/events/serious_events/item_list/item: study_events_serious_events_item, study_events_serious_item, …
     """
     yield steps
     steps = [*steps[:keep_first], *(a for a, b in pairwise(steps[keep_first:]) if not is_plural(a, b)), *steps[-1:]]
     yield steps
-    said: set[str] = set()
-    for place, step in enumerate(steps[:-1]):
-        words = [word for word in joined([step]).split("_") if word.lower() not in said or place < keep_first]
-        said.update(word.lower() for word in words)
-        steps[place] = "_".join(words)
-    steps = [step for step in steps if step]
     for start in range(keep_first, len(steps)):
-        yield steps[:keep_first] + steps[start:]
+        yield from (_said_once(steps[:keep_first] + steps[start:], said) for said in ((), _FILLERS))
     yield steps[-1:]
+
+
+def _said_once(steps: list[str], needless: Iterable[str] = ()) -> list[str]:
+    """Without the words that an earlier step has, or that are `needless`. The last step stays whole."""
+    said, kept = set(needless), []
+    for step in steps[:-1]:
+        words = [word for word in joined([step]).split("_") if word.lower() not in said]
+        said.update(word.lower() for word in words)
+        kept += words
+    return [*kept, steps[-1]]
 
 
 def _telling(steps: list[str], rivals: Iterable[list[str]], keep_first: bool) -> Iterator[list[str]]:
@@ -69,7 +74,8 @@ def _telling(steps: list[str], rivals: Iterable[list[str]], keep_first: bool) ->
         own = [place for place, step in enumerate(steps) if step not in rival]
         kept.update(own[:1] + own[-1:])
     for start in range(keep_first, len(steps)):
-        yield [step for place, step in enumerate(steps) if place < keep_first or place >= start or place in kept]
+        fewer = [step for place, step in enumerate(steps) if place < keep_first or place >= start or place in kept]
+        yield from (fewer, _said_once(fewer))
     yield [steps[place] for place in sorted(kept)]
 
 

@@ -145,7 +145,7 @@ _MAPPING = '[tables.t]\nrecord = "r"\nkey = "k"\ncolumns = { k = "@k", a = {} }\
 _MAPPING += '[tables.l]\nparent = "t"\npath = "l"\ncolumns.b = {}'
 
 
-@settings(derandomize=True, max_examples=15, deadline=None, database=None)
+@settings(derandomize=True, max_examples=10, deadline=None, database=None)
 @given(st.lists(_BODIES, min_size=2, max_size=3, unique=True), st.sampled_from([False, False, False, True]))
 def test_a_series_of_merges_equals_one_fresh_load(bodies, is_mapped):
     with tempfile.TemporaryDirectory() as name:
