@@ -8,7 +8,8 @@ It needs the `dev` extra and a JDK; the `mariadb` case also Debian's mariadb-ser
 The peers' rules are simpler than bibmill's. They count a record's editors into its authors' shares and positions,
 fold a name that several persons list, keep both records of a repeated key, and leave white space as it is. Generated
 dumps have none of these, so every count must be equal. One difference remains: bibmill rounds each share to 9 places
-and the peers do not, so `fractional_papers` may differ by half a billionth per paper.
+and the peers do not, so `fractional_papers` may differ by half a billionth per share, of which a paper
+that lists an author twice gives two.
 """
 
 import argparse
@@ -33,7 +34,7 @@ DIFFERENCES = """
 SELECT * FROM ours FULL JOIN theirs ON ours.author = theirs.author AND ours.year IS NOT DISTINCT FROM theirs.year
 WHERE ours.papers IS DISTINCT FROM theirs.papers
    OR ours.first_author_papers IS DISTINCT FROM theirs.first_author_papers
-   OR (abs(ours.fractional_papers - theirs.fractional_papers) <= ours.papers * 0.501e-9) IS NOT TRUE
+   OR (abs(ours.fractional_papers - theirs.fractional_papers) <= ours.papers * 1.001e-9) IS NOT TRUE
 LIMIT 5
 """
 
