@@ -43,7 +43,7 @@ def labels_of(rows: ClusterRows, names: Index, person: Index, dblp: pa.Table) ->
     order = np.lexsort((-sizes[owners], text))
     number = np.empty(len(order), np.int32)
     number[order] = counted_within(text[order])
-    number += flags(pc.is_in(spellings, column(dblp, "name")))
+    number += flags(pc.is_in(spellings, column(dblp, "author")))
     later = arrow(number > 1)
     numbered = pc.binary_join_element_wise(
         spellings.filter(later), " (", arrow(number[number > 1]).cast(pa.string()), ")", ""

@@ -87,6 +87,12 @@ class _Works:
         a, b = sorted((a, b))
         return (a, b) not in self._paired and compare_records(self._record(a), self._record(b)).differs
 
+    def are_rivals(self, a: str, b: str) -> bool:
+        """Two works. A catalogue's two records are, unless a DOI or pages show that it lists one publication twice."""
+        x, y = self._record(a), self._record(b)
+        is_listed_twice = (x.doi and x.doi == y.doi) or (x.pages and x.pages == y.pages)
+        return self.conflict(a, b) or (x.source == y.source and x.source not in EXPORTS and not is_listed_twice)
+
 
 def group(descriptions: pa.Table, matches: pa.Table, decisions: pa.Table) -> tuple[pa.Table, pa.Table]:
     """The rows of DUPLICATES and DOUBTFUL. Decisions come first, the latest first; then sure matches, the best first,
@@ -119,7 +125,7 @@ def _ambiguous(found: _Works, sure: list[_Match]) -> Iterator[_Match]:
         if len(pairs) > 1:
             top = next(iter(pairs.values())).score
             best = [id for id, pair in pairs.items() if pair.score == top][:_SAMPLE]
-            if any(found.conflict(a, b) for a, b in combinations(best, 2)):
+            if any(found.are_rivals(a, b) for a, b in combinations(best, 2)):
                 yield from pairs.values()
 
 

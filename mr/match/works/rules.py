@@ -27,12 +27,12 @@ POINTS: dict[str, dict[str, float]] = {
         "different": -4,
     },
     "authors": {"same": 3, "no": 1, "similar": 0.5, "different": -6},
-    "year": {"same": 1, "similar": 0, "adjacent": -3.5, "different": -6},
+    "year": {"same": 1, "no": 1, "similar": 0, "adjacent": -3.5, "different": -6},
     "venue": {"same": 1, "similar": -1.5, "different": -3},
     "volume": {"same": 1, "different": -4},
     "issue": {"same": 0.5, "other": -0.5, "different": -2},
     "pages": {"same": 4, "similar": 2, "different": -5},
-    "DOI": {"same": 4.5, "other": -5.5, "different": -8.5},
+    "DOI": {"same": 5, "other": -5.5, "different": -8.5},
     "identifier": {"same": 5},
     "abstract": {"same": 1, "different": -1},
     "type": {"different": -2.5, "abstract": -4, "notice": -4},
@@ -53,7 +53,7 @@ class Record:
     """A row of `DESCRIPTION`, with its fields read."""
 
     def __init__(self, row: tuple) -> None:
-        self.id, source, self.type, self.subtype, title, self.year, self.venue, volume, issue, pages, *rest = row
+        self.id, self.source, self.type, self.subtype, title, self.year, self.venue, volume, issue, pages, *rest = row
         self.doi, self.abstract, self.authors, self.team, identifiers = rest
         self.title = Title(title or "")
         self.volume, self.issue = places.read_volume(volume, self.year), places.read_issue(issue)
@@ -62,7 +62,9 @@ class Record:
         self.is_placed = bool(self.volume or self.pages or self.subtype == "abstract")
         self.is_long = bool(self.pages and self.pages.last > self.pages.first + 2)
         self.is_meeting = self.type == "inproceedings" or places.is_meeting(self.venue or "")
-        self.is_preprint = self.subtype == "informal" or source == "arxiv" or places.is_preprint(self.venue, self.doi)
+        self.is_preprint = (
+            self.subtype == "informal" or self.source == "arxiv" or places.is_preprint(self.venue, self.doi)
+        )
         self.stated_notice = self.subtype if self.subtype in ("erratum", "retraction") else None
         # Few databases mark a conference abstract, but it is a short item in a supplement.
         self.is_abstract = self.subtype == "abstract" or (
@@ -158,7 +160,19 @@ def _evidence(a: Record, b: Record) -> Evidence:
         "abstract": abstract,
         "type": _types(a, b, doi, is_one_place="same" in (venue, pages)),
     }
-    return {field: level for field, level in found.items() if level}
+    evidence = {field: level for field, level in found.items() if level}
+    return (
+        evidence | {"title": "short"} if found["title"] == "recurring" and _is_no_column(a, b, evidence) else evidence
+    )
+
+
+def _is_no_column(a: Record, b: Record, found: Evidence) -> bool:
+    """Whether nothing hints at two issues of a journal. A guest beside the columnist does; and so do journal and
+    author in the very same letters, since a database lists a paper once."""
+    if a.venue and b.venue and (a.team != b.team or (a.source, a.venue, a.authors) == (b.source, b.venue, b.authors)):
+        return False
+    is_unopposed = all(POINTS[field][level] >= 0 for field, level in found.items())
+    return is_unopposed and found.get("authors") == "same" and a.year == b.year
 
 
 def _equal(a: str | None, b: str | None) -> str | None:
@@ -185,7 +199,7 @@ def _titles(a: Record, b: Record, is_singled_out: bool) -> str | None:
 
 def _years(a: Record, b: Record, doi: str | None) -> str | None:
     if not a.year or not b.year:
-        return None
+        return None if a.year or b.year else "no"
     gap = abs(a.year - b.year)
     if not gap:
         return "same"

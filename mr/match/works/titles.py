@@ -35,8 +35,10 @@ _GENERIC = frozenset(
         "editor editors editorial guest preface foreword introduction chair chairs president message column news notes"
         " note letter letters reply authors author response comment commentary discussion abstracts book books review"
         " reviews index contents announcement announcements calendar obituary highlights this issue special report"
-        " reports erratum errata correction corrigendum untitled title not available front matter conclusion"
-        " call calls papers"
+        " reports erratum errata correction corrigendum untitled not available front back matter conclusion conclusions"
+        " call calls papers table board acknowledgment acknowledgments acknowledgement acknowledgements bibliography"
+        " references appendix abstract summary correspondence afterword epilogue prologue welcome case quiz"
+        " vorwort einleitung editoriale presentacion prefacio prologo introduccion introducao apresentacao"
     )
 )
 _NUMERALS = {
@@ -77,7 +79,7 @@ class Title:
         if len(self._words) > 8:
             return False
         telling = [word for word in self._words if word not in _FILLERS]
-        return 2 * sum(word in _GENERIC for word in telling) > len(telling)
+        return 2 * sum(word in _GENERIC for word in telling) > len(telling) or telling[:2] == ["no", "title"]
 
     @cached_property
     def terms(self) -> list[str]:

@@ -146,9 +146,11 @@ def test_a_folder_of_saved_pages(duckdb_db, tmp_path):
         bibmill.load(write(tmp_path, "mislabelled.html", PAGE), duckdb_db)
 
 
-def test_one_work_in_two_spellings_of_its_initials_is_one_row(duckdb_db, tmp_path):
+def test_one_work_in_two_spellings_of_its_initials_is_counted_once(duckdb_db, tmp_path):
     entries = (f"TY  - JOUR\nTI  - A title\nAU  - Smith, {initials}\nER  - \n" for initials in ("RM", "R.M.", "R. M."))
-    assert bibmill.load(write(tmp_path, "all.ris", "".join(entries)), duckdb_db).added == 1
+    assert bibmill.load(write(tmp_path, "all.ris", "".join(entries)), duckdb_db).added == 3
+    with bibmill.connect(duckdb_db) as db:
+        assert db.sql("SELECT title FROM works").to_pylist() == [{"title": "A title"}]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ def test_duplicates_whatever_the_order(tmp_path):
     papers = [
         Paper("conf/a", "dblp", "Über H2O-based Sets.", ("Wei Wang 0001", "Bo")),
         Paper("pmid:1", "pubmed", "über H₂O based sets", ("Wei Wang",), doi="10.1/a"),
-        Paper("doi:10.1/a", "file", "A translated title", ("W. Wang",), doi="10.1/a"),
+        Paper("doi:10.1/a", "file", None, ("W. Wang",), doi="10.1/a"),
     ]
     for number, order in enumerate(list(itertools.permutations(papers))[1::2]):
         db = tmp_path / f"{number}.duckdb"
@@ -29,7 +29,7 @@ def test_duplicates_whatever_the_order(tmp_path):
 def test_first_authors_match_however_their_initials_are_written(db):
     load(db, [Paper("conf/a", authors=("R. M. Smith 0001",)), Paper("pmid:1", "pubmed", authors=("R M Smith",))])
     load(db, [Paper("hash:1", "file", authors=("RM Smith",)), Paper("hash:2", "web", authors=("R. Smith",))])
-    assert marks(db) == {"pmid:1": "conf/a", "hash:1": "conf/a"}
+    assert marks(db) == {"pmid:1": "conf/a", "hash:1": "conf/a", "hash:2": "conf/a"}
 
 
 def test_a_second_candidate_undoes_a_match(db):

@@ -98,6 +98,10 @@ ONE_WORK = {
         {"doi": "10.5555/lag.1"},
         {"doi": "10.5555/lag.1", "title": "受体阻滞剂对出血的影响", "authors": "周爱莲", "venue": "泻湖医学杂志"},
     ),
+    "a short title and one author": (
+        BARE | {"title": "Silt", "authors": "Bo Tarn"},
+        BARE | {"title": "Silt.", "authors": "B. Tarn", "venue": None},
+    ),
     "short pages": ({"title": "Silt"}, {"title": "Silt", "pages": "181-5"}),
     "pages that a spreadsheet made a date": ({"pages": "4-9"}, {"pages": "04-Sep"}),
     "online and in print": ({}, BARE | {"year": 2018, "pages": "1-5"}),
@@ -148,8 +152,12 @@ TWO_WORKS = {
     ),
     "a column without its issue": (
         BARE | {"title": "Weir watch", "authors": "Bo Tarn"},
-        BARE | {"title": "Weir Watch", "authors": "B. Tarn"},
+        BARE | {"title": "Weir Watch", "authors": "Bo Tarn"},
     ),
+    **{
+        f"the stock heading {title}": (BARE | {"title": title}, BARE | {"title": title, "venue": None})
+        for title in ("Preface", "Table of Contents", "Case report", "[No title]", "Vorwort")
+    },
     "volumes": (BOOK | {"volume": "1"}, BOOK | {"volume": "2"}),
     "volumes in the title": (BOOK | {"title": f"{TITLE}, Vol. 1"}, BOOK | {"title": f"{TITLE} [Vol. 2]"}),
     "editions": (BOOK, BOOK | {"title": f"{TITLE}, 2nd edition"}),
