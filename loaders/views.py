@@ -50,22 +50,26 @@ WHERE p.duplicate_of IS NULL
 """
 
 # A reference finds a record by its id, by a DOI that only one work has, or by the id that an export gives it.
-_WORK_CITATIONS_SQL = """
-SELECT DISTINCT COALESCE(a.duplicate_of, a.id) AS citing, COALESCE(b.duplicate_of, b.id) AS cited FROM (
-    SELECT publication_id, cited_id AS id FROM {citations}
+CITED_RECORDS_SQL = """(
+    SELECT publication_id, position, cited_id AS id FROM {citations}
     UNION ALL
-    SELECT c.publication_id, p.id FROM {citations} c JOIN {publications} p ON p.doi = c.doi WHERE NOT EXISTS (
+    SELECT c.publication_id, c.position, p.id FROM {citations} c JOIN {publications} p ON p.doi = c.doi
+    WHERE NOT EXISTS (
         SELECT 1 FROM {publications} other
         WHERE other.doi = p.doi AND COALESCE(other.duplicate_of, other.id) <> COALESCE(p.duplicate_of, p.id)
     )
     UNION ALL
-    SELECT c.publication_id, e.record_id FROM {citations} c JOIN (
+    SELECT c.publication_id, c.position, e.record_id FROM {citations} c JOIN (
         SELECT DISTINCT record_id, LEFT(CONCAT(CASE
             WHEN name = 'pmid' THEN 'pmid:' WHEN LEFT(value, 1) = 'W' THEN 'openalex:'
             WHEN LEFT(value, 4) = 'pub.' THEN 'dimensions:' ELSE 'lens:' END, value), 100) AS cited_id
         FROM {extras} WHERE name IN ('pmid', 'accession')
     ) e ON e.cited_id = c.cited_id
-) found JOIN {publications} a ON a.id = found.publication_id JOIN {publications} b ON b.id = found.id
+) found"""
+_WORK_CITATIONS_SQL = f"""
+SELECT DISTINCT COALESCE(a.duplicate_of, a.id) AS citing, COALESCE(b.duplicate_of, b.id) AS cited
+FROM {CITED_RECORDS_SQL}
+JOIN {{publications}} a ON a.id = found.publication_id JOIN {{publications}} b ON b.id = found.id
 WHERE COALESCE(a.duplicate_of, a.id) <> COALESCE(b.duplicate_of, b.id)
 """
 

@@ -11,6 +11,7 @@ import loaders
 from bibmill.duplicates import lists
 from bibmill.queries import authors, papers
 from bibmill.queries.citations import Citations
+from bibmill.queries.network_options import Kind, NetworkFilters, split_options
 from bibmill.queries.reader import Reader
 from bibmill.queries.selection import Filters, Selection
 from bibmill.queries.top import Measure, Subject, rank
@@ -18,6 +19,7 @@ from bibmill.queries.top import Measure, Subject, rank
 if TYPE_CHECKING:
     from bibmill.contents import Info
     from bibmill.export import Exported, Format
+    from bibmill.networks import Network
 
 __all__ = ["Connection", "Filters", "connect"]
 
@@ -75,12 +77,25 @@ class Connection:
         return write(self._select(filters), Path(out).expanduser())
 
     def export(
-        self, out: str | os.PathLike | None = None, format: "Format | None" = None, **filters: Unpack[Filters]
+        self,
+        out: str | os.PathLike | None = None,
+        format: "Format | None" = None,
+        *,
+        network: Kind | None = None,
+        **options: Unpack[NetworkFilters],
     ) -> "Exported":
-        """Write the papers, the co-author graph or the tables. The format follows the name's ending unless given."""
+        """Write the works, a network or the tables. The format follows the name's ending unless given."""
         from bibmill.export import export
 
-        return export(self._select(filters), out, format)
+        bounds, filters = split_options(options)
+        return export(self._select(filters), out, format, network, bounds)
+
+    def network(self, kind: Kind = "coauthors", **options: Unpack[NetworkFilters]) -> "Network":
+        """A weighted network of the selected works, as a table of nodes and a table of links."""
+        from bibmill.networks import build
+
+        bounds, filters = split_options(options)
+        return build(self._select(filters), kind, bounds)
 
     def duplicates(self) -> pa.Table:
         """The records of each work that has several, the one that counts first, with the reason for the others."""

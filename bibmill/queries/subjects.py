@@ -5,6 +5,7 @@ Spellings are folded here, so the rows are counted in a scratch database, whatev
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
@@ -14,7 +15,7 @@ import pyarrow as pa
 
 from bibmill.queries import citations
 from bibmill.queries.ranking import SHARED_NAMES
-from bibmill.queries.reader import Reader, limited
+from bibmill.queries.reader import ALL, Reader, Sql, joined, limited
 from bibmill.queries.selection import Selection
 from loaders.errors import writing
 from loaders.index.folding import folded
@@ -49,41 +50,54 @@ _RORS = "SELECT DISTINCT ror, institution FROM {affiliations} WHERE ror IS NOT N
 _OTHER_SOURCE = f"SELECT 1 FROM {{bibmill_tables}} WHERE name = 'publications' AND source <> '{DBLP}'"
 _CROWDED = 50  # names with one ISSN, which is then a book series'
 
-# A group is shown under its most frequent spelling. The h-index is the highest rank with that many citations.
-_RANKED = """
-WITH labels AS (SELECT number, first(name ORDER BY uses DESC, name) AS name FROM spellings GROUP BY number),
+# A group is shown under its most frequent spelling.
+LABELS = "labels AS (SELECT number, first(name ORDER BY uses DESC, name) AS name FROM spellings GROUP BY number)"
+# The h-index is the highest rank with that many citations.
+_RANKED = f"""
+WITH {LABELS},
 counted AS (
     SELECT number, coalesce(cited, 0) AS cited, row_number() OVER (PARTITION BY number ORDER BY cited DESC) AS rank
     FROM (SELECT DISTINCT id, number FROM named JOIN spellings USING (name)) LEFT JOIN cited USING (id)
 )
 SELECT name, count(*) AS whole, sum(cited)::BIGINT AS citations, max(least(cited, rank))::BIGINT AS "h-index"
 FROM counted JOIN labels USING (number) GROUP BY number, name
-HAVING "{by}" > 0 ORDER BY "{by}" DESC, {then} DESC, name {limit}
+HAVING "{{by}}" > 0 ORDER BY "{{by}}" DESC, {{then}} DESC, name {{limit}}
 """
 
 
 def top(selection: Selection, of: str, by: str, kind: citations.Citations | None, limit: int | None) -> pa.Table:
     """`by` is whole, citations or h-index."""
-    reader, (column, query) = selection.reader, _SUBJECTS[of]
+    reader, (column, _) = selection.reader, _SUBJECTS[of]
     names, cited = [column, "papers"], pa.schema({"id": pa.string(), "cited": pa.int64()}).empty_table().to_reader()
     if by != "whole":
         kind, relation = citations.counts(selection, kind)
         names += [f"{kind}_citations", f"{kind}_h_index"]
         cited = reader.stream("SELECT id, cited FROM {it} n", it=relation)
-    with writing(gettempdir()), TemporaryDirectory(prefix="bibmill-") as folder, ScratchDB(Path(folder)) as scratch:
+    with scratch_db() as scratch:
         scratch.put("cited", cited.schema, cited)
-        named = reader.stream(query, where=selection.where, credits=selection.credits())
-        scratch.put("named", named.schema, named)
-        spellings = scratch.ask("SELECT name::TEXT AS name, count(*) AS uses FROM named GROUP BY name")
-        if of == "authors":
-            shared = reader.table(SHARED_NAMES)
-            numbered = "SELECT *, row_number() OVER () AS number FROM s WHERE name NOT IN (FROM shared)"
-            spellings = scratch.ask(numbered, s=spellings, shared=shared)
-        else:
-            numbers = _groups(spellings["name"].combine_chunks(), list(_same(reader, of)))
-            spellings = spellings.append_column("number", pa.array(numbers))
+        spellings = numbered_spellings(selection, of, scratch)
         ranked = _RANKED.format(by=by, then="whole" if by == "whole" else "citations", limit=limited(limit).text)
         return pa.table(scratch.ask(ranked, spellings=spellings).columns[: len(names)], names)
+
+
+@contextmanager
+def scratch_db() -> Iterator[ScratchDB]:
+    with writing(gettempdir()), TemporaryDirectory(prefix="bibmill-") as folder, ScratchDB(Path(folder)) as scratch:
+        yield scratch
+
+
+def numbered_spellings(selection: Selection, of: str, scratch: ScratchDB, only: Sql = ALL) -> pa.Table:
+    """Stores each work's `id` and `name` in the table `named`. Gives each `name`, its `uses`, and the `number` of what
+    it names. `only` is a condition on a row `t` of `keywords` or `affiliations`."""
+    reader = selection.reader
+    named = reader.stream(_SUBJECTS[of][1], where=joined("AND", [selection.where, only]), credits=selection.credits())
+    scratch.put("named", named.schema, named)
+    spellings = scratch.ask("SELECT name::TEXT AS name, count(*) AS uses FROM named GROUP BY name")
+    if of == "authors":
+        numbered = "SELECT *, row_number() OVER () AS number FROM s WHERE name NOT IN (FROM shared)"
+        return scratch.ask(numbered, s=spellings, shared=reader.table(SHARED_NAMES))
+    numbers = _groups(spellings["name"].combine_chunks(), list(_same(reader, of)))
+    return spellings.append_column("number", pa.array(numbers))
 
 
 def merged_venues(reader: Reader, counts: list[tuple[str, int]]) -> list[tuple[str, int]]:
