@@ -22,6 +22,7 @@ from bibmill.commands import (
     remove,
     report,
     search,
+    serve,
     sql,
     top,
 )
@@ -35,7 +36,8 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich's help takes longer to import than all the rest
     pretty_exceptions_enable=False,
 )
-for module in (load, inspect, harvest, info, remove, duplicates, sql, search, author, top, report, export, index):
+_COMMANDS = (load, inspect, harvest, info, remove, duplicates, sql, search, author, top, report, export, index, serve)
+for module in _COMMANDS:
     app.add_typer(module.app)
 
 

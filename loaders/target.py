@@ -36,6 +36,13 @@ def unique_indexes(table: Table) -> tuple[str, ...]:
     return ("id",) if table.name in (PUBLICATIONS.name, PERSONS.name) else ()
 
 
+class NoDatabase(BibmillError):
+    """It does not exist yet, and a load would make it."""
+
+    def __init__(self, place: object) -> None:
+        super().__init__(f"There is no database at {place}. Make one with `bibmill load`, or name yours with --db.")
+
+
 class NotWritable(BibmillError):
     """The user lacks a right, or the database is read-only."""
 

@@ -47,7 +47,7 @@ def _person(
 ) -> Iterator[str]:
     about = ", ".join(filter(None, [f"{len(papers):,} paper{'s' * (len(papers) != 1)}", _span(author)]))
     yield (
-        "".join(harmless(line) + "\n" for line in [f"{author.name}: {about}", *identity, _citations(papers)] if line)
+        "".join(harmless(line) + "\n" for line in [f"{author.name}: {about}", *identity, citation_line(papers)] if line)
         + "\n"
     )
     if written:
@@ -68,7 +68,7 @@ def _person(
     yield from _table(columns, list(map(attrgetter(*columns), papers)))
 
 
-def _citations(papers: list[Paper]) -> str | None:
+def citation_line(papers: list[Paper]) -> str | None:
     counts = sorted((paper.cited_by for paper in papers if paper.cited_by is not None), reverse=True)
     h_index = sum(count >= rank for rank, count in enumerate(counts, 1))
     return f"Citations as the sources count them: {sum(counts):,}, h-index {h_index}" if counts else None

@@ -36,8 +36,8 @@ class Hits:
     def __init__(self, selection: Selection, words: str) -> None:
         self._reader, query = selection.reader, parse(words)
         self._reader.require_publications()
-        self._source = Index(selection) if self._reader.has_index else Scan(selection, query)
-        found = {term: _find(self._source, term) for term, _ in terms(query)}
+        self.source = Index(selection) if self._reader.has_index else Scan(selection, query)
+        found = {term: _find(self.source, term) for term, _ in terms(query)}
 
         # From here on, arrays have a place for each work that has any of the terms.
         seen = np.zeros(max(int(works.max(initial=0)) for works, _, _ in found.values()) + 1, bool)
@@ -53,20 +53,20 @@ class Hits:
             np.maximum.at(weights[term], place[works], its_weights)
 
         is_hit = _matches(query, weights)
-        self._works, self._years = numbers[is_hit], years[is_hit]
+        self.works, self._years = numbers[is_hit], years[is_hit]
         self._scores = np.zeros(len(self))
         for term in dict.fromkeys(term for term, wanted in terms(query) if wanted):
             weight = weights[term][is_hit]
             self._scores += weight * np.log1p(len(self) / (np.count_nonzero(weight) or 1))
 
     def __len__(self) -> int:
-        return len(self._works)
+        return len(self.works)
 
     def table(self, start: int, stop: int) -> pa.Table:
         """The hits from one rank up to another."""
         ranked = self._best(stop)[start:]
         details = papers.details(self._reader, [id for id, _ in ranked])
-        lists = papers.author_lists(self._source.credits([work for _, work in ranked]))
+        lists = papers.author_lists(self.source.credits([work for _, work in ranked]))
         hits = pa.table(columns_of([details[id] for id, _ in ranked], len(SCHEMA)), schema=SCHEMA)
         return hits.add_column(3, "authors", pa.array([lists[id] for id, _ in ranked], pa.list_(pa.string())))
 
@@ -78,8 +78,8 @@ class Hits:
             chosen, tied = self._scores > last, self._scores == last
             left = count - np.count_nonzero(chosen)
             chosen |= tied & (self._years >= np.partition(self._years[tied], -left)[-left])
-        works = self._works[chosen].tolist()
-        keys = (-self._scores[chosen]).tolist(), (-self._years[chosen]).tolist(), self._source.ids(works), works
+        works = self.works[chosen].tolist()
+        keys = (-self._scores[chosen]).tolist(), (-self._years[chosen]).tolist(), self.source.ids(works), works
         return [(id, work) for _, _, id, work in sorted(zip(*keys, strict=True))[:count]]
 
 

@@ -42,11 +42,11 @@ class Source(ABC):
 class Index(Source):
     def __init__(self, selection: Selection) -> None:
         self._reader = reader = selection.reader
-        filters = [self._numbers([f"{postings.FACET}{facet}" for facet in facets]) for facets in selection.facets]
+        filters = [self.numbers([f"{postings.FACET}{facet}" for facet in facets]) for facets in selection.facets]
         if selection.authors:
             query = "SELECT work FROM {bibmill_index_credits} WHERE person IN {persons}"
             filters.append(np.array(reader.column(query, persons=list(map(key, selection.authors))), int))
-        gone = self._numbers([postings.GONE])
+        gone = self.numbers([postings.GONE])
         # By number. The last place stands for all higher ones.
         self._is_selected = np.ones(max(int(works.max(initial=0)) for works in (gone, *filters)) + 2, bool)
         self._is_selected[gone] = False
@@ -71,7 +71,8 @@ class Index(Source):
     def credits(self, works: list[int]) -> list[tuple]:
         return rows_of(self._reader.look_up(INDEXED_CREDITS, works))
 
-    def _numbers(self, words: list[str]) -> np.ndarray:
+    def numbers(self, words: list[str]) -> np.ndarray:
+        """The postings of some facets' words."""
         values = self._reader.column("SELECT postings FROM {bibmill_index_words} WHERE word IN {words}", words=words)
         return postings.unpacked(values, postings.NUMBER)
 

@@ -17,11 +17,15 @@ _CENTURY = 100
 
 
 def span(facts: Facts) -> range:
-    """The years to draw: all, or the fullest century, so that one year typed as 202 does not squeeze the rest."""
     counts: Counter[int] = Counter()
     for (year, _), count in facts.per_year.items():
         if year is not None:
             counts[year] += count
+    return fullest_century(counts)
+
+
+def fullest_century(counts: Counter[int]) -> range:
+    """The years to draw: all, or the fullest century, so that one year typed as 202 does not squeeze the rest."""
     first = max(sorted(counts), key=lambda start: sum(counts[start + n] for n in range(_CENTURY)), default=None)
     return range(0) if first is None else range(first, max(year for year in counts if year < first + _CENTURY) + 1)
 

@@ -66,7 +66,7 @@ def gather(selection: Selection) -> Facts:
             at_least[year][position] += count
 
     leaders = ranking.top(selection, limit=LEADERS).to_pylist()
-    leader_years, links = _together(selection, [leader["author"] for leader in leaders])
+    leader_years, links = together(selection, [leader["author"] for leader in leaders])
     venues = subjects.merged_venues(reader, reader.rows(_STORED_VENUES if is_stored else _VENUES, where=where))
     rejects = reader.rows("SELECT r.input, r.offset, r.reason FROM {rejects} r ORDER BY 1, 2 LIMIT 5")
     return Facts(
@@ -92,11 +92,13 @@ def _author_count(selection: Selection) -> int:
     return selection.reader.column("SELECT COUNT(DISTINCT author) FROM {authors} a", authors=authors)[0]
 
 
-def _together(selection: Selection, names: list[str]) -> tuple[Counter, Counter]:
+def together(selection: Selection, names: list[str]) -> tuple[Counter, Counter]:
     """Some authors' papers by author and year, and by pair of authors."""
     reader = selection.reader
     query = "SELECT publication_id, author, year FROM {it} c WHERE author IN {names}"
-    rows = set(reader.rows(query, it=teams(reader, names, selection.where), names=names))
+    by_authors_alone = selection.labels.keys() == {"author"}
+    credits = teams(reader, selection.authors) if by_authors_alone else teams(reader, names, selection.where)
+    rows = set(reader.rows(query, it=credits, names=names))
     leaders = defaultdict(list)
     for id, author, _ in rows:
         leaders[id].append(author)

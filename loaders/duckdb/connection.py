@@ -110,9 +110,7 @@ class DuckDBDatabase(Database):
     def _current(self) -> duckdb.DuckDBPyConnection:
         now = signature(self._path)
         if now is None:
-            raise BibmillError(
-                f"There is no database at {self}. Make one with `bibmill load`, or name yours with --db."
-            )
+            raise target.NoDatabase(self)
         if self._engine is None or now != self._seen:
             # Streams that are still being read keep the old engine alive.
             self._engine = attach(self._path, "map", target.PATIENCE, temp_directory=_spill_folder())

@@ -19,7 +19,7 @@ from loaders.mysql import login
 from loaders.mysql.dialect import DIALECT
 from loaders.servers import connection as server
 from loaders.servers.connection import BATCH, KEEPALIVE, ServerDatabase, check_spelling, with_password
-from loaders.target import NotWritable
+from loaders.target import NoDatabase, NotWritable
 from mr.errors import BibmillError
 
 _DENIED = (ER.ACCESS_DENIED_ERROR, 1698)
@@ -178,7 +178,7 @@ def explained(address: Address) -> Iterator[None]:
             remedy = "Give the password in ~/.my.cnf, in $MYSQL_PWD or at the prompt"
             message = f"{address}: {text}. {remedy}, and ssl_cert if the account needs a certificate."
         elif code == ER.BAD_DB_ERROR:
-            message = f"There is no database at {address}. Make one with `bibmill load`, or name yours with --db."
+            raise NoDatabase(address) from error
         elif code in _GONE:
             message = f"The connection to {address} was lost. Try again when the server is back."
         elif code in (ER.DBACCESS_DENIED_ERROR, ER.TABLEACCESS_DENIED_ERROR, ER.COLUMNACCESS_DENIED_ERROR):

@@ -13,6 +13,7 @@ from psycopg import errors, postgres
 from psycopg.sql import Literal
 from psycopg.types.string import TextLoader
 
+from loaders import target
 from loaders.address import Address
 from loaders.postgres.dialect import DIALECT, NAME_BYTES
 from loaders.servers import connection as server
@@ -52,9 +53,9 @@ WHERE nspname = current_schema() AND relkind IN ('r', 'p', 'f', 'v', 'm')
 """
 
 
-class NoDatabase(BibmillError):
+class NoDatabase(target.NoDatabase):
     def __init__(self, address: Address, name: str, password: str) -> None:
-        super().__init__(f"There is no database at {address}. Make one with `bibmill load`, or name yours with --db.")
+        super().__init__(address)
         self.name = name
         self.server = replace(address, database="postgres", password=password)  # whence to create it
 

@@ -1,9 +1,7 @@
-import shutil
 from collections import Counter
 
 import lxml.html
 import pytest
-from selenium import webdriver
 
 import bibmill
 from bibmill.queries.reader import Reader
@@ -26,17 +24,6 @@ return [...document.querySelectorAll("svg")].filter(svg => svg.getBoundingClient
     return [svg.id, Math.min(...sizes), cut.map(text => text.textContent)];
 })
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    driver = shutil.which("chromedriver") or pytest.skip("no chromedriver: install Chromium and its driver")
-    options = webdriver.ChromeOptions()
-    for argument in ("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--disable-background-networking"):
-        options.add_argument(argument)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
-        yield chrome
 
 
 def test_the_figures(library):

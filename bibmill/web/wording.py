@@ -1,0 +1,32 @@
+"""How values are written on the pages."""
+
+import re
+from collections.abc import Callable
+from pathlib import PurePath
+from urllib.parse import quote, urlencode
+
+FAULT = "This is a fault in bibmill. The terminal in which it runs has the details."
+
+
+def some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def file_name(input: str) -> str:
+    """An input without its folders. An address, or a harvest's command with one, stays whole."""
+    return input if "://" in input else PurePath(input).name
+
+
+def is_web_address(text: str | None) -> bool:
+    """Only these stored addresses become links: a `javascript:` one would run."""
+    return bool(text and re.match("https?://", text, re.I))
+
+
+FILTERS: dict[str, Callable] = {
+    "number": "{:,}".format,
+    "some": some,
+    "file_name": file_name,
+    "doi": lambda doi: f"https://doi.org/{quote(doi)}",
+    "query": lambda parameters: urlencode(parameters, doseq=True),
+    "values": lambda row, *names: [row[name] for name in names],
+}
