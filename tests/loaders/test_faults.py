@@ -130,7 +130,7 @@ def test_a_full_disk_under_duckdb(duckdb_db, mode):
 
 @pytest.mark.usefixtures("mariadb_server")  # which skips if there is none
 def test_a_server_that_fills_up_or_goes_away():
-    small = ("--innodb-file-per-table=0", "--innodb-data-file-path=ibdata1:12M:autoextend:max:14M")
+    small = ("--innodb-file-per-table=0", "--innodb-data-file-path=ibdata1:12M:autoextend:max:20M")
     with Server("mariadb", *small, durable=False) as server:
         db = server.url()
         release(db, 0, None, size=100)
