@@ -304,7 +304,7 @@ def test_one_work_from_two_services_counts_once(web, tune, db):
         tune(name)
         web.answer = REPLICAS[name](3)
         harvest.search("tides", name, db, prefix="lit_")
-    assert rows(db, "SELECT count(*), count(duplicate_of) FROM lit_publications") == [(6, 3)]
+    assert rows(db, "SELECT count(*) AS n, count(duplicate_of) AS d FROM lit_publications") == [(6, 3)]
     assert rows(db, "SELECT author, papers FROM lit_author_year ORDER BY 1") == [("Ada Quill", 3), ("Bo Reed", 3)]
     assert (len(harvest.status(db, prefix="lit_")), harvest.status(db)) == (2, [])
 
