@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bibmill.loading.course import Course
-from mr.inputs.files import Input
+from mr.inputs.files import Allowance, Input
 from mr.model.output import Origin
 from mr.pipeline.detect import InputSpec
 from mr.pipeline.discover import find_inputs, is_pipe, saved
+from mr.resources import buffer_size
+
+_KEPT = 200  # MB of small files
 
 
 class NotFetched(NamedTuple):
@@ -41,7 +44,7 @@ def due_inputs(
 
 def _found(course: Course, addresses: Sequence[str], downloads: Path) -> Iterator[Input | NotFetched]:
     """What can be read only once is first saved, since its digest is needed before its records."""
-    remote = None
+    remote, allowance = None, Allowance(buffer_size(_KEPT))
     for address in addresses:
         if address.lower().startswith(("http://", "https://")):
             from bibmill.loading.remote import Remote  # slow to import
@@ -51,4 +54,4 @@ def _found(course: Course, addresses: Sequence[str], downloads: Path) -> Iterato
         else:
             with course.target.explained():
                 source = saved(address, course.target.scratch) if is_pipe(address) else address
-            yield from find_inputs([source], course.progress.say)
+            yield from find_inputs([source], course.progress.say, allowance)

@@ -59,7 +59,7 @@ class Journal:
             for line in file:
                 if not (entry := self._sound(line, specs)):
                     break
-                kept, self._end, self.done = kept + len(line), entry["end"], self.done + len(entry["inputs"])
+                kept, self._end, self.done = kept + len(line), entry["end"], self.done + entry["count"]
                 for name, spans in entry["places"].items():
                     places.setdefault(name, []).extend(map(tuple, spans))
                 totals.records.update({int(number): count for number, count in entry["records"].items()})
@@ -76,7 +76,8 @@ class Journal:
             return
         end = self.spool.path.stat().st_size
         entry = {
-            "inputs": [self._fingerprint(spec) for spec in self._since],
+            "count": len(self._since),
+            "inputs": self._fingerprint(self._since),
             "end": end,
             "checksum": self._checksum(end),
             "places": {name: spans[self._sizes[name] :] for name, spans in self.spool.places.items()},
@@ -97,17 +98,17 @@ class Journal:
 
     def _sound(self, line: bytes, specs: Sequence[InputSpec]) -> dict | None:
         """A checkpoint, if it is whole, is about the next inputs, and its rows came through any power cut."""
-        with suppress(ValueError, OSError):
+        with suppress(ValueError, KeyError, OSError):
             entry = json.loads(line)
-            following = specs[self.done : self.done + len(entry["inputs"])]
-            same = line.endswith(b"\n") and entry["inputs"] == [self._fingerprint(spec) for spec in following]
+            following = specs[self.done : self.done + entry["count"]]
+            same = line.endswith(b"\n") and entry["inputs"] == self._fingerprint(following)
             if same and entry["checksum"] == self._checksum(entry["end"]):
                 return entry
         return None
 
-    def _fingerprint(self, spec: InputSpec) -> str:
-        facts = (self._settings, spec.number, spec.input.name, spec.input.digest, spec.profile.name)
-        return xxhash.xxh3_128_hexdigest(ascii(facts).encode())
+    def _fingerprint(self, specs: Sequence[InputSpec]) -> str:
+        facts = [f"{spec.number} {spec.input.digest} {spec.profile.name} {spec.input.name}" for spec in specs]
+        return xxhash.xxh3_128_hexdigest("\0".join([self._settings, *facts]).encode("utf-8", "surrogatepass"))
 
     def _checksum(self, end: int) -> str:
         """Of the spool from the last checkpoint to `end`."""

@@ -3,6 +3,7 @@
 import io
 import os
 import posixpath
+import re
 import tarfile
 import threading
 import zipfile
@@ -10,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import IO, Any
+from zlib import adler32
 
 from mr.errors import BibmillError
 from mr.inputs import files
@@ -18,6 +20,8 @@ from mr.inputs.files import CHUNK, DTD_SUFFIXES, MAX_DTD, Input
 MAX_NESTING = 4  # archives, the outermost included
 _HELD = 1 << 20  # of a file's start, which is read several times
 _HELD_ZIP = 64 << 20  # a zip's index is at its end, and to go back in a stream is to inflate it again
+# Name, size and checksum, of the type "regular file" and with no prefix to the name.
+_PLAIN_HEADER = re.compile(rb"(.{100}).{24}([0-7]{11})[\0 ].{12}([0-7]{6})\0 0.{188}\0.{166}", re.DOTALL)
 
 
 def is_archive(input: Input) -> bool:
@@ -114,7 +118,7 @@ class _Tar:
 
     def entries(self) -> Iterator[tuple[str, int, Any]]:
         with _explained(self._archive):
-            while entry := self._tar.next():
+            while entry := self._plain_entry() or self._tar.next():
                 self._tar.members.clear()  # type: ignore[attr-defined]  # it would keep them all
                 if entry.isfile():
                     yield entry.name, entry.size, entry
@@ -124,6 +128,24 @@ class _Tar:
             while rest := self._stream.read(CHUNK):  # to the checksum of a compressed tar
                 if rest.strip(b"\0"):
                     raise tarfile.ReadError("more follows its end")
+
+    def _plain_entry(self) -> tarfile.TarInfo | None:
+        """The next entry, if it is an ordinary file with a sound header. tarfile would decode all sixteen fields,
+        which takes longer than the file's parsing."""
+        tar: Any = self._tar
+        if tar.firstmember or tar.pax_headers:
+            return None
+        self._stream.seek(tar.offset)
+        header = self._stream.read(512)
+        # Adler-32's lower half is 1 + the sum of the bytes, and the checksum's own field counts as eight spaces.
+        found = _PLAIN_HEADER.fullmatch(header)
+        if not found or int(found[3], 8) != (adler32(header) & 0xFFFF) - 1 - sum(header[148:156]) + 256:
+            self._stream.seek(tar.offset)
+            return None
+        entry = tarfile.TarInfo(found[1].partition(b"\0")[0].decode(tar.encoding, tar.errors))
+        entry.size, entry.offset_data = int(found[2], 8), tar.offset + 512
+        tar.offset += (entry.size + 1023) // 512 * 512
+        return entry
 
     def start(self, entry: tarfile.TarInfo, size: int) -> bytes:
         if size > _HELD or entry.issparse():

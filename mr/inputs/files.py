@@ -8,8 +8,8 @@ import threading
 import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import IO, Any, NamedTuple
 
@@ -34,6 +34,17 @@ _OFFICE = re.compile(
 _SIGNATURE = re.compile(b"|".join(b"(?P<%s>%s)" % (name.encode(), re.escape(magic)) for magic, name in _MAGIC.items()))
 
 
+class Allowance:
+    """The memory in which the small files of a load stay after their first read, so that it is their only one."""
+
+    def __init__(self, size: int) -> None:
+        self._left = size
+
+    def takes(self, size: int) -> bool:
+        self._left -= size
+        return self._left >= 0
+
+
 @dataclass(frozen=True)
 class Input:
     address: str  # a local path, or an hdfs:// or s3:// address
@@ -41,6 +52,12 @@ class Input:
     member: str | None = None  # its name in the zip archive at `address`
     content: bytes | None = None  # in place of a file
     named: bool = True  # by the user; if not, it lay in a folder or an archive
+    allowance: Allowance | None = field(default=None, compare=False, repr=False)
+    _kept = None  # a small file's bytes, if the allowance had room
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process reads the file itself."""
+        return vars(self) | {"allowance": None, "_kept": None}
 
     @contextmanager
     def stored(self) -> Iterator[IO[bytes]]:
@@ -49,8 +66,8 @@ class Input:
             yield file
 
     def _open(self) -> IO[bytes]:
-        if self.content is not None:
-            return io.BytesIO(self.content)
+        if (data := self._kept or self.content) is not None:
+            return io.BytesIO(data)
         return _open(self.address) if self.member is None else self.archive.open(self.member)
 
     @contextmanager
@@ -74,6 +91,8 @@ class Input:
         found = _SIGNATURE.match(start)
         compression = found.lastgroup if found and not _OFFICE.match(start) else None
         if len(start) < _GLANCE:
+            if self.allowance and self.allowance.takes(len(start)):
+                vars(self)["_kept"] = start
             return compression, len(start), xxhash.xxh3_128_hexdigest(start)
         if self.member:
             return compression, self.archive.getinfo(self.member).file_size, None
@@ -82,10 +101,10 @@ class Input:
 
     def _start(self, size: int) -> bytes:
         """The first stored bytes. A file object and its context managers would take longer than a small file's read."""
-        if self.content is not None:
-            return self.content[:size]
+        if (data := self._kept or self.content) is not None:
+            return data[:size]
         if type(self) is Input and self.member is None and "://" not in self.address and size <= _GLANCE:
-            with suppress(OSError):  # it is explained below
+            try:
                 descriptor = os.open(self.address, os.O_RDONLY | getattr(os, "O_BINARY", 0))
                 try:
                     data = os.read(descriptor, size)
@@ -93,6 +112,8 @@ class Input:
                         return data
                 finally:
                     os.close(descriptor)
+            except OSError:  # it is explained below
+                pass
         with self.stored() as file:
             return file.read(size)
 
@@ -149,7 +170,7 @@ class Input:
 
     @property
     def _folder(self) -> str:
-        return self.address[: max(self.address.rfind("/"), self.address.rfind(os.sep)) + 1]
+        return self.address[: self.address.replace(os.sep, "/").rfind("/") + 1]
 
     @property
     def dtds(self) -> tuple[str, ...]:
@@ -185,7 +206,7 @@ class Input:
     def members(self) -> dict[str, "Input"]:
         """The files of a zip archive, by name."""
         names = (entry.filename for entry in self.archive.infolist() if not entry.is_dir())
-        return {name: Input(self.address, f"{self.name}/{name}", name, named=False) for name in names}
+        return {name: Input(self.address, f"{self.name}/{name}", name, None, False, self.allowance) for name in names}
 
     def byte_source(self, recode: str | None = None) -> "ByteSource":
         """The bytes after decompression; with `recode`, turned from that encoding into UTF-8."""
@@ -198,7 +219,7 @@ class Input:
     def head(self, size: int, recode: str | None = None) -> bytes:
         compression, length, _ = self._glance
         if compression is None and not recode:
-            return self._start(min(size, length))
+            return self._start(size if size < length else length)
         with self.byte_source(recode) as byte_source:
             return byte_source.read(0, size)
 

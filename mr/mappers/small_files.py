@@ -23,6 +23,8 @@ class Walker:
         self._kind: object = None  # beside the bytes, all that an opening's meaning depends on
         self._opening = b""
         self._head: Walk | None = None
+        self._end_tags: list[bytes] = []  # of the elements that the opening leaves open
+        self._has_values = False  # in the opening
 
     def walk(self, spec: InputSpec, most: int | None) -> Walk:
         """All the records of a small input, or the first `most`."""
@@ -41,15 +43,15 @@ class Walker:
         if not (head := self._head_of(spec, data)):
             return None
         offset, context = head.end
-        for ancestor in context.ancestors:
-            data, end_tag, rest = data.rpartition(f"</{ancestor.name}>".encode(context.encoding, "replace"))
-            if not end_tag or rest.strip():
+        for end_tag in self._end_tags:
+            data, found, rest = data.rpartition(end_tag)
+            if not found or rest.strip():
                 return None
         if head.outside:
             outside += head.outside
-        if any(piece.has_value for piece in head.envelope):
+        if self._has_values:
             envelope += in_order([*head.envelope, head.envelope[-1].ending(len(data))], spec.order(0))
-        return Record(offset, Run(context, data[offset:], guessed=True))
+        return Record(offset, Run(context, data[offset:], True))
 
     def _head_of(self, spec: InputSpec, data: bytes) -> Walk | None:
         """The walk up to the first record, unless it meets a fault or no record."""
@@ -59,6 +61,9 @@ class Walker:
             if head.records or head.end.offset == len(data):
                 return None
             self._head, self._kind, self._opening = head, kind, data[: head.end.offset]
+            context = head.end.context
+            self._end_tags = [f"</{each.name}>".encode(context.encoding, "replace") for each in context.ancestors]
+            self._has_values = any(piece.has_value for piece in head.envelope)
         return self._head
 
     def _reader(self, spec: InputSpec, data: bytes) -> Reader:

@@ -14,7 +14,7 @@ SourceKind: TypeAlias = Literal["catalogue", "export", "flattened", "mapped"]
 BIBLIOGRAPHIC_KINDS = ("catalogue", "export")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)  # it is never changed, but a frozen one takes five times as long to make
 class Origin:
     """One input of a load, as far as it is known before parsing."""
 
@@ -34,9 +34,9 @@ class Origin:
     new_key: bool = False  # the database has another key or none, so it is read even if it was loaded before
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "key", tuple(self.key))  # a manifest has a list
-        object.__setattr__(self, "path", self.path or (location(self.name) if self.digest else storable(self.name)))
-        object.__setattr__(self, "name", storable(self.name))
+        self.key = tuple(self.key)  # a manifest has a list
+        self.path = self.path or (location(self.name) if self.digest else storable(self.name))
+        self.name = storable(self.name)
 
     @property
     def is_bibliographic(self) -> bool:
@@ -47,8 +47,10 @@ def location(name: str) -> str:
     """The same text for a file from whichever folder it is named."""
     if "://" in name:
         return name
-    folder, file = os.path.split(os.path.abspath(name))  # noqa: PTH100, since a Path takes ten times as long
-    return storable(_resolved(folder) + os.sep + file)
+    folder, slash, file = name.replace(os.sep, "/").rpartition("/")
+    if file in ("", ".", "..") or ":" in file:
+        folder, file = os.path.split(os.path.abspath(name))  # noqa: PTH100
+    return storable(_resolved("" if name[:1] == "/" else os.getcwd(), folder + slash) + file)  # noqa: PTH109
 
 
 def storable(name: str) -> str:
@@ -57,8 +59,8 @@ def storable(name: str) -> str:
 
 
 @lru_cache(maxsize=1000)
-def _resolved(folder: str) -> str:
-    return os.path.realpath(folder).rstrip(os.sep)
+def _resolved(_current: str, folder: str) -> str:
+    return os.path.realpath(os.path.abspath(folder)).rstrip(os.sep) + os.sep  # noqa: PTH100
 
 
 class Output(Protocol):

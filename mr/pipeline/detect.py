@@ -56,7 +56,7 @@ class Options:
         return f"{mark}?{xxhash.xxh3_64_hexdigest(str(self.condition).encode())}" if self.condition else mark
 
 
-@dataclass
+@dataclass(slots=True)
 class InputSpec:
     """An input and how to read it. It can be pickled."""
 
@@ -95,20 +95,10 @@ class InputSpec:
 
     def origins(self, partial: bool = False) -> list[Origin]:
         digest, kept = self.input.digest + self.mark, str(self.condition) if self.condition else None
-        sources = {name: part for part in self.profile.parts for name in (part.source, *part.more_sources)}
+        name, number, root = self.input.name, self.number, self.root
         return [
-            Origin(
-                self.input.name,
-                source,
-                part.additive,
-                digest,
-                partial,
-                part.kind,
-                self.number,
-                kept=kept,
-                root=self.root,
-            )
-            for source, part in sources.items()
+            Origin(name, source, part.additive, digest, partial, part.kind, number, kept=kept, root=root)
+            for source, part in self.profile.by_source.items()
         ]
 
     def sample(self, size: int) -> tuple[str, bool]:
@@ -225,7 +215,10 @@ class Detector:
 
 def claimant(head: Head, sources: Sequence[Source]) -> Source | None:
     is_markup = head.root[:1].isalpha()  # Ovid's exports start with `<1>`
-    return next((source for source in sources if (source.is_markup or not is_markup) and source.claims(head)), None)
+    for source in sources:
+        if (source.is_markup or not is_markup) and source.claims(head):
+            return source
+    return None
 
 
 def _sampled(specs: list[InputSpec]) -> list[InputSpec]:

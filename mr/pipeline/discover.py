@@ -12,22 +12,25 @@ from tempfile import NamedTemporaryFile
 from typing import TypeAlias
 
 from mr.errors import BibmillError
-from mr.inputs.files import Input, filesystem
+from mr.inputs.files import Allowance, Input, filesystem
 from mr.pipeline.detect import nothing_to_read
 from mr.pipeline.selection import Selection
 from mr.sources.json.snapshot import arranged
 
 Say: TypeAlias = Callable[[str], None]
+_NUMBER = re.compile(r"([0-9]{1,30})")
 
 
-def find_inputs(addresses: Iterable[str | Input], say: Say = lambda notice: None) -> list[Input]:
+def find_inputs(
+    addresses: Iterable[str | Input], say: Say = lambda notice: None, allowance: Allowance | None = None
+) -> list[Input]:
     """The files in the order given; those of a folder, a glob or a zip archive by name, with numbers as numbers."""
     inputs = []
     for address in addresses:
         if isinstance(address, Input):
             found, address = _unzipped(address, say), address.name
         else:
-            found = [input for match in _matches(address) for input in _inputs(match, say)]
+            found = [input for match in _matches(address) for input in _inputs(match, say, allowance)]
         if not found:
             raise nothing_to_read(address)
         inputs += found
@@ -68,20 +71,21 @@ def _matches(address: str) -> list[str]:
     return sorted(matches, key=natural_order)
 
 
-def _inputs(address: str, say: Say) -> list[Input]:
+def _inputs(address: str, say: Say, allowance: Allowance | None) -> list[Input]:
     if "://" in address:
         remote, folder = filesystem(address)
         names = [name[len(folder) :].lstrip("/") for name in remote.find(folder)] if remote.isdir(folder) else None
     elif Path(address).is_dir():
-        walk = os.walk(address, onerror=_unreadable, followlinks=True)
-        names = [
-            f"{top[len(address) :]}/{name}".replace(os.sep, "/").lstrip("/") for top, _, files in walk for name in files
-        ]
+        names = []
+        for top, _, found in os.walk(address, onerror=_unreadable, followlinks=True):
+            within = f"{top[len(address) :]}/".replace(os.sep, "/").lstrip("/")
+            names += [within + name for name in found]
     else:
         names = None
     if names is None:
-        return _unzipped(Input(address, address), say)
-    files = {name: Input(path := f"{address.rstrip('/')}/{name}", path, named=False) for name in names}
+        return _unzipped(Input(address, address, allowance=allowance), say)
+    start = f"{address.rstrip('/')}/"
+    files = {name: Input(path := start + name, path, None, None, False, allowance) for name in names}
     return [inner for input in _chosen(address, files, say) for inner in _unzipped(input, say)]
 
 
@@ -107,4 +111,6 @@ def _chosen(container: str, files: dict[str, Input], say: Say) -> list[Input]:
 
 def natural_order(name: str) -> list:
     """`update-9` comes before `update-10`."""
-    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"([0-9]{1,30})", name))]
+    parts: list = _NUMBER.split(name)
+    parts[1::2] = map(int, parts[1::2])
+    return parts

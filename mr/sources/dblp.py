@@ -25,7 +25,7 @@ _RECORD = re.compile(rf"""<(?:{"|".join(TAGS)})\s[^>]*?\bkey\s*=\s*["']([^"'>]*)
 
 def claims(head: Head) -> bool:
     """The root is `dblp`, or the file is an excerpt, with another root or none."""
-    found = _RECORD.search(head.body, 0, 4096)
+    found = _RECORD.search(head.body, 0, 4096) if head.body.find(b"key", 0, 4096) >= 0 else None
     looks_right = found is not None and (b"/" in found[1] or b"mdate" in found[0] or (found.start() == 0 and found[2]))
     return head.root in ("dblp", "dblpperson") or bool(looks_right)
 

@@ -38,8 +38,8 @@ _NUMBERS = {
 
 def metadata_format(head: Head) -> str | None:
     """The root of the first record's metadata, if the input has OAI-PMH records, in a reply or taken out of one."""
-    record = _RECORD.search(head.body)
-    if record is None or not (head.root == "OAI-PMH" or b"openarchives.org/OAI/2.0" in head.body):
+    is_oai = head.root == "OAI-PMH" or head.body.find(b"openarchives.org/OAI/2.0") >= 0
+    if not is_oai or not (record := _RECORD.search(head.body)):
         return None
     if found := _METADATA.search(head.body, record.start()):
         return found[1].decode()

@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 from mr.inputs.files import Input
@@ -69,6 +70,10 @@ class Source(ABC):
     def parts(self) -> Sequence["Source"]:
         """Itself, or for an archive the sources of its files."""
         return (self,)
+
+    @cached_property
+    def by_source(self) -> dict[str, "Source"]:
+        return {name: part for part in self.parts for name in (part.source, *part.more_sources)}
 
     @property
     def xml_layout(self) -> Layout | None:

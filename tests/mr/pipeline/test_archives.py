@@ -157,3 +157,19 @@ def test_each_file_is_a_document_of_its_own(load):
     members = {f"{n}.xml": f'<items day="{n}"><item><n>{n}</n></item><item><n>{n}</n></item></items>' for n in range(3)}
     sql = "SELECT n = day FROM item JOIN item_document d ON d._id = item._document_id"
     assert load(tar(members), sql, record="item") == [True] * 6
+
+
+@pytest.mark.parametrize("format", [tarfile.USTAR_FORMAT, tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])
+def test_the_files_of_a_tar_are_those_that_tarfile_finds(format):
+    draw = random.Random(format)
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w", format=format) as archive:
+        for number in range(200):
+            name = draw.choice(["", "é/", "f" * 90 + "/"]) + str(number).ljust(draw.choice([3, 20, 99]), "n")
+            entry = tarfile.TarInfo(name)
+            entry.type = draw.choice([tarfile.REGTYPE] * 4 + [tarfile.AREGTYPE, tarfile.DIRTYPE, tarfile.SYMTYPE])
+            entry.size = draw.choice([0, 1, 511, 512, 513, 3000]) * entry.isfile()
+            archive.addfile(entry, io.BytesIO(b"<" + draw.randbytes(entry.size)))
+    with tarfile.open(fileobj=io.BytesIO(buffer.getvalue())) as archive:
+        expected = [(f"a/{entry.name}", archive.extractfile(entry).read()) for entry in archive if entry.isfile()]
+    found = archives.members(archives.Unpacking(files.Input("a", "a", content=buffer.getvalue())))
+    assert [(member.name, member.content) for member in found] == expected

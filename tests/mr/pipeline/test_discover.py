@@ -1,10 +1,11 @@
 import io
+import pickle
 import zipfile
 
 import pytest
 
 import bibmill
-from mr.inputs.files import Input
+from mr.inputs.files import Allowance, Input
 from mr.pipeline.detect import Options, plan
 from mr.pipeline.discover import find_inputs
 
@@ -70,3 +71,13 @@ def test_an_unknown_file_is_described(content, words):
     with pytest.raises(bibmill.BibmillError, match=r"^x is in no format") as raised:
         plan([Input("x", "x", content=content)], Options())
     assert words in str(raised.value) and "\\x" not in str(raised.value)
+
+
+def test_small_files_are_read_once_while_the_allowance_lasts(tmp_path):
+    for name in ("a.ris", "b.ris"):
+        (tmp_path / name).write_bytes(RIS.encode())
+    kept, other = find_inputs([str(tmp_path)], allowance=Allowance(len(RIS) + 1))
+    for name in ("a.ris", "b.ris"):
+        (tmp_path / name).write_bytes(b"changed")
+    assert (kept.head(1000), other.head(1000)) == (RIS.encode(), b"changed")
+    assert pickle.loads(pickle.dumps(kept)).head(1000) == b"changed"
