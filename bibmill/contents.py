@@ -53,6 +53,11 @@ class Info:
     tables: dict[str, int] = field(default_factory=dict)  # rows
 
 
+def input_works(reader: Reader) -> Sql:
+    """A relation of each input's path or address, `place`, with each `work` that it had and its `records` of it."""
+    return reader.sql(_WORKS, had=reader.sql(_HAD))
+
+
 def info(reader: Reader) -> Info:
     def count(table: str, where: str = "1 = 1") -> int:
         name = Sql(reader.database.name(table))
@@ -74,7 +79,7 @@ def info(reader: Reader) -> Info:
         if len(dumps) == 1 and not count("bibmill_traces"):  # all records are that one dump's
             counts = [(dumps[0], stored, found.works, found.works)]
         else:
-            counts = reader.rows(_BY_INPUT, works=reader.sql(_WORKS, had=reader.sql(_HAD)))
+            counts = reader.rows(_BY_INPUT, works=input_works(reader))
         for place, records, works, only_here in counts:
             own = inputs.setdefault(place, InputCounts(_UNKNOWN, [], []))
             own.records, own.works, own.only_here = int(records), works, only_here

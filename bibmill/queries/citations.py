@@ -32,11 +32,14 @@ def counts(selection: Selection, kind: Citations | None) -> tuple[Citations, Sql
         raise UsageError(f"There are no {kind!r} citations. Choose from {', '.join(_CITED)}.")
     kinds: list[Citations] = [kind] if kind else ["source", "local"]
     for each in kinds:
-        cited = selection.reader.sql(f"({_CITED[each]})")
-        if selection.reader.rows(_ANY, cited=cited, where=selection.where):
-            return each, cited
+        if any_cited(selection, each):
+            return each, selection.reader.sql(f"({_CITED[each]})")
     lacks = " ".join(_LACKS[each] for each in kinds)
     raise BibmillError(f"{lacks} Load records with their citations, as Scopus, Web of Science or OpenAlex give them.")
+
+
+def any_cited(selection: Selection, kind: Citations) -> bool:
+    return bool(selection.reader.rows(_ANY, cited=selection.reader.sql(f"({_CITED[kind]})"), where=selection.where))
 
 
 def most_cited(selection: Selection, kind: Citations | None, limit: int | None) -> pa.Table:

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from bibmill.report.drawing import INK, OTHER, PALETTE, PHONE, label, sized, year_axis
-from bibmill.report.facts import LISTED, Facts
+from bibmill.report.facts import Facts
 
 TEAMS = {"1": 1, "2": 2, "3–4": 3, "5–9": 5, "10+": 10}  # each band's smallest team
 TEAM_COLOURS = dict(zip(TEAMS, ("#d5e4f3", "#a3c4e4", "#6199cf", "#2563a8", "#14365e"), strict=True))
@@ -87,11 +87,12 @@ def _stack(figure: Figure, years: range, layers: dict[str, np.ndarray]) -> None:
         bottom = top
 
 
-def heat_map(facts: Facts, years: range, figure: Figure, width: int) -> None:
-    names = [leader["author"] for leader in facts.leaders[:LISTED]]
-    active = [year for year in years if any(facts.leader_years[name, year] for name in names)] or years
+def heat_map(
+    names: list[str], counts: Counter[tuple[str, int | None]], years: range, figure: Figure, width: int
+) -> None:
+    active = [year for year in years if any(counts[name, year] for name in names)] or years
     years = range(active[0], active[-1] + 1)
-    papers = np.array([[facts.leader_years[name, year] for year in years] for name in names])
+    papers = np.array([[counts[name, year] for year in years] for name in names])
     most, phone = max(2, papers.max()), width == PHONE
     cell = (width - (110 if phone else 200)) / len(years)
     numbered = cell > 6.5 * len(str(most)) + 4

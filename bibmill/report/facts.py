@@ -82,9 +82,13 @@ def gather(selection: Selection) -> Facts:
         missing=missing,
         duplicates=reader.column("SELECT COUNT(*) FROM {bibmill_duplicates}")[0],
         reject_count=reader.column("SELECT COUNT(*) FROM {rejects}")[0],
-        # A report is passed around, so it names no folder. A Windows path parts at either kind of slash.
-        rejects=[(PureWindowsPath(path.partition("?")[0]).name, *rest) for path, *rest in rejects],  # type: ignore[misc]
+        rejects=[(file_name(path), offset, reason) for path, offset, reason in rejects],
     )
+
+
+def file_name(path: str) -> str:
+    """A report is passed around, so it names no folder. A Windows path parts at either kind of slash."""
+    return PureWindowsPath(path.partition("?")[0]).name
 
 
 def _author_count(selection: Selection) -> int:

@@ -1,4 +1,4 @@
-"""The co-author network of the top authors, on a ring: there no name can cover another, however dense the links."""
+"""A network of the top authors or keywords, on a ring: there no name can cover another, however dense the links."""
 
 from collections import Counter
 
@@ -9,13 +9,14 @@ from matplotlib.path import Path
 
 from bibmill.report.communities import communities
 from bibmill.report.drawing import OTHER, PALETTE, PHONE, label, sized
-from bibmill.report.facts import Facts
+
+LINES = 100  # the strongest links are drawn, since frequent keywords are nearly all linked
 
 
-def network(facts: Facts, figure: Figure, width: int) -> None:
-    linked = {name for pair in facts.links for name in pair}
-    papers = {leader["author"]: leader["papers"] for leader in facts.leaders if leader["author"] in linked}
-    colours = _communities(list(papers), facts.links)
+def network(sizes: dict[str, int], links: Counter[tuple[str, str]], figure: Figure, width: int) -> None:
+    linked = {name for pair in links for name in pair}
+    papers = {name: size for name, size in sizes.items() if name in linked}
+    colours = _communities(list(papers), links)
     phone = width == PHONE
     height = 110 + (9 if phone else 13) * max(len(papers), 8)
     sized(figure, width, height)
@@ -25,8 +26,8 @@ def network(facts: Facts, figure: Figure, width: int) -> None:
     ring = dict(zip(colours, _ring(len(colours)), strict=True))
     radii = np.array([52 if phone else height * 0.62, height / 2 - 6])
 
-    strongest = max(3, *facts.links.values())
-    for (one, other), shared in sorted(facts.links.items(), key=lambda link: (link[1], link[0])):
+    strongest = max(3, *links.values())
+    for (one, other), shared in sorted(links.items(), key=lambda link: (link[1], link[0]))[-LINES:]:
         start, end = ring[one], ring[other]
         bend = (start + end) / 2 * max(0.0, 0.9 - 0.5 * float(np.linalg.norm(end - start)))
         curve = Path(np.array([start, bend, end]) * radii, [Path.MOVETO, Path.CURVE3, Path.CURVE3])
@@ -45,7 +46,7 @@ def network(facts: Facts, figure: Figure, width: int) -> None:
 
 
 def _communities(names: list[str], links: Counter[tuple[str, str]]) -> dict[str, str]:
-    """Each author's colour, in an order that keeps those who write together side by side."""
+    """Each node's colour, in an order that keeps a cluster together."""
     return {
         name: PALETTE[number] if number < len(PALETTE) and len(group) > 1 else OTHER
         for number, group in enumerate(communities(names, links))

@@ -72,7 +72,7 @@ def test_a_single_work_makes_a_report(duckdb_db, tmp_path, work):
         page = lxml.html.parse(library.report(tmp_path / "report.html"))
     assert page.xpath("//dd/text()")[:3] == ["1", str(len(work.authors)), "0"]
     assert page.xpath("//meta[@name='generator']/@content") == ["bibmill"]
-    assert page.xpath("//section[@id='network']/p[@class='none']/text()") == ["No two of them share a paper."]
+    assert page.xpath("//section/@id") == (["years", "authors", "heat", "teams"] if work.year else []) + ["quality"]
 
 
 def test_the_command_lists_rejects_without_their_folder(duckdb_db, tmp_path):
