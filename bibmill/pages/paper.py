@@ -20,16 +20,12 @@ from bibmill.pages.values import (
     read_year,
 )
 from mr.clean.names import is_organisation
-from mr.clean.publication_types import kind_of
+from mr.clean.publication_types import kind_of, thesis_type
 from mr.model.publication import Author, Publication
 
 _MEETING = re.compile(r"\b(?:Conference|Symposium|Workshops?|Congress)\b|会议|论文集|研讨会|年会")
 _SCHOOL = re.compile(r"(?:大学|学院|研究所|研究院)$")  # no Chinese journal's name ends so
 _THESIS = re.compile(r"(?i)\b(?:(?:doctoral|master|bachelor)?thesis|dissertation)\b|学位论文")
-_DEGREES = {
-    "mastersthesis": re.compile(r"(?i)master|bachelor|\bM\.?(?:Sc|Phil|A|S)\b|[硕学]士"),
-    "phdthesis": re.compile(r"(?i)doctor|\b(?:Ph\.? ?D|D\.?Phil)\b|博士"),
-}
 
 
 class Paper:
@@ -150,10 +146,9 @@ class Paper:
             return "article"
         labelled = find("degree", first_text, *self._layers.own, self._layers.labels)
         said = " ".join([labelled or "", self._genre, *self._layers.layout.beside_title])
-        degree = next((kind for kind, words in _DEGREES.items() if words.search(said)), None)
         has_school = "citation_dissertation_institution" in tags or _SCHOOL.search(venue[-10:])
         if has_school or _THESIS.search(self._genre) or (is_organisation(venue) and (labelled or _THESIS.search(said))):
-            return degree or "thesis"
+            return thesis_type(said)
         if _MEETING.search(venue):
             return "inproceedings"
         return "incollection" if "citation_inbook_title" in tags or "citation_book_title" in tags else "article"

@@ -1,7 +1,10 @@
 """People's names in the one spelling that all sources share: `Given Family`, and Chinese names as written."""
 
 import re
+import unicodedata
 from typing import NamedTuple
+
+from mr.clean.given_names import GIVEN_NAMES
 
 _HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _UNSPACED = re.compile(f"[{_HAN}\u3040-\u30ff\uac00-\ud7af]")  # scripts that put the family name first, with no space
@@ -156,10 +159,23 @@ def is_list(text: str) -> bool:
     if " " in first and " " in second.strip():  # a family name has no initial
         before_name = _INITIAL_THEN_WORD.search(first) and not _INITIAL.fullmatch(second.split()[-1])
         has_initials = first.endswith(".") or has_initials_last(second.partition(",")[0].strip())
-        if before_name or (has_initials and has_initials_last(first)):
+        is_two = _is_given_name(first.split()[0]) and not _ends_like_given_names(second)
+        if before_name or is_two or (has_initials and has_initials_last(first)):
             return not is_organisation(first)
     name = read_name(text)
     return "," in name.text and name.family is None
+
+
+def _is_given_name(word: str) -> bool:
+    return unicodedata.normalize("NFKD", word).encode("ascii", "ignore").decode().lower() in GIVEN_NAMES
+
+
+def _ends_like_given_names(text: str) -> bool:
+    """`Ana María`, `Mario J.` and `Luis de` do."""
+    last = text.split()[-1]
+    return (
+        _is_given_name(last) or last.lower() in _PARTICLES or bool(_INITIAL.fullmatch(last) or SUFFIX.fullmatch(last))
+    )
 
 
 def _split_at_and(text: str) -> list[str]:

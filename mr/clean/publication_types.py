@@ -10,10 +10,14 @@ class Kind(NamedTuple):
     subtype: str | None = None
 
 
+THESES = ("thesis", "mastersthesis", "phdthesis")
+_DEGREES = {
+    "mastersthesis": re.compile(r"(?i)master|bachelor|\bM\.?(?:Sc|Phil|A|S)(?:\b|thesis)|[硕学]士"),
+    "phdthesis": re.compile(r"(?i)doctor|\b(?:Ph\.? ?D|D\.?Phil)(?:\b|thesis)|博士"),
+}
 # In both lists the first that matches counts. Short anchored words are the codes of RIS, BibTeX and Web of Science.
 _KINDS = (
-    (r"master|bachelor|硕士|学士|^mathesis$", Kind("mastersthesis")),
-    (r"thesis|dissertation|博士|学位|^thes$", Kind("phdthesis")),
+    (r"(?<!syn)(?<!hypo)thesis|dissertation|\b(master|bachelor)(\W?s)?\b|[硕博学]士|学位|^thes$", Kind("thesis")),
     (r"^(mv)?proceedings$|conference review", Kind("proceedings")),
     (r"conference(?!\W*abstract)|proceeding|会议|^(conf|cpaper|c)$", Kind("inproceedings")),
     (
@@ -52,10 +56,17 @@ def kind_of(words: str, genre: str = "") -> Kind:
     items = [" ".join(re.findall(r"[^\W_]+", item)) for item in re.split("[;,|]", f"{words};{genre}".lower())]
     # A journal prints conference papers and case reports too, but an `Article; Book Chapter` is in a book.
     in_journal = {"article", "journal article", "review"}.intersection(items[1:]) and finer.type != "incollection"
-    if (kind == Kind("article") and not in_journal) or (kind.type, finer.type) == ("phdthesis", "mastersthesis"):
+    if kind == Kind("article") and not in_journal:
         kind = finer
+    if kind.type == "thesis":
+        kind = Kind(thesis_type(f"{words} {genre}"))
     subtypes = (subtype for pattern, subtype in _SUBTYPES if any(re.fullmatch(pattern, item) for item in items))
     return Kind(kind.type, next(subtypes, kind.subtype))
+
+
+def thesis_type(text: str) -> str:
+    """By the degree that the text names, if any."""
+    return next((kind for kind, degree in _DEGREES.items() if degree.search(text)), "thesis")
 
 
 def _named(words: str) -> Kind:

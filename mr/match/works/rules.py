@@ -38,6 +38,7 @@ POINTS: dict[str, dict[str, float]] = {
     "type": {"different": -2.5, "abstract": -4, "notice": -4},
 }
 _MOST = sum(max(0, *points.values()) for points in POINTS.values())
+_ONE_THESIS = ({"thesis", "phdthesis"}, {"thesis", "mastersthesis"})  # only one record states the degree
 _PHRASES = {
     "short": "same but short",
     "recurring": "same but short",
@@ -233,5 +234,5 @@ def _types(a: Record, b: Record, doi: str | None, is_one_place: bool) -> str | N
         abstract, other = (a, b) if a.is_abstract else (b, a)
         if other.is_long or (abstract.is_placed and not other.is_placed and not other.is_meeting):
             return "abstract"
-    is_agreed = is_one_place or (a.is_meeting and b.is_meeting)
+    is_agreed = is_one_place or (a.is_meeting and b.is_meeting) or {a.type, b.type} in _ONE_THESIS
     return "different" if a.type != b.type and not is_agreed else None

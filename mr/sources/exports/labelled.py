@@ -144,7 +144,7 @@ ERIC = Dialect(
         issn="ISSN|IS",
         isbn="ISBN",
         comma_lists=False,
-        within={"PT": r"^(?P<genre>Journal Article|Book|Report|Dissertation(?:s/Theses - Master)?)(?=s\b)"},
+        within={"PT": r"^(?P<genre>Journal Article|Book|Report|Dissertation(?:.*Master|.*Doctoral \w+)?)(?=s\b)"},
     ),
     openers=("OWN",),
     joint=r"OWN - (?<=\SOWN - )ERIC",

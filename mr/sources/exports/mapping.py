@@ -6,7 +6,7 @@ from mr.clean.dois import doi_of
 from mr.clean.fields import YEAR
 from mr.clean.keywords import split_keywords
 from mr.clean.markup import strip_markup
-from mr.clean.publication_types import kind_of
+from mr.clean.publication_types import THESES, kind_of
 from mr.model.publication import Publication
 from mr.sources.exports.authors import add_people
 from mr.sources.exports.citations import citation_of
@@ -28,7 +28,7 @@ def publication_of(tag_values: TagValues, tags: Tags) -> Publication:
     genre = "; ".join(text for text in fields.all("genre", take=False) if "10." not in text)  # M3 may hold a DOI
     kind = kind_of(fields.first("type", take=False) or "", genre)
     # The secondary title of a whole book is its series, and a lone number in its pages is how many it has.
-    is_whole = kind.type in ("book", "phdthesis", "mastersthesis")
+    is_whole = kind.type in ("book", *THESES)
     last_page = fields.first("last_page")
     cited_by = fields.first("cited_by", _count)
     publication = Publication(

@@ -45,7 +45,9 @@ names = st.lists(people | groups | st.just(stated_name("王", "示例")), max_si
 
 @st.composite
 def publications(draw):
-    kind = draw(st.sampled_from(["article", "inproceedings", "incollection", "book", "phdthesis", "mastersthesis"]))
+    kind = draw(
+        st.sampled_from(["article", "inproceedings", "incollection", "book", "phdthesis", "mastersthesis", "thesis"])
+    )
     subtypes = (
         [None, "abstract", "informal", "survey", "erratum", "retracted", "letter"] if kind == "article" else [None]
     )

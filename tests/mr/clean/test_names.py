@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mr.clean.names import person_name, split_names
+from mr.clean.names import is_list, person_name, split_names
 
 
 @pytest.mark.parametrize(
@@ -94,6 +94,23 @@ def test_a_list_in_any_style(written):
 )
 def test_where_a_list_parts(written, names):
     assert split_names(written) == names
+
+
+@pytest.mark.parametrize(
+    ("field", "several"),
+    [
+        ("Ann Vell, Bo Tarn", True),
+        ("José Serpal, Olga van Sedge", True),
+        ("Wei Wang, Li Zhang", True),
+        ("García Márquez, Gabriel José", False),
+        ("Almada Serpal, Nuno Tiago", False),
+        ("Manuel Serpal, Ana María", False),
+        ("Paul Tarn, Nuno T.", False),
+        ("Ann Vell, PhD", False),
+    ],
+)
+def test_one_comma_parts_two_names_if_a_given_name_comes_first(field, several):
+    assert is_list(field) == several
 
 
 @settings(derandomize=True, max_examples=300)
