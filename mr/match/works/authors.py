@@ -47,6 +47,8 @@ def _is_one_name(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
         return len(a) == 1 or len(b) == 1 or any(x[0] in y for x in a[:-1] for y in b[:-1])
     if (len(a[-1]) > 1 and a[-1] in b) or (len(b[-1]) > 1 and b[-1] in a):  # swapped, or half of a compound name
         return True
+    if _is_acronym(a, b) or _is_acronym(b, a):
+        return True
     # A register of trials gives the trial's number as the author.
     return (
         a[0][0] == b[0][0]
@@ -55,3 +57,7 @@ def _is_one_name(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
             Indel.normalized_similarity(a[-1], b[-1]) >= 0.8 or "".join(a).endswith(b[-1]) or "".join(b).endswith(a[-1])
         )
     )
+
+
+def _is_acronym(short: tuple[str, ...], long: tuple[str, ...]) -> bool:
+    return len(short) == 1 and len(long) > 2 and short[0] == "".join(word[0] for word in long if len(word) > 3)

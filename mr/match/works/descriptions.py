@@ -10,6 +10,7 @@ from mr.model.batch import Records
 
 _ABSTRACT = (150, 500)  # characters, past the opening that the abstracts of one study often share
 _AUTHORS = 20
+_EDITION_FIELDS = ("edition", "et", "%7")
 
 
 def describe(records: Records) -> pa.Table:
@@ -27,9 +28,19 @@ def describe(records: Records) -> pa.Table:
             names,
             team,
             _lines(ids, numbers["id"], numbered, numbered, None)[0],
+            _editions(ids, records.get("extras")),
         ],
         schema=DESCRIPTION,
     )
+
+
+def _editions(ids: pa.ChunkedArray, extras: pa.Table | None) -> pa.Array:
+    """The number in a record's field for the edition."""
+    if not extras:
+        return pa.nulls(len(ids), pa.string())
+    rows = extras.filter(pc.is_in(pc.ascii_lower(extras["name"]), pa.array(_EDITION_FIELDS)))
+    numbers = pc.struct_field(pc.extract_regex(rows["value"], r"(?P<it>[1-9]\d*)"), "it")
+    return _lines(ids, rows["record_id"], numbers, numbers, 1)[0]
 
 
 def _lines(

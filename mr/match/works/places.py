@@ -14,6 +14,7 @@ _SMALL_WORDS = frozenset(
 _PUBLISHERS = frozenset(words("acm ieee"))
 # What follows a name: its translation, its town, or a subtitle. `Circulation: Heart Failure` has none of these.
 _VENUE_PARTS = re.compile(r"[=/(\[]| -+ | : |:(?=.*(?:journal|official|(?: \w+){4}|^ ?\w+$))|\. conference\b")
+_COUNTRY = re.compile(r" (?:united states of america|u\.? ?s\.? ?a)\.?$")
 _MEETING_WORDS = frozenset(words("conf conference symp symposium workshop congress meeting"))
 _NUMBER = re.compile(r"[1-9]\d*")
 _PAGES = re.compile(r"\D*(\d+)(?:[a-z]?\s*[-–]+\s*[a-z]*(\d+))?")
@@ -62,7 +63,7 @@ def is_meeting(venue: str) -> bool:
 @lru_cache(100_000)
 def _names(venue: str) -> list[list[str]]:
     """The words of the whole name, and then of each of its parts."""
-    folded = fold(venue[:400])
+    folded = _COUNTRY.sub("", fold(venue[:400]))
     names = (
         [word for word in words(part) if word not in _SMALL_WORDS and word not in _PUBLISHERS and word[0] > "9"]
         for part in (folded, *_VENUE_PARTS.split(folded))

@@ -30,6 +30,7 @@ POINTS: dict[str, dict[str, float]] = {
     "year": {"same": 1, "no": 1, "similar": 0, "adjacent": -3.5, "different": -6},
     "venue": {"same": 1, "similar": -1.5, "different": -3},
     "volume": {"same": 1, "different": -4},
+    "edition": {"same": 0, "different": -8.5},
     "issue": {"same": 0.5, "other": -0.5, "different": -2},
     "pages": {"same": 4, "similar": 2, "different": -5},
     "DOI": {"same": 5, "other": -5.5, "different": -8.5},
@@ -55,9 +56,10 @@ class Record:
 
     def __init__(self, row: tuple) -> None:
         self.id, self.source, self.type, self.subtype, title, self.year, self.venue, volume, issue, pages, *rest = row
-        self.doi, self.abstract, self.authors, self.team, identifiers = rest
+        self.doi, self.abstract, self.authors, self.team, identifiers, edition = rest
         self.title = Title(title or "")
         self.volume, self.issue = places.read_volume(volume, self.year), places.read_issue(issue)
+        self.edition = edition if self.type == "book" else None  # of an article, EndNote has a date there
         self.pages = places.read_pages(pages)
         self.identifiers = [line.partition(":")[::2] for line in identifiers.split()]
         self.is_placed = bool(self.volume or self.pages or self.subtype == "abstract")
@@ -146,6 +148,8 @@ def _conflict(a: Record, b: Record, found: Evidence) -> bool:
 def _evidence(a: Record, b: Record) -> Evidence:
     doi = places.compare_dois(a.doi, b.doi)
     venue = a.venue and b.venue and places.compare_venues(a.venue, b.venue, a.is_meeting and b.is_meeting)
+    if venue == "similar" and a.type == b.type == "book":
+        venue = "same"  # a publisher, with or without its towns
     abstract = _abstracts(a.abstract, b.abstract)
     pages, issue = places.compare_pages(a.pages, b.pages), _equal(a.issue, b.issue)
     found = {
@@ -154,6 +158,7 @@ def _evidence(a: Record, b: Record) -> Evidence:
         "year": _years(a, b, doi),
         "venue": venue,
         "volume": _equal(a.volume, b.volume),
+        "edition": _equal(a.edition, b.edition),
         "issue": "other" if pages and issue == "different" else issue,  # pages mostly run through a whole volume
         "pages": pages,
         "DOI": doi,
@@ -184,8 +189,9 @@ def _titles(a: Record, b: Record, is_singled_out: bool) -> str | None:
     if not a.title.letters or not b.title.letters:
         return None
     level = compare_titles(a.title, b.title)
-    if level == "different" and a.title.is_latin != b.title.is_latin:
-        return None  # in two scripts
+    is_translation = is_singled_out and a.title.is_translated != b.title.is_translated
+    if level == "different" and (is_translation or a.title.is_latin != b.title.is_latin):
+        return None  # in two languages
     if level != "same":
         return level
     if a.title.is_generic:

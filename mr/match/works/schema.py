@@ -17,6 +17,7 @@ DESCRIPTION = pa.schema(
         ("authors", pa.string()),  # the first names of the list, a line each
         ("team", pa.int32()),  # how many authors there are
         ("identifiers", pa.string()),  # `scheme:value`, a line each
+        ("edition", pa.string()),
     ]
 )
 

@@ -22,11 +22,13 @@ _LONGEST = 600  # characters that are compared, since the cost is their square
 _NOTES = re.compile(NOTES)
 _NOTICES = {
     "erratum": r"^(?:\w+ )?(?:errat(?:um|a)|corrigend(?:um|a)|addendum)\b|^(?:author |publisher )?corrections?"
-    r"(?: to\b| ?[:.(]|$)|[\[(:.] ?(?:erratum|corrigendum|correction)[\]).]*$|\(vol\.? \d+, p",
-    "retraction": r"^(?:retraction|notice of retraction|expression of concern)(?: note| notice)?(?: to\b| ?[:.])"
-    r"|\(retraction of ",
+    r"(?: to\b| ?[:.(]|$)|[\[(:.] ?(?:erratum|corrigendum|correction)(?:[\]).]*$| to .*\(\d{4}\))"
+    r"|\(vol\.? \d+, p",
+    "retraction": r"^(?:retraction|notice of retraction|expression of concern)(?: note| notice)?"
+    r"(?: to\b| ?[:.]| (?:of|for) ?[:\"'-])|\(retraction of ",
     "reply": r"\b(?:reply|rejoinder)(?: to\b| by\b| from\b| ?:|[\]).]*$)|\bauthors?\W?s?\W? respon[sd]"
-    r"|^response(?: ?:| by\b| to (?:(?:the )?(?:letter|comment)|[\"']))|(?:[\[(:.?]| -) ?(?:in |a )?response[\]).]*$",
+    r"|^response(?: ?:| by\b| to ?(?:(?:the )?(?:letter|comment)|[:\"'-]))"
+    r"|(?:[\[(:.?]| -) ?(?:in |a )?response[\]).]*$",
     "comment": r"^(?:re ?:|(?:invited |editorial )?comment(?:s|ary)?(?: on\b| to\b| ?:)|letter (?:by|regarding)\b)",
 }
 _NOTICE_WORDS = re.compile(r"errat|corr[ie]|addend|\(vol|re(?:tract|ply|join|spon| ?:)|concern|comment|letter")
@@ -41,18 +43,31 @@ _GENERIC = frozenset(
         " vorwort einleitung editoriale presentacion prefacio prologo introduccion introducao apresentacao"
     )
 )
+_ROMAN = [tens + ones for tens in ("", "x", "xx", "xxx", "xl") for ones in ("", *words("i ii iii iv v vi vii viii ix"))]
 _NUMERALS = {
     word: str(number)
-    for series in ("i ii iii iv v vi vii viii ix x", "one two three four five six seven eight nine ten")
-    for number, word in enumerate(series.split(), 1)
+    for series in (_ROMAN[1:], words("one two three four five six seven eight nine ten"))
+    for number, word in enumerate(series, 1)
 } | {"first": "1st", "second": "2nd", "third": "3rd", "fourth": "4th", "fifth": "5th", "versus": "vs"}
+_VOWEL = re.compile("[aeiou]")
+_IDEOGRAPHS = "\u2e80"  # and all scripts after them
 _DIGITS = re.compile(r"\d+")
 _PART_WORDS = frozenset(words("part pt vol volume chapter teil partie parte ed edn edition"))
 _PART = re.compile(rf"\b(\d+)\w* ed(?:ition|n)?\b|\b(?:{'|'.join(sorted(_PART_WORDS))}) (\d+|[a-d])\b")
 _BRITISH = re.compile(r"[ao](?=e)|(?<=o)u|(?<=l)l")
 _FILLERS = frozenset(words("a an and the of s in on for to from"))
 # A title with one of these more is another study, or another paper of the same study.
-_DECISIVE = frozenset(words("non not no without protocol rationale follow secondary subgroup hoc revisited update"))
+_DECISIVE = frozenset(
+    words(
+        _BRITISH.sub(
+            "",
+            "non not no without protocol rationale follow secondary subgroup hoc revisited update"
+            " summary supplementary appendix dataset commentary reprint",
+        )
+    )
+)
+_ABOUT = frozenset(words("of to for on from about regarding"))  # before a quoted title: `Additional file 1 of …`
+_UMLAUT = re.compile(r"(?<=[aou])e")
 
 
 class Title:
@@ -64,6 +79,8 @@ class Title:
         self._words = words(bare)
         self.letters = "".join(self._words)
         self.notice = _notice(self._written)
+        self.signs = bare.count("+") + bare.count("#")  # which tell `C++` from `C`, and `HER2+` from `HER2-`
+        self.is_translated = text.startswith("[")  # as PubMed marks it
 
     @property
     def is_latin(self) -> bool:
@@ -80,6 +97,11 @@ class Title:
             return False
         telling = [word for word in self._words if word not in _FILLERS]
         return 2 * sum(word in _GENERIC for word in telling) > len(telling) or telling[:2] == ["no", "title"]
+
+    def is_about(self, other: "Title") -> bool:
+        """Whether it is the other title after words such as `Reprint of` or `Closure to`."""
+        size, starts = len(other._words), (place + 1 for place, word in enumerate(self._words) if word in _ABOUT)
+        return any(self._words[start : start + size] == other._words for start in starts)
 
     @cached_property
     def terms(self) -> list[str]:
@@ -118,8 +140,10 @@ def compare_titles(a: Title, b: Title) -> str:
     numbered   alike but for a number, such as a part's
     different
     """
-    if a.letters == b.letters:
-        return "numbered" if (a.has_notes or b.has_notes) and _parts_differ(a, b) else "same"
+    if a.letters == b.letters or _UMLAUT.sub("", a.letters) == _UMLAUT.sub("", b.letters):
+        if (a.has_notes or b.has_notes) and _parts_differ(a, b):
+            return "numbered"
+        return "same" if bool(a.signs) == bool(b.signs) else "reworded"
     short, long = sorted((a, b), key=lambda title: (len(title.letters), title.letters))
     one, other = "".join(short.terms), "".join(long.terms)
     if _parts_differ(a, b):
@@ -136,7 +160,9 @@ def compare_titles(a: Title, b: Title) -> str:
     is_within = one and (other.startswith(one) or other.endswith(one))
     if is_within or (not only_short and len(short.terms) > 2 and likeness > 0.6):
         is_sequel = a.part != b.part or other.removeprefix(one).isdigit() or _are_decisive(only_long)
-        return "reworded" if is_sequel or short.is_generic or len(short.terms) < 3 else "similar"
+        is_reordered = sorted(short.terms) == sorted(long.terms) and other not in one * 2  # but for a moved subtitle
+        is_other = is_sequel or is_reordered or long.is_about(short)
+        return "reworded" if is_other or short.is_generic or len(short.terms) < 3 else "similar"
     if likeness > 0.8:
         return "reworded"
     return "related" if len(only_short) < len(short.terms) / 2 and not short.is_generic else "different"
@@ -167,8 +193,10 @@ def _unshared(a: list[str], b: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _is_slip(a: str, b: str) -> bool:
-    """Not where a letter tells much, as at the start of `efferent` and `macrovascular`, or in `IL17F`."""
-    if a[0] != b[0] or not (a + b).isalpha():
+    """Not where a letter tells much, as in `efferent`, `macrovascular`, `nitrite`, `IL17F` and Chinese."""
+    if a[0] != b[0] or not (a + b).isalpha() or max(a) >= _IDEOGRAPHS:
+        return False
+    if len(a) == len(b) and sorted(a) != sorted(b) and _VOWEL.sub("a", a) == _VOWEL.sub("a", b):
         return False
     if len(a) > 2 < len(b) and (a in (b + "s", b + "es") or b in (a + "s", a + "es")):
         return True

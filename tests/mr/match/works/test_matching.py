@@ -102,6 +102,15 @@ ONE_WORK = {
         BARE | {"title": "Silt", "authors": "Bo Tarn"},
         BARE | {"title": "Silt.", "authors": "B. Tarn", "venue": None},
     ),
+    "umlauts spelled out": (BARE | {"title": "Über Kälte im Watt"}, BARE | {"title": "Ueber Kaelte im Watt"}),
+    "a journal's country": (BARE | {"venue": "Proc Lagoon Acad U S A"}, BARE | {"venue": "Proceedings Lagoon Academy"}),
+    "a publisher's towns": (BOOK, BOOK | {"venue": "Weir Press Berlin Heidelberg"}),
+    "an organisation's acronym": (BARE | {"authors": "World Lagoon Organization"}, BARE | {"authors": "WLO"}),
+    "a thesis with and without its degree": (PATENT | {"type": "thesis"}, PATENT | {"type": "phdthesis"}),
+    "a translated title and a DOI": (
+        BARE | {"doi": "10.5555/lag.1", "title": f"[{TITLE}]"},
+        BARE | {"doi": "10.5555/lag.1", "title": "Blutungen bei Wattarbeitern"},
+    ),
     "short pages": ({"title": "Silt"}, {"title": "Silt", "pages": "181-5"}),
     "pages that a spreadsheet made a date": ({"pages": "4-9"}, {"pages": "04-Sep"}),
     "online and in print": ({}, BARE | {"year": 2018, "pages": "1-5"}),
@@ -137,6 +146,30 @@ TWO_WORKS = {
         f"{one} and {other}": tuple(IN_SUPPLEMENT | {"title": f"{word} harm in tidal workers"} for word in (one, other))
         for one, other in (("Hepatitis A", "Hepatitis B"), ("Microvascular", "Macrovascular"), ("IL17A", "IL17F"))
     },
+    **{
+        f"{one} and {other}": tuple(BARE | {"title": f"{word} in tidal workers"} for word in (one, other))
+        for one, other in (
+            ("Nitrate levels", "Nitrite levels"),
+            ("HER2+ tumours", "HER2- tumours"),
+            ("Studies XVIII on gout", "Studies XXVIII on gout"),
+            ("The effect of sleep on gout", "The effect of gout on sleep"),
+            ("海水对大鼠肝损伤的作用研究", "海水对大鼠肾损伤的作用研究"),
+        )
+    },
+    **{
+        pattern.format("…"): (BARE, BARE | {"title": pattern.format(TITLE)})
+        for pattern in (
+            "Additional file 1 of {}",
+            "Reprint of: {}",
+            "Retraction of: {}",
+            "Response to: {}",
+            "Closure to “{}” by A. Zhou",
+            '"{}": Correction to Zhou (2019)',
+            "{}: executive summary",
+            "{}: follow-up",
+        )
+    },
+    "editions in their field": (BOOK | {"extras": [("ET", "2nd")]}, BOOK | {"extras": [("edition", "3")]}),
     "type 1 and type 2": (BARE | {"title": f"{TITLE} in type 1 gout"}, BARE | {"title": f"{TITLE} in type II gout"}),
     "a template's DOI": (
         BARE | {"doi": "10.1145/1122445.1122456"},
