@@ -56,7 +56,7 @@ class Options:
         return f"{mark}?{xxhash.xxh3_64_hexdigest(str(self.condition).encode())}" if self.condition else mark
 
 
-@dataclass(slots=True)
+@dataclass
 class InputSpec:
     """An input and how to read it. It can be pickled."""
 
