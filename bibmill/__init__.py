@@ -11,13 +11,13 @@ from mr.errors import BibmillError
 
 if TYPE_CHECKING:
     from bibmill import harvest
+    from bibmill.connection import connect
     from bibmill.duplicates.decisions import join, read_decisions, split, take_back
     from bibmill.indexing import index
     from bibmill.inspection import inspect
     from bibmill.loading.load import load
     from bibmill.loading.summary import Summary
     from bibmill.progress import Progress
-    from bibmill.queries import connect
     from bibmill.removal import remove
     from bibmill.streaming import records
 
@@ -28,7 +28,7 @@ __all__ += ["index", "join", "read_decisions", "split", "take_back"]
 _HOMES = {
     "Progress": "progress",
     "Summary": "loading.summary",
-    "connect": "queries",
+    "connect": "connection",
     "index": "indexing",
     "inspect": "inspection",
     "load": "loading.load",

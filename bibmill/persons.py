@@ -1,8 +1,7 @@
-"""Decisions on persons, the pairs that may be one person, and why a person's spellings were joined."""
+"""Decisions on persons, and the pairs that may be one person."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from collections import defaultdict
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -45,8 +44,6 @@ _DOUBTFUL_SCHEMA = pa.schema(
         ("reason", pa.string()),
     ]
 )
-# Why two clusters that share a link of some kind are one person, the strongest first.
-_LINK_REASONS = {"join": "decision", "id": "identifier", "place": "same work", "name": "rare name or co-authors"}
 
 
 class _Authorship(NamedTuple):
@@ -119,27 +116,3 @@ def doubtful_persons(reader: Reader) -> pa.Table:
         pairs.pop((labels[0], labels[-1]), None)
     rows = sorted(pairs.values(), key=lambda row: (-row[4], row[2], row[3]))
     return pa.Table.from_pylist([dict(zip(_DOUBTFUL_SCHEMA.names, row, strict=True)) for row in rows], _DOUBTFUL_SCHEMA)
-
-
-def spellings_of(rows: Iterable[Mapping[str, Any]]) -> list[tuple[str, int, str | None]]:
-    """From one person's rows of `bibmill_clusters`: each spelling, its authorships, and why it is theirs."""
-    rows = [
-        {**row, "kind": "name" if row["kind"] == "variant" else row["kind"], "written": row["kind"] == "name"}
-        for row in rows
-    ]
-    sharing = Counter(link for link, _ in {(row["link"], row["cluster"]) for row in rows})
-    linked: dict[int, str] = {}
-    for kind, reason in _LINK_REASONS.items():
-        for row in rows:
-            if row["kind"] == kind and sharing[row["link"]] > 1:
-                is_orcid = (row["identifier"] or "").startswith("orcid:")
-                linked.setdefault(row["cluster"], ("orcid" if is_orcid else "author id") if kind == "id" else reason)
-    for row in rows:
-        if row["kind"] == "dblp":
-            linked.setdefault(row["cluster"], "same work")
-    counts: Counter[str] = Counter()
-    reasons: dict[str, str | None] = {}
-    for row in sorted((row for row in rows if row["written"]), key=lambda row: (-row["authorships"], row["cluster"])):
-        counts[row["spelling"]] += row["authorships"]
-        reasons[row["spelling"]] = reasons.get(row["spelling"]) or row["reason"] or linked.get(row["cluster"])
-    return sorted(((name, counts[name], reasons[name]) for name in counts), key=lambda row: (-row[1], row[0]))

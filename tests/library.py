@@ -9,8 +9,9 @@ import pytest
 
 import bibmill
 import loaders
+from mr.clean.publications import to_batch
 from mr.model.output import Origin
-from mr.model.publication import Author, Publication, to_batch
+from mr.model.publication import Author, Publication
 from mr.model.spool import Spool
 from mr.pipeline.reducers import Reduced
 from tests.servers import KINDS

@@ -49,7 +49,7 @@ def export(
     **filters: Any,
 ) -> None:
     """Write the works, a network or the tables for other programs."""
-    from bibmill.queries import connect
+    from bibmill.connection import connect
 
     with connect(db, prefix) as connection:
         done = connection.export(

@@ -20,7 +20,7 @@ def info(
     """Show what the database holds, with each input's counts for a PRISMA flow diagram."""
     import pyarrow as pa
 
-    from bibmill.queries import connect
+    from bibmill.connection import connect
     from bibmill.queries.formats import show
 
     with connect(db, prefix) as connection:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 if TYPE_CHECKING:
-    from bibmill.queries import Connection
+    from bibmill.connection import Connection
 
 SLOW = 3.0  # seconds
 
@@ -48,7 +48,7 @@ def with_filters(command: Callable[..., None]) -> Callable[..., None]:
 @contextmanager
 def asking(db: str | None, prefix: str) -> Iterator["Connection"]:
     """A connection. If the block is slow and the database has no index, it says so while the user waits."""
-    from bibmill.queries import connect
+    from bibmill.connection import connect
     from loaders import index
 
     with connect(db, prefix) as connection:

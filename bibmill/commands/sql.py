@@ -19,7 +19,8 @@ def sql(
     prefix: Prefix = "",
 ) -> None:
     """Run a query on the database, read-only."""
-    from bibmill.queries import connect, formats
+    from bibmill.connection import connect
+    from bibmill.queries import formats
 
     with connect(db, prefix) as connection:
         formats.show(connection.stream(sys.stdin.read().lstrip("\ufeff") if query == "-" else query), format)

@@ -11,7 +11,7 @@ from pathlib import Path
 from bibmill.harvest.addresses import host_of, typed_address
 from bibmill.harvest.crawler.crawl import Crawl, CrawlOptions
 from bibmill.harvest.crawler.scope import Scope
-from bibmill.harvest.journal import Db
+from bibmill.harvest.journal_files import Db
 from bibmill.harvest.run import run_job
 from bibmill.harvest.services import search_service
 from bibmill.harvest.services.paging import Paging

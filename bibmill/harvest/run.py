@@ -13,7 +13,8 @@ import pyarrow as pa
 
 import loaders
 from bibmill.harvest.job import Job
-from bibmill.harvest.journal import Db, Journal, journal_path, open_journal
+from bibmill.harvest.journal import Journal
+from bibmill.harvest.journal_files import Db, journal_path, open_journal
 from bibmill.harvest.states import Harvest, describe
 from bibmill.loading.course import open_course
 from bibmill.loading.options import LoadOptions

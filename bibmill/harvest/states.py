@@ -5,7 +5,8 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from bibmill.harvest.journal import FORMAT, Db, Journal, explained, is_running, journal_folder, open_journal
+from bibmill.harvest.journal import FORMAT, Journal
+from bibmill.harvest.journal_files import Db, explained, is_running, journal_folder, open_journal
 from bibmill.loading.summary import Summary
 
 

@@ -3,23 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from bibmill.loading.course import Course
+from bibmill.loading.not_fetched import NotFetched
 from mr.inputs.files import Allowance, Input
-from mr.model.output import Origin
 from mr.pipeline.detect import InputSpec
 from mr.pipeline.discover import find_inputs, is_pipe, saved
 from mr.resources import buffer_size
 
 _KEPT = 200  # MB of small files
-
-
-class NotFetched(NamedTuple):
-    """An address whose content has been loaded before. It may still be due, as with `--replace`."""
-
-    origins: list[Origin]
-    fetch: Callable[[], list[Input]]
 
 
 def due_inputs(

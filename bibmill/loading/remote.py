@@ -18,8 +18,8 @@ import requests
 
 from bibmill.loading.course import Course
 from bibmill.loading.download import Download
-from bibmill.loading.found import NotFetched
 from bibmill.loading.listing import Listing
+from bibmill.loading.not_fetched import NotFetched
 from bibmill.user_folders import cache_folder
 from loaders.catalog.history import Load, LoadHistory
 from mr.errors import BibmillError

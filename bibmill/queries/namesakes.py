@@ -1,9 +1,9 @@
 """What tells namesakes apart, and which spellings each of them has."""
 
 from collections import Counter, defaultdict
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
-from bibmill.persons import spellings_of
 from bibmill.queries.reader import Reader
 
 SHARED = "Not one person: dblp has yet to tell these authors apart"
@@ -21,6 +21,8 @@ _CLUSTERS = """
 SELECT p.author, c.* FROM (SELECT DISTINCT author, cluster FROM {bibmill_credits} WHERE author IN {names}) p
 JOIN {bibmill_clusters} c ON c.cluster = p.cluster
 """
+# Why two clusters that share a link of some kind are one person, the strongest first.
+_LINK_REASONS = {"join": "decision", "id": "identifier", "place": "same work", "name": "rare name or co-authors"}
 
 
 class Identity(NamedTuple):
@@ -60,3 +62,27 @@ def spellings(reader: Reader, names: list[str]) -> dict[str, dict[str, str]]:
         for spelling, _, reason in spellings_of(rows):
             found[author].setdefault(spelling, reason or "")
     return {name: {other: found[name][other] for other in sorted(found[name].keys() - {name})} for name in names}
+
+
+def spellings_of(rows: Iterable[Mapping[str, Any]]) -> list[tuple[str, int, str | None]]:
+    """From one person's rows of `bibmill_clusters`: each spelling, its authorships, and why it is theirs."""
+    rows = [
+        {**row, "kind": "name" if row["kind"] == "variant" else row["kind"], "written": row["kind"] == "name"}
+        for row in rows
+    ]
+    sharing = Counter(link for link, _ in {(row["link"], row["cluster"]) for row in rows})
+    linked: dict[int, str] = {}
+    for kind, reason in _LINK_REASONS.items():
+        for row in rows:
+            if row["kind"] == kind and sharing[row["link"]] > 1:
+                is_orcid = (row["identifier"] or "").startswith("orcid:")
+                linked.setdefault(row["cluster"], ("orcid" if is_orcid else "author id") if kind == "id" else reason)
+    for row in rows:
+        if row["kind"] == "dblp":
+            linked.setdefault(row["cluster"], "same work")
+    counts: Counter[str] = Counter()
+    reasons: dict[str, str | None] = {}
+    for row in sorted((row for row in rows if row["written"]), key=lambda row: (-row["authorships"], row["cluster"])):
+        counts[row["spelling"]] += row["authorships"]
+        reasons[row["spelling"]] = reasons.get(row["spelling"]) or row["reason"] or linked.get(row["cluster"])
+    return sorted(((name, counts[name], reasons[name]) for name in counts), key=lambda row: (-row[1], row[0]))

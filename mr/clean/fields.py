@@ -7,7 +7,6 @@ import pyarrow.compute as pc
 
 from mr.clean.values import squeezed
 from mr.model.arrays import bytes_of
-from mr.xmlscan.elements import Elements
 
 # It reads the same to Arrow and to `re`.
 YEAR = r"(?:^|\D)(?P<it>[12]\d{3})(?:[01]\d[0-3]\d)?(?:\D|$)"
@@ -52,9 +51,3 @@ def orcids(texts: pa.Array) -> pa.Array:
 def years(texts: pa.Array) -> pa.Array:
     """The first year in a date in any form, such as `1998 Dec-1999 Jan` or `20200131`."""
     return matched(texts, YEAR)
-
-
-def dates(elements: Elements, year: str, month: str, day: str) -> pa.Array:
-    """`2020-01-31`, or as much of it as there is, from the children with these names."""
-    parts = (pc.ascii_lpad(elements.value(name), 2, "0") for name in (month, day))
-    return listed(elements.value(year), *parts, by="-")

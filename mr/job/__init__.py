@@ -7,12 +7,10 @@ A runner from `runners` or `hadoop` then runs the `steps`, whose rows travel as 
 
 from typing import TYPE_CHECKING
 
-from mr.job.folder import Folder
+from mr.job.folder import MANIFEST, Folder
 
 if TYPE_CHECKING:
     from mr.job.parts import JobOutput
-
-MANIFEST = "bibmill-job.json"
 
 
 def is_output(address: str) -> bool:

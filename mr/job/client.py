@@ -14,8 +14,8 @@ import pyarrow as pa
 from mrjob.job import MRJob
 
 from mr.errors import BibmillError, UsageError
-from mr.job import MANIFEST, steps, stock
-from mr.job.folder import Folder
+from mr.job import steps, stock
+from mr.job.folder import MANIFEST, Folder
 from mr.job.manifest import Manifest
 from mr.job.parts import PartFiles, folder_name
 from mr.job.runners import OnThisMachine, Step

@@ -10,6 +10,8 @@ from typing import IO, Any
 
 from mr.inputs.files import filesystem
 
+MANIFEST = "bibmill-job.json"  # in a job's output folder
+
 
 @dataclass(frozen=True)
 class Folder:

@@ -86,7 +86,7 @@ class OnHadoop:
             | {"mapreduce.job.reduces": step.partitions},
             "upload_dirs": [*options["upload_dirs"], f"{Path(mr.__file__).parent}#mr"],
             "upload_archives": [*options["upload_archives"], f"{self._libraries}#libraries"],
-            "task_python_bin": [*(self._python or ["python3"]), "-I", "-S", "mr/job/launch.py"],
+            "task_python_bin": [*(self._python or ["python3"]), "-I", "-S", "mr/launch.py"],
             "bootstrap_mrjob": False,
             "read_logs": False,
         }

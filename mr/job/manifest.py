@@ -5,8 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from mr.errors import BibmillError
-from mr.job import MANIFEST
-from mr.job.folder import Folder
+from mr.job.folder import MANIFEST, Folder
 from mr.model.derived import DERIVED
 from mr.model.output import Origin
 from mr.model.tables import BIBLIOGRAPHIC, RECORDS, REJECTS, SUPPLEMENTS, Table, table_data, table_from

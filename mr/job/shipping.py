@@ -14,7 +14,7 @@ from xopen import xopen
 
 import mr
 from mr.job.folder import Folder
-from mr.job.launch import python_kind
+from mr.python_kind import python_kind
 
 __all__ = ["libraries", "python_kind", "python_names"]
 

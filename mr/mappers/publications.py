@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from mr.clean.publications import to_batch
 from mr.errors import BibmillError
 from mr.inputs.files import Input
 from mr.mappers.base import Mapped, SourceMapper, Split, Unreadable, exact_split
 from mr.mappers.processes import on_a_free_core
-from mr.model.publication import Publication, to_batch
+from mr.model.publication import Publication
 
 if TYPE_CHECKING:
     from mr.pipeline.detect import InputSpec

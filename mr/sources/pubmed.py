@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mr.clean.dois import dois
-from mr.clean.fields import dates, full_names, glued, listed, orcids, years
+from mr.clean.fields import full_names, glued, listed, orcids, years
 from mr.clean.values import each_distinct, read_dates, read_years
 from mr.model.arrays import Index, arrow, flags, spread, starts_group
 from mr.model.batch import Batch, Rows, UnfitRecords
 from mr.sources.source import Head, Profile
-from mr.sources.xml_fields import Fields, Read, Texts, texts_of
+from mr.sources.xml_fields import Fields, Read, Texts, dates, texts_of
 from mr.xmlscan.elements import Elements, joined
 from mr.xmlscan.layout import Layout
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mr.clean.affiliations import distinct_rows, read_affiliations
-from mr.clean.fields import matched, years
+from mr.clean.fields import listed, matched, years
 from mr.clean.values import read_years, squeezed
 from mr.model.arrays import Index, arrow, filled, flags, ranges, spread, starts_group
 from mr.model.batch import ORDER, Batch, Rows
@@ -241,6 +241,12 @@ class Fields:
         distinct = ((names[pair // count], names[pair % count]) for pair in pairs.dictionary.to_pylist())
         written = [f"{parent}/{name}" if parent in groups else name for parent, name in distinct]
         return pa.array(written, pa.string()).take(pairs.indices)
+
+
+def dates(elements: Elements, year: str, month: str, day: str) -> pa.Array:
+    """`2020-01-31`, or as much of it as there is, from the children with these names."""
+    parts = (pc.ascii_lpad(elements.value(name), 2, "0") for name in (month, day))
+    return listed(elements.value(year), *parts, by="-")
 
 
 def with_content_ids(batch: Batch) -> Batch:

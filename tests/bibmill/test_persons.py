@@ -3,7 +3,7 @@
 import pytest
 
 import bibmill
-from bibmill.persons import spellings_of
+from bibmill.queries.namesakes import spellings_of
 from mr.errors import BibmillError
 from tests.loaders.records import Paper, Person, ask, load
 

@@ -7,9 +7,10 @@ import random
 import sys
 
 import loaders
+from mr.clean.publications import to_batch
 from mr.errors import BibmillError
 from mr.model.output import Origin
-from mr.model.publication import Author, Publication, to_batch
+from mr.model.publication import Author, Publication
 from mr.model.spool import Spool
 from mr.pipeline.reducers import Reduced
 

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator, Sequence
 
 from bibmill.harvest.journal import Journal
+from mr.clean.publications import to_batch
 from mr.model.batch import Batch
-from mr.model.publication import Author, Citation, Publication, content_id, to_batch
+from mr.model.publication import Author, Citation, Publication, content_id
 
 BATCH_SIZE = 1000
 

@@ -6,7 +6,8 @@ from bibmill.harvest.errors import RequestError, TemporaryError, WebPage, quoted
 from bibmill.harvest.services.replies import read_xml
 from bibmill.harvest.services.windows import Slice, Window, WindowedService
 from mr.clean.markup import unescape
-from mr.model.publication import Author, Publication, to_batch
+from mr.clean.publications import to_batch
+from mr.model.publication import Author, Publication
 from mr.sources.dblp import RELEASE
 
 _KINDS = {

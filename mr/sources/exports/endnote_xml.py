@@ -5,9 +5,9 @@ from collections import defaultdict
 
 import numpy as np
 
+from mr.clean.publications import to_batch
 from mr.model.arrays import Index
 from mr.model.batch import Batch
-from mr.model.publication import to_batch
 from mr.sources.exports.mapping import publication_of
 from mr.sources.exports.sites import NOTES
 from mr.sources.exports.tags import Tags

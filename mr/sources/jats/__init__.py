@@ -7,14 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mr.clean.dois import dois
-from mr.clean.fields import dates, glued, listed, matched
+from mr.clean.fields import glued, listed, matched
 from mr.clean.values import each_distinct
 from mr.model.arrays import Index, flags, spread, starts_group
 from mr.model.batch import Batch, Rows, UnfitRecords
 from mr.sources.jats.people import META, take_people
 from mr.sources.jats.prose import INLINE, prose
 from mr.sources.source import Head, Profile
-from mr.sources.xml_fields import Fields, texts_of, with_content_ids
+from mr.sources.xml_fields import Fields, dates, texts_of, with_content_ids
 from mr.xmlscan.elements import Elements
 from mr.xmlscan.layout import Layout
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 import bibmill
 from mr.clean.names import organisation, stated_name
-from mr.model.publication import Author, Publication, to_batch
+from mr.clean.publications import to_batch
+from mr.model.publication import Author, Publication
 from tests.library import store
 
 FIELDS = ("type", "subtype", "title", "year", "venue", "volume", "number", "pages", "doi", "url", "abstract")

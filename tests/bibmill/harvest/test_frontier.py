@@ -8,7 +8,7 @@ from yarl import URL
 from bibmill.harvest.addresses import page_key, typed_address, web_address
 from bibmill.harvest.crawler import seen
 from bibmill.harvest.crawler.frontier import Frontier
-from bibmill.harvest.journal import open_journal
+from bibmill.harvest.journal_files import open_journal
 from mr.errors import UsageError
 
 URLS = [URL(f"http://coasts.test/{n}") for n in range(200)]

@@ -11,7 +11,7 @@ import pytest
 
 from bibmill import harvest
 from bibmill.harvest import journal_migration
-from bibmill.harvest.journal import journal_path
+from bibmill.harvest.journal_files import journal_path
 from mr.errors import BibmillError
 from tests.bibmill.harvest import replicas
 from tests.bibmill.harvest.web import crawl, dois, journal, rows, stored_dois

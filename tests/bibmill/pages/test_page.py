@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bibmill.pages import Link, is_page, read_page
-from mr.model.publication import to_batch
+from mr.clean.publications import to_batch
 
 URL = "https://journal.example/list/"
 REAL = Path(__file__).parents[3] / "../shared/data/web"

@@ -97,7 +97,7 @@ def test_variables_in_the_site_files_are_expanded(tmp_path, monkeypatch):
 
 def test_the_launcher_says_when_the_libraries_do_not_load(tmp_path):
     program = "import runpy, sys; runpy.run_path(sys.argv[1])['_run']()"
-    command = [sys.executable, "-I", "-S", "-c", program, ROOT / "mr/job/launch.py"]
+    command = [sys.executable, "-I", "-S", "-c", program, ROOT / "mr/launch.py"]
     done = subprocess.run(command, env={"BIBMILL_PYTHON": shipping.python_kind()}, cwd=ROOT, capture_output=True)
     assert b"A library that bibmill ships does not load on the nodes: No module named" in done.stderr
 

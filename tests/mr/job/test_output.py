@@ -7,8 +7,8 @@ import pytest
 
 import bibmill
 from mr.errors import BibmillError
-from mr.job import MANIFEST, is_output, open_output
-from mr.job.folder import Folder
+from mr.job import is_output, open_output
+from mr.job.folder import MANIFEST, Folder
 from mr.job.manifest import Manifest
 from mr.job.parts import folder_name
 from tests.jobs import SAMPLE, article, dump, extract, rows_of

@@ -8,11 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mr.clean.publications import to_batch
 from mr.match import works
 from mr.match.works import candidates
 from mr.match.works.text import fold, letters, words
 from mr.model.derived import DECISIONS, KEYS
-from mr.model.publication import Author, Publication, to_batch
+from mr.model.publication import Author, Publication
 from mr.model.tables import RECORD_TABLES
 
 TITLE = "Effects of β-blockers on haemorrhage in tidal workers: a randomised trial"

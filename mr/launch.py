@@ -7,7 +7,6 @@ syntax of any Python 3.
 import os
 import shutil
 import sys
-import sysconfig
 import traceback
 import urllib.error
 import urllib.request
@@ -17,12 +16,10 @@ class Unfit(Exception):
     """This node cannot run the job."""
 
 
-def python_kind() -> str:
-    """What compiled libraries must agree on, such as `cpython-312-x86_64-linux-gnu`."""
-    return (sysconfig.get_config_var("EXT_SUFFIX") or "").strip(".").rpartition(".")[0]
-
-
 def _run() -> None:
+    sys.path.insert(0, os.path.abspath("."))  # noqa: PTH100
+    from mr.python_kind import python_kind
+
     wanted = os.environ["BIBMILL_PYTHON"]
     if python_kind() != wanted:
         others = os.environ.get("BIBMILL_OTHER_PYTHONS", "").split(os.pathsep)
@@ -34,7 +31,7 @@ def _run() -> None:
             "The nodes' Python is " + python_kind() + ", and the libraries that bibmill ships are for " + wanted + ".\n"
             "Run bibmill with the nodes' Python, or name a matching one there with --python-bin or in mrjob.conf."
         )
-    sys.path[:0] = [os.path.abspath("."), os.path.abspath("libraries")]  # noqa: PTH100
+    sys.path.insert(1, os.path.abspath("libraries"))  # noqa: PTH100
     try:
         from mr.extract import Extract
     except ImportError as error:
