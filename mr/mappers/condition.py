@@ -24,6 +24,7 @@ _LISTS = {
     "rors": (AFFILIATIONS, "ror", "true"),
     "topics": (EXTRAS, "value", "name IN ('topic', 'subfield', 'field')"),
 }
+OF_AUTHORS = tuple(name for name, (table, _, _) in _LISTS.items() if table in (AUTHORSHIPS, AFFILIATIONS))
 _local = threading.local()
 
 

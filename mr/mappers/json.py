@@ -15,6 +15,7 @@ import numpy as np
 from mr.errors import BibmillError
 from mr.inputs.files import CHUNK, ByteSource
 from mr.mappers.base import FILTERED, Mapped, Split, Unreadable, exact_split
+from mr.mappers.condition import Condition
 from mr.mappers.json_columns import JsonFields, Parsed, Text, dumped, loaded
 from mr.mappers.ranges import RangeMapper
 from mr.model.arrays import Index, is_among
@@ -100,7 +101,7 @@ class JsonMapper(RangeMapper):
         while texts:
             try:
                 orders = np.array([records[number].order for number in texts])
-                self._add_parsed(self._parsed(list(texts.values()), is_repaired), orders, records[0].spec, mapped)
+                self._add_kept(list(texts.values()), orders, records[0].spec.condition, is_repaired, mapped)
                 break
             except _NeedsRepair:
                 for number, text in texts.items():
@@ -118,24 +119,27 @@ class JsonMapper(RangeMapper):
             shown = bytes(text).decode("utf-8", "backslashreplace").strip()
             self.reject(spec, Unreadable(max(offset(), 0) if callable(offset) else offset, reason, shown), mapped)
 
-    def _add_parsed(self, parsed: Parsed, orders: Index, spec: InputSpec, mapped: Mapped) -> None:
-        """An abstract in the raw field costs as much as all else, so it is built only for the records that are kept."""
-        condition = spec.condition
-        if not (condition and self.fields.raw) or condition.reads("abstract"):
-            mapped.add(self.rows(parsed, orders), condition)
+    def _add_kept(
+        self, texts: list[Text], orders: Index, condition: Condition | None, is_repaired: bool, mapped: Mapped
+    ) -> None:
+        """The large fields that a condition does not read are parsed only for the records that meet it."""
+        costly = self.fields.costly.items()
+        unread = frozenset(name for name, uses in costly if condition and not any(map(condition.reads, uses)))
+        batch = self.rows(self._parsed(texts, is_repaired, unread), orders)
+        if not (condition and unread):
+            mapped.add(batch, condition)
             return
-        kept = np.flatnonzero(~is_among(orders, condition.unmet(self.rows(Parsed(parsed.records, None), orders))))
+        kept = np.flatnonzero(~is_among(orders, condition.unmet(batch)))
         if len(kept):
-            raw = [parsed.raw[number] for number in kept] if parsed.raw else None
             try:
-                mapped.add(self.rows(Parsed(parsed.records.take(kept), raw), orders[kept]))
+                mapped.add(self.rows(self._parsed([texts[number] for number in kept], is_repaired), orders[kept]))
             except UnfitRecords as unfit:
                 raise UnfitRecords({int(kept[place]): reason for place, reason in unfit.reasons.items()}) from None
         mapped.outside[FILTERED] += len(orders) - len(kept)
 
-    def _parsed(self, texts: list[Text], is_repaired: bool) -> Parsed:
+    def _parsed(self, texts: list[Text], is_repaired: bool, without: frozenset[str] = frozenset()) -> Parsed:
         try:
-            return self.fields.parse(texts)
+            return self.fields.parse(texts, without)
         except (ValueError, RecursionError) as error:
             if is_repaired:
                 raise

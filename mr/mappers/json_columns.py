@@ -37,17 +37,24 @@ def arrow_type(shape: Any) -> pa.DataType:
 
 
 class JsonFields:
-    """The fields that a source reads. All others are skipped."""
+    """The fields that a source reads. All others are skipped.
 
-    def __init__(self, shape: dict[str, Any], raw: str = "") -> None:
-        self.shape, self.raw = shape, raw
+    `costly` has the large fields, each with all the columns and lists of a `Condition` that come from it.
+    """
+
+    def __init__(self, shape: dict[str, Any], raw: str = "", costly: dict[str, tuple[str, ...]] | None = None) -> None:
+        self.shape, self.raw, self.costly = shape, raw, costly or {}
+        self._decoders: dict[frozenset[str], msgspec.json.Decoder] = {}
 
     def __reduce__(self) -> tuple:
-        return JsonFields, (self.shape, self.raw)
+        return JsonFields, (self.shape, self.raw, self.costly)
 
-    def parse(self, texts: Sequence[Text]) -> Parsed:
-        """Raises ValueError unless all are objects in UTF-8 with the declared types. See `repaired`."""
-        slim = list(map(self._decoder.decode, texts))
+    def parse(self, texts: Sequence[Text], without: frozenset[str] = frozenset()) -> Parsed:
+        """Raises ValueError unless all are objects in UTF-8 with the declared types. See `repaired`.
+
+        The fields that it goes `without` are NULL.
+        """
+        slim = list(map(self._decoder(without).decode, texts))
         raw = [record.raw for record in slim]
         for record in slim:
             record.raw = _NULL
@@ -59,7 +66,7 @@ class JsonFields:
             pyarrow.json.ReadOptions(use_threads=False, block_size=len(lines)),
             pyarrow.json.ParseOptions(self._schema, newlines_in_values=True, unexpected_field_behavior="ignore"),
         )
-        return Parsed(table.to_struct_array().combine_chunks(), raw)
+        return Parsed(table.to_struct_array().combine_chunks(), None if self.raw in without else raw)
 
     def repaired(self, text: Text, encoding: str) -> bytes:
         """A record as `parse` takes it. A value is converted if that loses nothing, and else moved to `ODD`.
@@ -77,17 +84,18 @@ class JsonFields:
     def _schema(self) -> pa.Schema:
         return pa.schema(arrow_type(self.shape | {ODD: [{"path": str, "json": str}]}))
 
-    @cached_property
-    def _decoder(self) -> msgspec.json.Decoder:
+    def _decoder(self, without: frozenset[str]) -> msgspec.json.Decoder:
+        if without in self._decoders:
+            return self._decoders[without]
         # Numbers are read here, since some releases of a dump write them in quotes.
-        kinds = {
-            name: (int | None, None) if shape is int else (msgspec.Raw, _NULL) for name, shape in self.shape.items()
-        }
+        shapes = {name: shape for name, shape in self.shape.items() if name not in without}
+        kinds = {name: (int | None, None) if shape is int else (msgspec.Raw, _NULL) for name, shape in shapes.items()}
         kinds[ODD] = msgspec.Raw, _NULL
         fields: list[Any] = [(f"field{number}", *kind) for number, kind in enumerate(kinds.values())]
-        names = {field[0]: name for field, name in zip(fields, kinds, strict=True)} | {"raw": self.raw}
+        names = {field[0]: name for field, name in zip(fields, kinds, strict=True)}
+        names["raw"] = "" if self.raw in without else self.raw
         record = msgspec.defstruct("Record", [*fields, ("raw", msgspec.Raw, _NULL)], rename=names, gc=False)
-        return msgspec.json.Decoder(record, strict=False)
+        return self._decoders.setdefault(without, msgspec.json.Decoder(record, strict=False))
 
 
 def loaded(text: Text, encoding: str) -> Any:

@@ -8,6 +8,7 @@ from mr.clean.affiliations import read_affiliations
 from mr.clean.dois import dois
 from mr.clean.fields import full_names, glued, listed, matched, orcids
 from mr.clean.values import read_dates
+from mr.mappers.condition import OF_AUTHORS
 from mr.mappers.json_columns import JsonFields, Parsed
 from mr.model.arrays import Index, arrow, flags, starts_group
 from mr.model.batch import Batch, Rows
@@ -40,6 +41,7 @@ _FIELDS = {
     "license": [{"URL": str}],
     "reference": [dict.fromkeys((*_CITED, *_CITED_TITLES), str)],
 }
+_COSTLY = {"abstract": ("abstract",), "author": OF_AUTHORS, "editor": OF_AUTHORS, "reference": ()}
 _BOOKS = ("book", "monograph", "edited-book", "reference-book", "book-set")
 _TYPES = {
     "proceedings-article": "inproceedings",
@@ -181,4 +183,4 @@ def _add_references(rows: Rows, references: Items) -> None:
     rows.add(CITATIONS, references.owners, doi=dois(references["DOI"]), text=texts)
 
 
-SOURCE = JsonSource("crossref", "crossref", claims, JsonFields(_FIELDS), rows)
+SOURCE = JsonSource("crossref", "crossref", claims, JsonFields(_FIELDS, costly=_COSTLY), rows)

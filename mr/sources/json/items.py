@@ -138,7 +138,7 @@ def changed(texts: pa.Array, wanted: pa.Array, change: Callable[[str], Any]) -> 
 
 def plain(texts: pa.Array) -> pa.Array:
     """Without markup, which publishers may have escaped twice."""
-    return changed(texts, pc.match_substring_regex(texts, "[<&]"), lambda text: strip_markup(unescape(text)))
+    return changed(texts, pc.match_substring_regex(texts, r"<|&#?\w+;"), lambda text: strip_markup(unescape(text)))
 
 
 def bylines(names: pa.Array) -> dict[str, pa.Array]:

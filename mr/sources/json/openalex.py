@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from mr.clean.dois import dois
 from mr.clean.fields import glued, listed, matched, orcids
 from mr.clean.values import read_dates, squeezed
+from mr.mappers.condition import OF_AUTHORS
 from mr.mappers.json_columns import JsonFields, Parsed
 from mr.model.arrays import Index
 from mr.model.batch import Batch, Rows
@@ -52,6 +53,13 @@ _FIELDS = {
     "topics": [{**_NAMED, "subfield": _NAMED, "field": _NAMED}],
     "mesh": [{"descriptor_name": str}],
     "referenced_works": [str],
+}
+_COSTLY = {
+    "abstract_inverted_index": ("abstract",),
+    "authorships": OF_AUTHORS,
+    **dict.fromkeys(("keywords", "mesh"), ("keywords",)),
+    "topics": ("topics",),
+    "referenced_works": (),
 }
 _TYPES = {
     "book": "book",
@@ -158,4 +166,4 @@ def _add_authors(rows: Rows, authorships: Items) -> None:
     )
 
 
-SOURCE = JsonSource("openalex", "openalex", claims, JsonFields(_FIELDS, raw="abstract_inverted_index"), rows)
+SOURCE = JsonSource("openalex", "openalex", claims, JsonFields(_FIELDS, "abstract_inverted_index", _COSTLY), rows)

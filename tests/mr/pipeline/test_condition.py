@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import duckdb
@@ -5,6 +6,7 @@ import pytest
 
 import bibmill
 from mr.errors import UsageError
+from mr.sources.json import crossref, openalex
 from tests.pipeline import tables
 
 WORKS = "".join(
@@ -93,3 +95,15 @@ def test_a_wrong_condition(keep, message):
 def test_flattened_xml_has_no_condition():
     with pytest.raises(UsageError, match="would be flattened"):
         tables("<items><item><year>1</year></item></items>", years=2000)
+
+
+@pytest.mark.parametrize(
+    "keep", ["year % 2 = 0", "abstract LIKE '%the%'", "len(rors) > 1", "len(keywords) > 2", "len(topics) > 2"]
+)
+@pytest.mark.parametrize("sample", ["openalex-works.jsonl.gz", "crossref/*.json.gz"])
+def test_skipping_the_large_fields_does_not_change_what_is_kept(shared_data, monkeypatch, sample, keep):
+    content = gzip.decompress(min((shared_data / "json").glob(sample)).read_bytes())
+    kept = tables(content, keep=keep)
+    for source in (openalex.SOURCE, crossref.SOURCE):
+        monkeypatch.setattr(source.fields, "costly", {})
+    assert kept == tables(content, keep=keep)
