@@ -25,7 +25,7 @@ __all__ = ["BibmillError", "Progress", "Summary", "connect", "harvest", "inspect
 __all__ += ["index", "join", "read_decisions", "split", "take_back"]
 
 # Imported when first used, so that the command line starts at once.
-_HOMES = {
+_MODULES = {
     "Progress": "progress",
     "Summary": "loading.summary",
     "connect": "connection",
@@ -41,9 +41,9 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name == "harvest":
         return import_module("bibmill.harvest")
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'bibmill' has no attribute '{name}'")
-    return getattr(import_module(f"bibmill.{_HOMES[name]}"), name)
+    return getattr(import_module(f"bibmill.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

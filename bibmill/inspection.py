@@ -206,11 +206,11 @@ def _spread(items: list[Item], most: int) -> list[Item]:
     return items if len(items) <= most else [items[n * (len(items) - 1) // (most - 1)] for n in range(most)]
 
 
-class _Enough(Exception):
+class _SampleComplete(Exception):
     pass
 
 
-class _Watch(Progress):
+class _SampleLimit(Progress):
     """Stops a download once it has more than a sample takes. A zip archive is needed whole."""
 
     def __init__(self, folder: Path, progress: Progress) -> None:
@@ -224,7 +224,7 @@ class _Watch(Progress):
         if done > 2 * SAMPLE:
             part = max(self._folder.rglob("*"), key=lambda path: path.stat().st_size * path.is_file())
             if Input(str(part), "").compression != "zip":
-                raise _Enough(part)
+                raise _SampleComplete(part)
 
 
 def _fetched(address: str, folder: Path, progress: Progress) -> tuple[str | Input, bool]:
@@ -233,8 +233,8 @@ def _fetched(address: str, folder: Path, progress: Progress) -> tuple[str | Inpu
         from bibmill.loading.download import download
 
         try:
-            return download(address, folder, _Watch(folder, progress)), False
-        except _Enough as enough:
+            return download(address, folder, _SampleLimit(folder, progress)), False
+        except _SampleComplete as enough:
             return Input(str(enough.args[0]), urlsplit(address).path.rpartition("/")[2]), True
     if not is_pipe(address):
         return address, False

@@ -1,4 +1,4 @@
-"""How a load tells what it is doing: not at all, in plain lines, or with a bar in a terminal."""
+"""Reports a load's progress: not at all, in plain lines, or with a bar in a terminal."""
 
 import sys
 import threading
@@ -9,7 +9,7 @@ from mr.errors import printable
 
 
 class Progress:
-    """Tells nothing. Pass a subclass to `bibmill.load` to follow a load; its methods are called from any thread."""
+    """Reports nothing. Pass a subclass to `bibmill.load` to follow a load; its methods are called from any thread."""
 
     def say(self, notice: str) -> None:
         """Something that the user should know."""
@@ -19,7 +19,7 @@ class Progress:
 
 
 class Console(Progress):
-    """Tells on stderr. A load that ends within a second shows no progress, and does not wait for Rich's import."""
+    """Writes to stderr. A load that ends within a second shows no progress, and does not wait for Rich's import."""
 
     def __init__(self) -> None:
         self._terminal = sys.stderr.isatty()

@@ -1,4 +1,4 @@
-"""From a job's output to DuckDB, MySQL or MariaDB: `open_target`, `pending` and `store` to write, `connect` to read."""
+"""From rows to a database: `open_target`, `pending` and `store` to write, `connect` to read."""
 
 import os
 import sys
@@ -33,15 +33,15 @@ __all__ = [
 ]
 
 # Imported when first used, so that a command that only reads starts sooner.
-_HOMES = dict.fromkeys(("Mode", "pending"), "catalog.pending") | dict.fromkeys(
+_MODULES = dict.fromkeys(("Mode", "pending"), "catalog.pending") | dict.fromkeys(
     ("Stored", "decide", "remove", "store"), "storing"
 )
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'loaders' has no attribute '{name}'")
-    return getattr(import_module(f"loaders.{_HOMES[name]}"), name)
+    return getattr(import_module(f"loaders.{_MODULES[name]}"), name)
 
 
 @contextmanager

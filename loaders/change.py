@@ -36,7 +36,7 @@ from mr.model.tables import (
 LARGE = 50_000
 MOST_IN_PLACE = 300_000  # a merge holds its records in memory
 
-Progress = Callable[[str, int], None]  # hears of a table's rows as they are written, from several threads
+Progress = Callable[[str, int], None]  # is called with a table's rows as they are written, from several threads
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""The errors that a user can mend. Any other exception is a bug and keeps its traceback."""
+"""The errors that a user can fix. Any other exception is a bug and keeps its traceback."""
 
 
 class BibmillError(Exception):

@@ -12,7 +12,7 @@ import urllib.error
 import urllib.request
 
 
-class Unfit(Exception):
+class UnsuitableNode(Exception):
     """This node cannot run the job."""
 
 
@@ -27,7 +27,7 @@ def _run() -> None:
             if other:
                 os.environ["BIBMILL_OTHER_PYTHONS"] = os.pathsep.join(others[number:])
                 os.execv(other, [other, "-I", "-S"] + sys.argv)
-        raise Unfit(
+        raise UnsuitableNode(
             "The nodes' Python is " + python_kind() + ", and the libraries that bibmill ships are for " + wanted + ".\n"
             "Run bibmill with the nodes' Python, or name a matching one there with --python-bin or in mrjob.conf."
         )
@@ -35,7 +35,7 @@ def _run() -> None:
     try:
         from mr.extract import Extract
     except ImportError as error:
-        raise Unfit(
+        raise UnsuitableNode(
             "A library that bibmill ships does not load on the nodes: " + str(error).strip() + "\n"
             "Install bibmill with pip, on a system like theirs."
         ) from error
@@ -58,6 +58,6 @@ if __name__ == "__main__":
         _run()
     except Exception as fault:
         traceback.print_exc()
-        explained = {"Unfit", "BibmillError"} & {kind.__name__ for kind in type(fault).__mro__}
+        explained = {"UnsuitableNode", "BibmillError"} & {kind.__name__ for kind in type(fault).__mro__}
         _tell_client(str(fault) if explained else "A task failed on the cluster:\n" + traceback.format_exc().strip())
         sys.exit(1)

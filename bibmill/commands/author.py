@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from bibmill.commands.options import Db, Prefix
-from bibmill.commands.query_options import Format, asking
+from bibmill.commands.query_options import Format, connect_with_advice
 
 app = typer.Typer()
 
@@ -22,7 +22,7 @@ def author(
     from bibmill.queries.reader import Reader
 
     typed = " ".join(name)
-    with asking(db, prefix) as connection:
+    with connect_with_advice(db, prefix) as connection:
         page = list(author_page.page(Reader(connection.database), typed)) if format == "table" else None
         papers = None if page else connection.author(typed)
     if page:

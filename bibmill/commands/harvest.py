@@ -22,7 +22,7 @@ app.add_typer(group, name="harvest", no_args_is_help=True)
 
 SHOWN = 10  # problems of one harvest
 
-Restart = Annotated[bool, typer.Option("--restart", help="Forget where this harvest stood. Stored records stay.")]
+Restart = Annotated[bool, typer.Option("--restart", help="Start this harvest from the beginning. Stored records stay.")]
 Delay = Annotated[float, typer.Option(min=0, metavar="SECONDS", help="From one request to a host to the next.")]
 Limit = Annotated[int, typer.Option(min=0, metavar="N", help="Stop at N records; 0 takes all.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the outcome as JSON on stdout.")]
@@ -98,7 +98,7 @@ def status(
     every: Annotated[bool, typer.Option("--all", help=f"List every failed page, not {SHOWN} a harvest.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Show how the harvests into a database stand, and why pages failed."""
+    """Show the state of the harvests into a database, and why pages failed."""
     from bibmill import harvest
 
     harvests = harvest.status(db, prefix=prefix)

@@ -68,10 +68,10 @@ def _tree(shape: "Shape") -> Iterator[tuple[str, ...]]:
     from mr.flatten.forms import kind_of
     from mr.flatten.named_fields import named_field
     from mr.flatten.paths import is_attribute, parent_of
-    from mr.flatten.schema import homes
+    from mr.flatten.schema import table_paths
 
     places: dict[str, tuple] = {"": ()}
-    for number, path in enumerate(homes(shape)):
+    for number, path in enumerate(table_paths(shape)):
         places[path] = (*places[parent_of(path)], (not is_attribute(path), number))
     for path in sorted(places, key=places.__getitem__)[1:]:
         facts, parent, field = shape[path], shape.get(parent_of(path)), named_field(path)

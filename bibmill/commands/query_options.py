@@ -46,7 +46,7 @@ def with_filters(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @contextmanager
-def asking(db: str | None, prefix: str) -> Iterator["Connection"]:
+def connect_with_advice(db: str | None, prefix: str) -> Iterator["Connection"]:
     """A connection. If the block is slow and the database has no index, it says so while the user waits."""
     from bibmill.connection import connect
     from loaders import index

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from bibmill.commands.options import Db, Prefix
-from bibmill.commands.query_options import asking, with_filters
+from bibmill.commands.query_options import connect_with_advice, with_filters
 
 app = typer.Typer()
 
@@ -20,7 +20,7 @@ def report(
     **filters: Any,
 ) -> None:
     """Draw the database, or a part of it, in one HTML file."""
-    with asking(db, prefix) as connection:
+    with connect_with_advice(db, prefix) as connection:
         connection.report(out, **filters)
     if str(out) != "-":
         typer.echo(f"Wrote {out}. Open it in a browser: {out.resolve().as_uri()}", err=True)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from bibmill.commands.options import Db, Prefix
-from bibmill.commands.query_options import Format, Limit, asking, with_filters
+from bibmill.commands.query_options import Format, Limit, connect_with_advice, with_filters
 
 app = typer.Typer()
 
@@ -27,7 +27,7 @@ def search(
     """Find publications by words in their title, abstract or keywords."""
     from bibmill.queries import formats
 
-    with asking(db, prefix) as connection:
+    with connect_with_advice(db, prefix) as connection:
         hits = connection.search(" ".join(words), limit=limit, page=page, **filters)
     total, before = int(hits.schema.metadata[b"hits"]), (page - 1) * limit
     if format != "table":

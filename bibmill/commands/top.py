@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from bibmill.commands.options import Db, Prefix
-from bibmill.commands.query_options import Format, Limit, asking, with_filters
+from bibmill.commands.query_options import Format, Limit, connect_with_advice, with_filters
 
 app = typer.Typer()
 
@@ -37,7 +37,7 @@ def top(
     """Rank authors, papers, venues, keywords, institutions or countries."""
     from bibmill.queries import formats
 
-    with asking(db, prefix) as connection:
+    with connect_with_advice(db, prefix) as connection:
         ranked = connection.top(of=of, by=by, citations=citations, limit=limit, **filters)
     if len(ranked) or format != "table":
         formats.show(ranked, format, decimals=2)

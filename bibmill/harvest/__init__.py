@@ -1,6 +1,6 @@
-"""Literature from the web into the bibliographic tables: `search`, `oai`, `crawl`, and `status` to see how they stand.
+"""Literature from the web into the bibliographic tables: `search`, `oai`, `crawl`, and `status` for their state.
 
-Each can be stopped at any moment, and the same call then resumes. `restart` forgets where it stood.
+Each can be stopped at any moment, and the same call then resumes. `restart` begins again.
 """
 
 import datetime

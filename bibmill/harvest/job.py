@@ -18,7 +18,7 @@ class Job(Protocol):
     source: str
 
     async def gather(self) -> bool:
-        """Harvest into the journal, from where it stands. False if a run with a higher limit would get more."""
+        """Harvest into the journal, from its stored position. False if a run with a higher limit would get more."""
 
     def advance(self) -> Advance:
         """How far it has got. Called from another thread."""

@@ -1,4 +1,4 @@
-"""A harvest's file: where it stands, and the records that are not in the database yet.
+"""A harvest's file: its position, and the records that are not in the database yet.
 
 Both change in one SQLite transaction, so a harvest that is killed loses nothing and doubles nothing.
 """

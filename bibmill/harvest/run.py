@@ -97,7 +97,7 @@ def _gather(job: Job, progress: Progress) -> bool:
                 progress.advance("Harvesting", done, total, unit=unit)
         finally:
             stop.set()
-            while working.locked():  # a second Ctrl-C must not hand the journal on in the middle of a commit
+            while working.locked():  # a second Ctrl-C must not release the journal in the middle of a commit
                 with suppress(KeyboardInterrupt):
                     time.sleep(0.01)
     return outcome.result()

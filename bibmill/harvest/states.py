@@ -1,4 +1,4 @@
-"""How a harvest stands, read from its journal."""
+"""A harvest's state, read from its journal."""
 
 from collections import Counter
 from contextlib import closing

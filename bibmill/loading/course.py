@@ -1,4 +1,4 @@
-"""One course for every load, whether its rows come from files, from a job's output or from a harvest."""
+"""The steps that every load shares, whether its rows come from files, from a job's output or from a harvest."""
 
 import threading
 import time

@@ -46,7 +46,7 @@ class _TemporaryError(Exception):
 
 @dataclass
 class _Version:
-    """What tells whether a reply's bytes belong to the same file as those that are kept."""
+    """The headers that tell whether a reply continues the partial download."""
 
     validator: str | None  # without one, nothing can be resumed
     size: int | None
@@ -191,17 +191,17 @@ class Download:
             raise BibmillError(f"{self.name} leads to an address without encryption. Give that one if you trust it.")
 
     def _explained(self, error: Exception) -> Exception:
-        """In words of our own, since the library's quote the address with its query."""
+        """A message of our own, since the library's messages quote the address with its query."""
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
             return BibmillError(
                 f"{self.name}: its certificate is not trusted. $REQUESTS_CA_BUNDLE names other issuers."
             )
         if isinstance(error, requests.TooManyRedirects | ValueError):
-            return BibmillError(f"{self.name} redirects in a circle, or to an address that is not valid.")
+            return BibmillError(f"{self.name} redirects in a loop, or to an address that is not valid.")
         if "NameResolutionError" in str(error) and not self.have:
             return BibmillError(f"{self.name}: the host is not known. Check the address and the network.")
         if isinstance(error, requests.Timeout | urllib3.exceptions.TimeoutError):
-            return _TemporaryError("the server fell silent")
+            return _TemporaryError("the server did not answer in time")
         return _TemporaryError(
             "no connection" if isinstance(error, requests.ConnectionError) else "the connection broke"
         )

@@ -48,7 +48,7 @@ def load(
     addresses = [os.fspath(address) for address in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
     if not addresses:
         raise UsageError("Give an input to load.")
-    has_options = chosen.limit or chosen.reading != Options() or chosen.runner != "local"
+    has_options = chosen.limit or chosen.input_options != Options() or chosen.runner != "local"
     is_job = any(map(job.is_output, addresses))
     if is_job and (len(addresses) > 1 or has_options):
         raise UsageError(
@@ -78,18 +78,18 @@ def _load_files(course: Course, addresses: Sequence[str], kept: Path) -> None:
         with on_hadoop(specs, options.skip_bad, say, stored=to_fit) as output:
             _store_job(course, output)
     elif specs:
-        _map_here(course, specs, to_fit, kept)
+        _map_locally(course, specs, to_fit, kept)
 
 
 def _planned(course: Course, stored: Sequence[Table], inputs: Sequence[Input]) -> list[InputSpec]:
     options, say = course.options, course.progress.say
-    known = (*PROFILES, page_format(options.reading.sites))
-    specs = plan(inputs, options.reading, known, familiar_tags(stored, options.replace))
+    known = (*PROFILES, page_format(options.input_options.sites))
+    specs = plan(inputs, options.input_options, known, familiar_tags(stored, options.replace))
     if not (options.profile or options.record or options.mapping) and (table := _stored_mapping(specs, stored)):
         say(f"Using the mapping that filled {options.prefix}{table.name}. To flatten instead, give --profile flat.")
         with course.target.explained():
             (file := course.target.scratch / "mapping.toml").write_bytes(table.mapping.encode())
-        specs = plan(inputs, replace(options.reading, mapping=file), known)
+        specs = plan(inputs, replace(options.input_options, mapping=file), known)
     layouts = filter(None, {part.xml_layout for spec in specs for part in spec.profile.parts})
     for tag in sorted({layout.overruled for layout in layouts} - {""}):
         say(f"Keeping the stored records, though the input suggests <{tag}>. To change, load it all with --replace.")
@@ -102,9 +102,9 @@ def _stored_mapping(specs: Sequence[InputSpec], stored: Sequence[Table]) -> Tabl
     return mapping_for(stored, layouts.values(), {tag for layout in layouts if layout for tag in layout.tags})
 
 
-def _map_here(course: Course, specs: list[InputSpec], to_fit: Sequence[Table], kept: Path) -> None:
+def _map_locally(course: Course, specs: list[InputSpec], to_fit: Sequence[Table], kept: Path) -> None:
     """`to_fit` has the stored flattened tables that the rows are to join."""
-    options, progress, reading = course.options, course.progress, course.options.reading
+    options, progress = course.options, course.progress
     runner = Runner(
         Mapper(options.skip_bad), options.workers, options.limit, say=progress.say, stores_nul=course.target.stores_nul
     )
@@ -112,7 +112,8 @@ def _map_here(course: Course, specs: list[InputSpec], to_fit: Sequence[Table], k
     with course.target.explained(), ExitStack() as stack:
         journal = None
         if len(specs) > 1 and runner.limit is None:
-            journal = Journal(kept / "parsed", specs, f"{reading} {specs[0].mark} {runner.mapper}", totals)
+            settings = f"{options.input_options} {specs[0].mark} {runner.mapper}"
+            journal = Journal(kept / "parsed", specs, settings, totals)
             stack.callback(journal.discard_if_empty)
             if journal.done:
                 progress.say(f"Resuming after {specs[journal.done - 1].input.name}, where a load stopped.")
@@ -131,7 +132,7 @@ def _map_here(course: Course, specs: list[InputSpec], to_fit: Sequence[Table], k
         course.summary.profiles = list(dict.fromkeys(part.name for spec in specs for part in spec.profile.parts))
         output = Reduced(spool, runner.workers, stored=to_fit)
         found = {table.path for table in output.tables}
-        if runner.limit is None and (missing := set(map(local, reading.record)) - found):
+        if runner.limit is None and (missing := set(map(local, options.input_options.record)) - found):
             raise no_records(specs[0], missing)
         course.store(output, totals.records.total(), totals.rejected, totals.outside)
 

@@ -56,7 +56,7 @@ class LoadOptions:
         return (self.key,) if isinstance(self.key, str) else tuple(self.key)
 
     @cached_property
-    def reading(self) -> Options:
+    def input_options(self) -> Options:
         """The options that say how to read the inputs."""
         tags = (self.record,) if isinstance(self.record, str) else tuple(self.record)
         mapping = Path(self.mapping) if self.mapping else None

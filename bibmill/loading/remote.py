@@ -72,7 +72,7 @@ class Remote:
         options = self._course.options
         origins: dict[Origin, None] = {}
         for load in loads:
-            digest, kind = f"{load.digest:.{_DIGEST_LENGTH}}{options.reading.mark}", cast(SourceKind, load.kind)
+            digest, kind = f"{load.digest:.{_DIGEST_LENGTH}}{options.input_options.mark}", cast(SourceKind, load.kind)
             origins[Origin(load.input, load.source, True, digest, partial=bool(options.limit), kind=kind)] = None
         return NotFetched(list(origins), fetch)
 

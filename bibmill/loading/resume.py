@@ -26,7 +26,7 @@ _KEPT_FOR = 14 * 24 * 3600
 
 @contextmanager
 def kept_folder(db: str | os.PathLike | None, prefix: str) -> Iterator[Path]:
-    """A place, not yet made, for what should outlive a load that fails. A load that succeeds removes it."""
+    """A folder, not yet made, for the downloads and rows that outlive a failed load. A success removes it."""
     place = loaders.locate(db)
     if isinstance(place, Path):
         folder = Path(f"{place.resolve()}.bibmill-resume")
@@ -45,7 +45,7 @@ class Journal:
     """A spool, and a line for each checkpoint: the inputs that were finished since the last, and what they added."""
 
     def __init__(self, folder: Path, specs: Sequence[InputSpec], settings: str, totals: Totals) -> None:
-        """Takes up, and counts in `totals`, the checkpoints that cover the first of these inputs, unchanged."""
+        """Restores, and counts in `totals`, the checkpoints that cover the first of these inputs, unchanged."""
         self._path, self._settings, self._totals = folder / "journal.jsonl", settings, totals
         self._sizes = Counter[str]()  # streams of each table at the last checkpoint
         self._end, self._due = 0, time.monotonic() + PAUSE
@@ -57,7 +57,7 @@ class Journal:
             file.seek(0)
             kept = 0
             for line in file:
-                if not (entry := self._sound(line, specs)):
+                if not (entry := self._valid_checkpoint(line, specs)):
                     break
                 kept, self._end, self.done = kept + len(line), entry["end"], self.done + entry["count"]
                 for name, spans in entry["places"].items():
@@ -96,8 +96,8 @@ class Journal:
             with suppress(OSError):
                 self._path.parent.parent.rmdir()
 
-    def _sound(self, line: bytes, specs: Sequence[InputSpec]) -> dict | None:
-        """A checkpoint, if it is whole, is about the next inputs, and its rows came through any power cut."""
+    def _valid_checkpoint(self, line: bytes, specs: Sequence[InputSpec]) -> dict | None:
+        """A checkpoint, if it is whole, is about the next inputs, and its rows match their checksum."""
         with suppress(ValueError, KeyError, OSError):
             entry = json.loads(line)
             following = specs[self.done : self.done + entry["count"]]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from bibmill.pages.text import HAN, Element, lines, marks, plain
+from bibmill.pages.text import HAN, Element, css_names, lines, plain_text
 from bibmill.pages.values import Texts
 from mr.clean.names import Name, is_organisation, read_name, split_names
 from mr.model.publication import Author
@@ -46,7 +46,7 @@ def read_authors(texts: Texts) -> list[Author]:
     """One author for each text, unless there is one text and it is a list."""
     authors: list[Author] = []
     for text in texts:
-        written = plain(text)
+        written = plain_text(text)
         written = written if is_organisation(written) else _NOTE_MARKS.sub(" ", written)
         one_of_many = len(texts) > 1 or (isinstance(text, Person) and not re.search(r" and |,.*,", written))
         is_list = not one_of_many or ";" in written or bool(HAN.match(written))
@@ -88,7 +88,7 @@ def are_abbreviated(authors: Sequence[Author]) -> bool:
 def byline_names(parts: Sequence[Element | str]) -> list[str]:
     """The names in a part of a page: those marked as names, else what looks like one in its text."""
     inside = [each for part in parts if not isinstance(part, str) for each in islice(part.iter(), 20_000)]
-    marked = {each: None for each in inside if _NAME_MARK.search(marks(each))}
+    marked = {each: None for each in inside if _NAME_MARK.search(css_names(each))}
     outermost = [each for each in marked if not any(above in marked for above in each.iterancestors())]
     names = [name for each in outermost for name in _names(lines([each], notes=False)[:1])]
     names = names or _names(lines(parts, items=True, notes=False))

@@ -8,7 +8,7 @@ from typing import Literal
 from bibmill.pages.layers import Layers, find
 from bibmill.pages.links import Link
 from bibmill.pages.paper import Paper
-from bibmill.pages.text import HEADINGS, Element, letters, lines, marks, text_of, weight
+from bibmill.pages.text import HEADINGS, Element, css_names, letters, lines, text_of, weight
 from bibmill.pages.values import first_text, read_doi
 
 Kind = Literal["paper", "listing", "login", "captcha", "other"]
@@ -40,7 +40,7 @@ _SESSION_LOST = re.compile(r"(?i)session (?:has )?(?:expired|timed out)|alert\(.
 _LIST_TITLE = re.compile(
     r"(?i)\b(?:search|results?|contents|issue|volume|vol\.|browse|proceedings)|[检搜]索|目[录次]|第?\d+期"
 )
-_LITTLE_TEXT = 2000  # a gate says a few sentences; a page with content has a form or a widget only beside it
+_LITTLE_TEXT = 2000  # a login or captcha page has a few sentences; a longer page has its form beside content
 
 
 def is_paper(layers: Layers, paper: Paper) -> bool:
@@ -72,13 +72,13 @@ def is_paper(layers: Layers, paper: Paper) -> bool:
     for layer in (labels, layers.layout):
         if shown := [(element, texts[0]) for element, texts in layer.regions("abstract") if texts]:
             has_more = paper.authors or paper.doi or labels.count("keywords")
-            return bool(has_more) and _are_one_papers(shown, layers)
+            return bool(has_more) and _belong_to_one_paper(shown, layers)
     has_mark = any(1 <= labels.count(field) <= 2 and any(labels(field)) for field in ("keywords", "doi"))
     is_headed = layers.layout.heading is not None and letters(title) in letters(" ".join(layers.head_titles))
     return is_headed and bool(has_mark or read_doi(paper.addresses)) and bool(paper.authors)
 
 
-def _are_one_papers(abstracts: list[tuple[Element, str]], layers: Layers) -> bool:
+def _belong_to_one_paper(abstracts: list[tuple[Element, str]], layers: Layers) -> bool:
     """A paper may show its abstract in translations. In a list, each stands under a title that is another's link."""
     if len({text[:20] for _, text in abstracts}) > 4:
         return False
@@ -101,12 +101,12 @@ def _links_a_title(element: Element) -> bool:
     if (
         link is None
         or link.get("href", "#")[:1] in "#j"
-        or "author" in marks(element)
+        or "author" in css_names(element)
         or text_of(link) != text_of(element)
     ):
         return False
     return element.tag in HEADINGS or any(
-        "title" in marks(each).lower() for each in (link, *islice(link.iterancestors(), 1))
+        "title" in css_names(each).lower() for each in (link, *islice(link.iterancestors(), 1))
     )
 
 
@@ -139,10 +139,10 @@ def _has_only_a_widget(root: Element, inputs: list[Element]) -> bool:
     """A contact form has a captcha too, but asks for other things as well."""
 
     def is_widget(element: Element) -> bool:
-        return bool(_WIDGET.search(f"{marks(element)} {element.get('name', '')} {element.get('src', '')[:200]}"))
+        return bool(_WIDGET.search(f"{css_names(element)} {element.get('name', '')} {element.get('src', '')[:200]}"))
 
     asked = [each for each in inputs if each.get("type", "text").lower() in ("text", "email")] + list(
         root.iter("textarea")
     )
-    shown = (each for each in root.iter("div", "img", "iframe", "input", "form") if "badge" not in marks(each))
+    shown = (each for each in root.iter("div", "img", "iframe", "input", "form") if "badge" not in css_names(each))
     return all(map(is_widget, asked)) and any(map(is_widget, shown))

@@ -120,7 +120,7 @@ def _is_control(element: Element) -> bool:
 
 
 def _value(label: Element, in_tail: bool, rest: str, field: str) -> list[Part]:
-    """What follows a label: the rest of its line if there is any, else the next block and those like it."""
+    """What follows a label: the rest of its line if there is any, else the next block and its similar siblings."""
     rank = next((str(each.tag) for each in (label, *islice(label.iterancestors(), 2)) if each.tag in HEADINGS), None)
     inside = islice(siblings_after(label), 1, None) if in_tail else _content(label)
     parts, is_closed = _until_next_label(chain([rest], inside), rank, field)
@@ -153,7 +153,7 @@ def _until_next_label(parts: Iterable[Part], rank: str | None, field: str) -> tu
         is_section = field in _PROSE and (tag > rank if tag in HEADINGS and rank else _SECTION.match(text))
         if text and _starts_another(tag, text, field) and (not is_section or _LABEL.match(text)):
             return kept, True
-        if tag in BLOCKS and not is_section and not _goes_on(first, part, field):
+        if tag in BLOCKS and not is_section and not _continues(first, part, field):
             return kept, True
         if text and first is None and tag not in HEADINGS:
             first = part
@@ -171,7 +171,7 @@ def _starts_another(tag: str, text: str, field: str) -> bool:
     return bool(_OTHER_LABEL.match(text)) and not (field in _PROSE and text.isascii())
 
 
-def _goes_on(first: Part | None, block: Part, field: str) -> bool:
+def _continues(first: Part | None, block: Part, field: str) -> bool:
     """Whether a block belongs to the value that began with `first`."""
     if first is None or isinstance(block, str):
         return True

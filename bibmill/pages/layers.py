@@ -9,7 +9,7 @@ from bibmill.pages.layout import Layout
 from bibmill.pages.scripts import Scripts
 from bibmill.pages.sites import Site
 from bibmill.pages.tags import Tags
-from bibmill.pages.text import Element, keep_what_shows, plain
+from bibmill.pages.text import Element, plain_text, strip_invisible
 from bibmill.pages.values import Texts, citation_parts, first_text
 
 # Given a field's name, a layer offers its candidates, best first. It does no work until it is asked.
@@ -32,14 +32,14 @@ def find(
 
 
 class Layers:
-    """A page's layers, and its title, by which the later ones find their way."""
+    """A page's layers, and its title, from which the later layers locate the other fields."""
 
     def __init__(self, root: Element, head_title: str, site: Site | None) -> None:
         self.root, self.site = root, site
         self.tags = tags = Tags(root, head_title)
-        self.head_titles = [*map(plain, tags["og:title"][:1]), head_title]
+        self.head_titles = [*map(plain_text, tags["og:title"][:1]), head_title]
         self.scripts = Scripts(root, first_text(next(tags.sure("title"), [])), self.head_titles)
-        keep_what_shows(root)
+        strip_invisible(root)
         self.labels, self.layout = Labels(root), Layout(root, self.head_titles)
         self.own: list[Layer] = [partial(site.texts, root)] if site else []
         self.stated: list[Layer] = [*self.own, tags.sure, self.scripts]  # for machines
@@ -69,4 +69,4 @@ class Layers:
 
 
 def _lines(field: str, *layers: Layer) -> list[str]:
-    return [plain(line[:1000]) for layer in layers for texts in layer(field) for line in texts]
+    return [plain_text(line[:1000]) for layer in layers for texts in layer(field) for line in texts]

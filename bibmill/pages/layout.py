@@ -7,7 +7,18 @@ from itertools import islice, takewhile
 
 from bibmill.pages.bylines import byline_names
 from bibmill.pages.regions import MOST_TRIED, Part, is_aside, parts_after, region_texts
-from bibmill.pages.text import BLOCKS, HEADINGS, LINE_BREAK, Element, letters, lines, marks, plain, text_of, weight
+from bibmill.pages.text import (
+    BLOCKS,
+    HEADINGS,
+    LINE_BREAK,
+    Element,
+    css_names,
+    letters,
+    lines,
+    plain_text,
+    text_of,
+    weight,
+)
 from bibmill.pages.values import Texts, is_cut_short
 
 _MARKS = {
@@ -46,7 +57,7 @@ _BESIDE_OWN_DOI = re.compile(r"(?i)\W*+(?:doi)?\W*|.*\bpp?(?:ages|\.) ?\d+\W\d+\
 
 
 class Layout:
-    """Fields by a page's looks. `head_titles` are its `<title>` and the like; `title` is the paper's, once known."""
+    """Fields by position. `head_titles` are the page's `<title>` and the like; `title` is the paper's, once known."""
 
     def __init__(self, root: Element, head_titles: list[str]) -> None:
         self._root, self._head_titles = root, head_titles
@@ -75,7 +86,10 @@ class Layout:
             marked = [element for element in marked if places[element] > places[self.heading] - 20]
         for element in islice(marked, MOST_TRIED):
             if not is_aside(element) and element.find(".//h1") is None:
-                yield element, region_texts(field, [element] if field == "abstract" else _with_its_like(element))
+                yield (
+                    element,
+                    region_texts(field, [element] if field == "abstract" else _with_similar_siblings(element)),
+                )
 
     def byline(self, _: str) -> Iterator[Texts]:
         """A layer: the names in the blocks, or the line, just beneath the heading."""
@@ -101,7 +115,7 @@ class Layout:
         for element in self._root.iter("p", "div", "textarea", "input") if len(wanted) >= 20 else ():
             held = element.get("value") or element.text or ""
             if len(held) >= 20 and letters(held[:200]).startswith(wanted):
-                text = plain(held) if element.tag in ("textarea", "input") else text_of(element)
+                text = plain_text(held) if element.tag in ("textarea", "input") else text_of(element)
                 if not is_cut_short(text):
                     return text
         return None
@@ -126,12 +140,12 @@ class Layout:
     @cached_property
     def _marked(self) -> dict[str, list[Element]]:
         found: dict[str, list[Element]] = {}
-        meanings: dict[str, list[str]] = {}  # a page uses the same names over and over
+        by_names: dict[str, list[str]] = {}  # a page uses the same names over and over
         for element in self._root.iter():
-            names = marks(element)
-            if names not in meanings:
-                meanings[names] = _meanings(names.lower())
-            for field in meanings[names]:
+            names = css_names(element)
+            if names not in by_names:
+                by_names[names] = _fields_named(names.lower())
+            for field in by_names[names]:
                 if element.tag not in _NOT_CONTENT and (element.tag != "a" or field != "abstract"):
                     found.setdefault(field, []).append(element)
         return found
@@ -149,7 +163,7 @@ class Layout:
         repeated = [text for _, text in self._headings if letters(text) in head]
         repeated += [part for part in parts for _, text in self._headings if text.startswith(part)]
         mains = [
-            text for element, text in self._headings if re.search(r"(?i)(?:article|paper)\W?title", marks(element))
+            text for element, text in self._headings if re.search(r"(?i)(?:article|paper)\W?title", css_names(element))
         ]
         mains += [text for element, text in self._headings if element.tag == "h1"]
         others = sorted(self._headings_before_abstract(), key=weight, reverse=True)
@@ -177,7 +191,7 @@ class Layout:
         abstracts = set(self._marked.get("abstract", ()))
         before = set(takewhile(lambda element: element not in abstracts, self._root.iter()))
         found = [
-            (each, text) for each, text in self._headings if each.tag in HEADINGS or "title" in marks(each).lower()
+            (each, text) for each, text in self._headings if each.tag in HEADINGS or "title" in css_names(each).lower()
         ]
         return [text for each, text in found if each in before] if abstracts else [text for _, text in found[:3]]
 
@@ -204,18 +218,18 @@ class Layout:
         for link in islice(links, MOST_TRIED):
             block, text = next((each for each in link.iterancestors() if each.tag in BLOCKS), link), text_of(link)
             line = next((line for line in lines([block]) if text in line), "")
-            stands_alone = "doi" in marks(link).lower() or _BESIDE_OWN_DOI.fullmatch(line.replace(text, "")[:300])
+            stands_alone = "doi" in css_names(link).lower() or _BESIDE_OWN_DOI.fullmatch(line.replace(text, "")[:300])
 
             if letters(self.title) in letters(line) or (stands_alone and self.is_near(text) and not is_aside(link)):
                 yield [link.get("href", "")]
 
 
-def _meanings(names: str) -> list[str]:
-    is_telling = _ANY_MARK.search(names) and "search" not in names.replace("research", "")
-    return [field for field, mark in _MARK.items() if mark.search(names)] if is_telling else []
+def _fields_named(names: str) -> list[str]:
+    may_match = _ANY_MARK.search(names) and "search" not in names.replace("research", "")
+    return [field for field, mark in _MARK.items() if mark.search(names)] if may_match else []
 
 
-def _with_its_like(element: Element) -> list[Part]:
+def _with_similar_siblings(element: Element) -> list[Part]:
     """An element and the siblings that continue its list."""
     kind = element.tag, element.get("class", "").split()[:1]
     like = [each for each in element.itersiblings() if (each.tag, each.get("class", "").split()[:1]) == kind]

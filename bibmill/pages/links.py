@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 
 from bibmill.pages.regions import is_aside, is_menu
 from bibmill.pages.sites import Site
-from bibmill.pages.text import HAN, HEADINGS, Element, marks, squeeze, start_of
+from bibmill.pages.text import HAN, HEADINGS, Element, css_names, squeeze, start_of
 
 
 class Link(NamedTuple):
@@ -18,7 +18,7 @@ class Link(NamedTuple):
     nofollow: bool
 
 
-_TURN = re.compile(
+_NEXT_OR_PREVIOUS = re.compile(
     r"(?i)\W*(?:(?:go to )?(?:the )?(?:next|prev(?:ious)?|older|newer)(?: (?:page|results?|entries|\d+(?: results)?))?"
     r"|(?:first|last) page|(?:more|load more|show more) results"
     r"|[上下后前]一?[页頁]|[末尾]页|次へ|weiter|suivant|siguiente|próxim[ao])\W*"
@@ -69,27 +69,29 @@ def refresh_address(base: str, instruction: str) -> str | None:
 
 def page_links(root: Element, base: str, site: Site | None, nofollow: bool) -> list[Link]:
     """Each address once, in the page's order, with the best that any link to it says."""
-    entries, turns = (_chosen(root, site, field) for field in ("entries", "next"))
+    entries, next_links = (_chosen(root, site, field) for field in ("entries", "next"))
     menus = {link for menu in root.iter("nav", "footer", "header") if is_menu(menu) for link in menu.iter("a")}
     links: dict[str, Link] = {}
-    wordy = set()
+    long_texts = set()
     for element in root.iter("a", "area", "link"):
         rel = element.get("rel", "").lower().split()
         if (element.tag == "link" and "next" not in rel) or not (url := absolute(base, element.get("href"))):
             continue
         text = squeeze(start_of(element))
-        pagination = element in turns if turns else "next" in rel or _turns_the_page(element, text, url)
+        pagination = element in next_links if next_links else "next" in rel or _is_pagination(element, text, url)
         may_be_entry = not (entries or pagination or element in menus or _OTHER_ADDRESS.search(url))
         entry = element in entries or (may_be_entry and _is_entry(element, text, url))
         if may_be_entry and (text.count(" ") >= 3 or len(HAN.findall(text)) >= 8) and not _names_an_author(element):
-            wordy.add(url)
+            long_texts.add(url)
         link = Link(url, pagination, entry, nofollow or "nofollow" in rel)
         if seen := links.get(url):
             link = Link(url, seen.pagination or pagination, seen.entry or entry, seen.nofollow and link.nofollow)
         links[url] = link._replace(entry=False) if link.pagination else link
     # A long text may be a title, or the name of a journal or a subject: it counts unless addresses tell the papers.
-    if sum(link.entry and bool(_PAPER_ADDRESS.search(url)) for url, link in links.items()) < max(3, len(wordy) / 3):
-        links |= {url: links[url]._replace(entry=True) for url in wordy if not links[url].pagination}
+    if sum(link.entry and bool(_PAPER_ADDRESS.search(url)) for url, link in links.items()) < max(
+        3, len(long_texts) / 3
+    ):
+        links |= {url: links[url]._replace(entry=True) for url in long_texts if not links[url].pagination}
     return list(links.values())
 
 
@@ -98,14 +100,14 @@ def _chosen(root: Element, site: Site | None, field: str) -> set[Element]:
     return {link for each in found if not isinstance(each, str) for link in each.iter("a", "link")}
 
 
-def _turns_the_page(link: Element, text: str, url: str) -> bool:
-    if any(_TURN.fullmatch(said or "") for said in (text, link.get("aria-label"), link.get("title"))):
+def _is_pagination(link: Element, text: str, url: str) -> bool:
+    if any(_NEXT_OR_PREVIOUS.fullmatch(said or "") for said in (text, link.get("aria-label"), link.get("title"))):
         return True
     if text and not _ARROW_OR_NUMBER.fullmatch(text):
         return False
     if text.isdigit() and re.search(rf"(?i)(?:per_?page|size|rows|limit|show)={text}(?!\d)", url):
         return False  # the same list in pages of another length
-    in_pager = any(_PAGER.search(marks(each)) for each in (link, *islice(link.iterancestors(), 3)))
+    in_pager = any(_PAGER.search(css_names(each)) for each in (link, *islice(link.iterancestors(), 3)))
     return in_pager or bool(_PAGE_IN_ADDRESS.search(url))
 
 
@@ -113,12 +115,12 @@ def _is_entry(link: Element, text: str, url: str) -> bool:
     if _PAPER_ADDRESS.search(url) or _TO_ABSTRACT.fullmatch(text):
         return True
     near = (link, *islice(link.iterancestors(), 1))
-    is_heading = any(each.tag in HEADINGS[1:] or "title" in marks(each).lower() for each in near)
+    is_heading = any(each.tag in HEADINGS[1:] or "title" in css_names(each).lower() for each in near)
     return bool(text) and is_heading and not _names_an_author(link)
 
 
 def _names_an_author(link: Element) -> bool:
-    return any("author" in marks(each).lower() for each in (link, *islice(link.iterancestors(), 1)))
+    return any("author" in css_names(each).lower() for each in (link, *islice(link.iterancestors(), 1)))
 
 
 def pdf_addresses(root: Element) -> Iterator[str]:

@@ -66,7 +66,7 @@ class Page:
         return [link for link in self._links if not link.url.startswith(_SAVED_OFFLINE)]
 
     def refresh(self) -> str | None:
-        """The address to which a meta tag sends the browser on. One in `<noscript>` leads to a plea for JavaScript."""
+        """The address to which a meta tag sends the browser on. One in `<noscript>` only asks for JavaScript."""
         for tag in self._root.iter("meta"):
             if tag.get("http-equiv", "").strip().lower() == "refresh" and not list(tag.iterancestors("noscript")):
                 return refresh_address(self._base, tag.get("content", ""))

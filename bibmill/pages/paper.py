@@ -68,12 +68,12 @@ class Paper:
         if not are_abbreviated(stated):
             return stated
 
-        def spell_them_out(authors: list[Author]) -> bool:
+        def has_full_names(authors: list[Author]) -> bool:
             pairs = zip(stated, authors, strict=False)
             return len(authors) == len(stated) and all(a.name.split()[-2] in b.name.split()[1:] for a, b in pairs)
 
-        full = find("authors", read_authors, *shown, is_good=spell_them_out)
-        return full if full and spell_them_out(full) else stated
+        full = find("authors", read_authors, *shown, is_good=has_full_names)
+        return full if full and has_full_names(full) else stated
 
     @cached_property
     def doi(self) -> str | None:

@@ -1,11 +1,11 @@
-"""A region is the part of a page that a label or a class name points to. Is it this paper's, and what does it say?"""
+"""Regions, the parts of a page that labels or class names point to: whether one is this paper's, and its texts."""
 
 import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from bibmill.pages.bylines import byline_names
-from bibmill.pages.text import BLOCKS, HEADINGS, LINE_BREAK, Element, lines, marks, start_of, weight
+from bibmill.pages.text import BLOCKS, HEADINGS, LINE_BREAK, Element, css_names, lines, start_of, weight
 from bibmill.pages.values import Texts
 
 Part = Element | str
@@ -43,7 +43,7 @@ def is_aside(element: Element) -> bool:
         if above.tag in ("body", "main") or above.find("h1") is not None:
             break
         if (above.tag != "header" and is_menu(above)) or (
-            _ASIDE_MARK.search(marks(above)) and above.find(".//h1") is None
+            _ASIDE_MARK.search(css_names(above)) and above.find(".//h1") is None
         ):
             return True
         if depth < 5 and above.tag not in HEADINGS and _ASIDE_HEADING.fullmatch(_heading_before(above)):
@@ -52,7 +52,7 @@ def is_aside(element: Element) -> bool:
 
 
 def _heading_before(element: Element) -> str:
-    """The nearest heading among an element's elder siblings. Older pages make one of a short bold paragraph."""
+    """The nearest heading among an element's preceding siblings. Older pages make one of a short bold paragraph."""
     for sibling in islice(element.itersiblings(preceding=True), 300):
         is_bold = len(sibling) == 1 and sibling[0].tag in ("b", "strong") and not (sibling[0].tail or "").strip()
         if sibling.tag in HEADINGS or (is_bold and sibling.tag == "p"):

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from bibmill.pages.bylines import Person
-from bibmill.pages.text import Element, letters, plain
+from bibmill.pages.text import Element, letters, plain_text
 from bibmill.pages.values import Texts
 from mr.clean.names import organisation, stated_name
 
@@ -52,7 +52,7 @@ class Scripts:
                 for key in path.split("."):
                     value = _record(value).get(key)
                 if value:
-                    yield _people(value) if field == "authors" else _texts(_authors_own(value))
+                    yield _people(value) if field == "authors" else _texts(_author_keywords(value))
 
     @property
     def declare_a_paper(self) -> bool:
@@ -105,7 +105,7 @@ def _types(record: Record) -> set[str]:
 
 
 def _title(record: Record) -> str:
-    return letters(plain(next((text for key in _KEYS["title"].split() for text in _texts(record.get(key))), "")))
+    return letters(plain_text(next((text for key in _KEYS["title"].split() for text in _texts(record.get(key))), "")))
 
 
 def _texts(value: Any, depth: int = 4) -> list[str]:
@@ -120,7 +120,7 @@ def _texts(value: Any, depth: int = 4) -> list[str]:
     return _texts(record[key], depth - 1) if key else []
 
 
-def _authors_own(value: Any) -> Any:
+def _author_keywords(value: Any) -> Any:
     """Of several groups of keywords, the authors'."""
     groups = value if isinstance(value, list) else []
     return [group for group in groups if "author" in str(_record(group).get("type")).lower()] or value
@@ -130,7 +130,7 @@ def _people(value: Any) -> list[str]:
     people: list[str] = []
     for entry in value if isinstance(value, list) else [value]:
         record = _record(entry)
-        given, family = (plain(" ".join(_texts([record.get(key) for key in keys]))) for keys in _NAME_PARTS)
+        given, family = (plain_text(" ".join(_texts([record.get(key) for key in keys]))) for keys in _NAME_PARTS)
         stated = stated_name(family, given)
         names = _texts(record.get("name") or stated.text or entry)
         if not record or len(names) != 1:
@@ -138,10 +138,10 @@ def _people(value: Any) -> list[str]:
             continue
         person = Person(names[0])
         if "Organization" in _types(record):
-            person.stated = organisation(plain(person))
+            person.stated = organisation(plain_text(person))
         elif stated.given:
             person.stated = stated
-        person.affiliation = "; ".join(map(plain, _texts(record.get("affiliation")))) or None
+        person.affiliation = "; ".join(map(plain_text, _texts(record.get("affiliation")))) or None
         person.orcid = " ".join(_texts([record.get(key) for key in ("orcid", "@id", "sameas", "identifier", "url")]))
         people.append(person)
     return people

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import cast
 
 from bibmill.pages.bylines import Person
-from bibmill.pages.text import HAN, Element, letters, plain
+from bibmill.pages.text import HAN, Element, letters, plain_text
 from bibmill.pages.values import Texts
 
 # Tags that mean the field, best first.
@@ -68,11 +68,11 @@ class Tags:
             elif person and key == "citation_author_orcid":
                 person.orcid = value
             elif person and key in _BESIDE_AUTHOR:
-                person.affiliation = "; ".join(filter(None, (person.affiliation, plain(value))))
+                person.affiliation = "; ".join(filter(None, (person.affiliation, plain_text(value))))
             self._all.append((key, name, value))
             self._values.setdefault(key, []).append((value, tag.get("xml:lang", tag.get("lang", ""))[:2].lower()))
         titles = next((self._values[key] for key in SURE["title"].split() if key in self._values), [("", "")])
-        shown = (title for title in titles if letters(plain(title[0])) in letters(head_title))
+        shown = (title for title in titles if letters(plain_text(title[0])) in letters(head_title))
         self._title, self._language = next(shown, titles[0]) if len(titles) > 1 else titles[0]
         self._stored = {"citation_reference", *(_BESIDE_AUTHOR if person else ())}
 
@@ -116,7 +116,7 @@ class Tags:
 
 @lru_cache(maxsize=4096)
 def _key(name: str) -> str | None:
-    """One spelling for a tag's dialects; none for a tag that speaks to the browser or holds a secret."""
+    """One spelling for a tag's dialects; none for a tag that is a browser setting or holds a secret."""
     name = name.strip().lower()
     name = re.sub(r"^(?:dcterms|dc)[.:]", "dc.", re.sub(r"^(?:bepress_citation|wkhealth)_", "citation_", name))
     return None if _NO_METADATA.match(name) else name.replace("prism:", "prism.")

@@ -18,8 +18,8 @@ BLOCKS = frozenset(HEADINGS) | frozenset(
 LINE_BREAK = "\0"  # the parser leaves none in a page's text
 HAN = re.compile("[\u3400-\u9fff]")
 
-_UNSEEN = frozenset({"noscript", "textarea", "head"})
-_UNSEEN_CLASS = re.compile(r"sr-only|visually-?hidden|screen-?reader|MJX_Assistive|MathJax_Preview|katex-html")
+_HIDDEN = frozenset({"noscript", "textarea", "head"})
+_HIDDEN_CLASS = re.compile(r"sr-only|visually-?hidden|screen-?reader|MJX_Assistive|MathJax_Preview|katex-html")
 _CONTROL = re.compile(
     r"(?i)\W*(?:更多|还原|收起|展开|展开更多|查看全部|全部"
     r"|(?:show|read|view|see) (?:more|less|all)|more|less|expand|collapse)\W*"
@@ -27,7 +27,7 @@ _CONTROL = re.compile(
 )
 
 
-def keep_what_shows(root: Element) -> None:
+def strip_invisible(root: Element) -> None:
     """Drop the elements whose content is never a page's text, so that no later walk pays for them."""
     etree.strip_elements(root, "script", "style", "svg", "select", "template", "annotation", with_tail=False)
 
@@ -36,13 +36,13 @@ def squeeze(text: str) -> str:
     return " ".join(text.split())
 
 
-def plain(value: str) -> str:
+def plain_text(value: str) -> str:
     """A tag's or a script's value without the markup, often escaped twice, that is left in it."""
     return squeeze(strip_markup(value))
 
 
 def letters(text: str) -> str:
-    """What two spellings of one title have in common."""
+    """Only the letters and digits, case-folded, so that two spellings of one title compare equal."""
     return re.sub(r"[\W_]+", "", text).casefold()
 
 
@@ -58,13 +58,13 @@ def share_a_word(text: str, other: str) -> bool:
     return any(pair + start in text for pair, start in words if start not in ("with", "from", "that", "this", "their"))
 
 
-def marks(element: Element) -> str:
-    """The names that the page's author gave an element."""
+def css_names(element: Element) -> str:
+    """An element's `class`, `id` and `itemprop`, in one text."""
     return f"{element.get('class', '')} {element.get('id', '')} {element.get('itemprop', '')}"
 
 
 def start_of(element: Element) -> str:
-    """The start of an element's text, quickly: hidden parts and line breaks are not minded."""
+    """The start of an element's text, quickly: hidden parts and line breaks are not handled."""
     return "".join(map(str, islice(element.itertext(), 40))) if len(element) else element.text or ""
 
 
@@ -75,7 +75,7 @@ def text_of(element: Element) -> str:
 def lines(parts: Iterable[Element | str], items: bool = False, notes: bool = True, most: int = 10**7) -> list[str]:
     """The lines that some elements and texts make on the screen.
 
-    With `items`, like links or spans that stand side by side get a line each. Without `notes`, superscripts are
+    With `items`, similar links or spans that stand side by side get a line each. Without `notes`, superscripts are
     left out. After about `most` tags the rest is ignored.
     """
     pieces: list[str] = []
@@ -85,11 +85,11 @@ def lines(parts: Iterable[Element | str], items: bool = False, notes: bool = Tru
             continue
         walk = etree.iterwalk(part, events=("start", "end"))
         for event, element in islice(walk, max(0, most - len(pieces))):
-            if element.tag in BLOCKS or (items and event == "start" and _has_twin_before(element)):
+            if element.tag in BLOCKS or (items and event == "start" and _follows_similar_sibling(element)):
                 pieces.append(LINE_BREAK)
             if event == "end":
                 pieces.append("" if element is part else element.tail or "")
-            elif _is_unseen(element, element is part):
+            elif _is_hidden(element, element is part):
                 walk.skip_subtree()
             elif element.tag == "sup" and not notes:
                 pieces.append(LINE_BREAK)
@@ -99,8 +99,8 @@ def lines(parts: Iterable[Element | str], items: bool = False, notes: bool = Tru
     return [line for line in map(squeeze, "".join(pieces).split(LINE_BREAK)) if line]
 
 
-def _is_unseen(element: Element, asked_for: bool) -> bool:
-    if element.tag in _UNSEEN or _UNSEEN_CLASS.search(element.get("class", "")):
+def _is_hidden(element: Element, asked_for: bool) -> bool:
+    if element.tag in _HIDDEN or _HIDDEN_CLASS.search(element.get("class", "")):
         return True
     if element.tag in ("a", "button") and _CONTROL.fullmatch(start_of(element)[:40]):
         return True
@@ -108,7 +108,7 @@ def _is_unseen(element: Element, asked_for: bool) -> bool:
     return not asked_for and element.tag not in BLOCKS and "display:none" in element.get("style", "").replace(" ", "")
 
 
-def _has_twin_before(element: Element) -> bool:
+def _follows_similar_sibling(element: Element) -> bool:
     before = element.getprevious()
     return (
         element.tag in ("a", "span", "button")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from bibmill.pages.text import HAN, plain, weight
+from bibmill.pages.text import HAN, plain_text, weight
 from mr.clean.dois import IN_TEXT, find_doi
 from mr.clean.keywords import COMMA, split_keywords
 from mr.model.publication import Citation
@@ -23,7 +23,7 @@ _CUT_SHORT = re.compile(r"(?:\.\.\.|…)\W{0,2}(?:more|更多)?\W{0,2}$")
 
 
 def first_text(texts: Texts) -> str | None:
-    return next((text for text in map(plain, texts) if not _NOTHING.fullmatch(text)), None)
+    return next((text for text in map(plain_text, texts) if not _NOTHING.fullmatch(text)), None)
 
 
 def read_doi(texts: Texts) -> str | None:
@@ -32,7 +32,7 @@ def read_doi(texts: Texts) -> str | None:
 
 def read_citation(text: str) -> Citation:
     """A reference as written, or as Highwire's pairs: `citation_title=Eels; citation_pmid=5`."""
-    text = plain(text)
+    text = plain_text(text)
     pmid = re.search(r"\bcitation_pmid=\s*(\d{1,20})\b", text)
     return Citation(pmid and f"pmid:{pmid[1]}", find_doi(text.replace(";citation_", "; citation_")), text)
 
@@ -49,7 +49,7 @@ def read_numbering(texts: Texts) -> str | None:
 
 def read_abstract(texts: Texts) -> str | None:
     """The first of the texts that is long enough to be an abstract, without its label."""
-    for text in map(plain, texts):
+    for text in map(plain_text, texts):
         if label := _ABSTRACT_LABEL.match(text):
             text = text[label.end() :]
         text = _KEYWORDS_AFTER.split(text)[0].strip()
@@ -70,7 +70,7 @@ def is_cut_short(text: str) -> bool:
 
 def read_keywords(texts: Texts) -> list[str]:
     """Each text is one keyword or a list. The strongest separator in use is the one that counts."""
-    texts = [text for text in (_KEYWORDS_LABEL.sub("", plain(text)).strip() for text in texts) if text]
+    texts = [text for text in (_KEYWORDS_LABEL.sub("", plain_text(text)).strip() for text in texts) if text]
     if all(";" in text.strip(";") for text in texts):
         texts = texts[:1]  # whole lists one after another are translations
     words = split_keywords((re.sub(r"\s[/–—]\s", ";", text) for text in texts), at_commas=False)

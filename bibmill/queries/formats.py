@@ -32,7 +32,7 @@ def write(pieces: Iterable[str]) -> None:
 
 
 def table(rows: Rows, decimals: int | None = None) -> Iterator[str]:
-    """For people: fractions cut to `decimals`, if given, and lists of names parted by commas."""
+    """For people: fractions cut to `decimals`, if given, and lists of names separated by commas."""
 
     def cell(value: Any) -> str:
         if isinstance(value, float) and decimals is not None:

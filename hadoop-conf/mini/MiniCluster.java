@@ -69,7 +69,7 @@ public class MiniCluster {
         command.destroy();
       }
     } catch (InterruptedException ignored) {
-      // Go on stopping.
+      // The rest must still be stopped.
     }
     ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
     FileUtil.fullyDelete(work);

@@ -1,4 +1,4 @@
-"""How the stored tables bear on a later load: their records, their keys and their mappings are remembered."""
+"""What a later load takes from the stored tables: their record elements, their keys and their mappings."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace

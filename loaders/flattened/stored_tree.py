@@ -43,7 +43,7 @@ class StoredTree(Tree):
         self._shape, self._rows = shape, rows
         self._kinds = {column.path: column.kind for table in tables for column in table.columns}
         self._levels: dict[str, _Level] = {}
-        home = _homes(tables, shape)
+        home = _stored_table_paths(tables, shape)
         above = {t.path: np.searchsorted(rows[t.parent]["_id"], rows[t.path]["_parent_id"]) for t in tables if t.parent}
         present = self._present(home, above)
         for path, own in present.items():
@@ -156,7 +156,7 @@ class StoredTree(Tree):
         return name if prefix == "xml" else local(name), ""
 
 
-def _homes(tables: Sequence[Table], shape: Shape) -> dict[str, str]:
+def _stored_table_paths(tables: Sequence[Table], shape: Shape) -> dict[str, str]:
     """The path of the table that each path is stored in, parents first."""
     prose, home = prose_in(tables), {table.path: table.path for table in tables if not table.parent}
     own = {table.path for table in tables}

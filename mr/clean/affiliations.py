@@ -47,7 +47,7 @@ class Affiliations(NamedTuple):
 
 
 def read_affiliations(texts: pa.Array) -> Affiliations:
-    """A row for each distinct institution and country in each text. Semicolons part the affiliations of one text.
+    """A row for each distinct institution and country in each text. Semicolons separate affiliations.
 
     `Dept of Physics, Ghent University, Ghent, Belgium; CERN, Geneva, Switzerland` gives
     (`Ghent University`, `BE`) and (`CERN`, `CH`). A text in which neither is found gives no row.

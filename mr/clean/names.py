@@ -114,11 +114,6 @@ def read_initials_last(text: str) -> Name:
     return read_name(text)
 
 
-def given_first(name: str) -> str:
-    """`Smith J.A.` and `Smith JB` turned round. `Wei LI` and `Andrew NG` are names with capitals."""
-    return read_initials_last(name).text if has_initials_last(name) else name
-
-
 def has_initials_last(text: str) -> bool:
     """Whether a name ends in what can only be initials."""
     found = _INITIALS_LAST.fullmatch(text)

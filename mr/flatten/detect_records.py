@@ -241,7 +241,7 @@ def _of_records(levels: list[_Level]) -> _Level | None:
 
 
 def _is_too_long(chosen: _Level | None, levels: list[_Level], files: Sequence[Sample]) -> bool:
-    """Whether a record that outlasts the sample must give way to the items of the list in it."""
+    """Whether an element that outlasts the sample is too long, so that the items of its list are the records."""
     if not levels or not levels[-1].is_list or chosen is levels[-1]:
         return False
     has_many_fields = levels[levels.index(chosen) + 1 if chosen else 0].beside[_FEW_FIELDS:]

@@ -20,7 +20,7 @@ _TARGETS_COLUMNS = ("DB_ROW_ID", "DB_TRX_ID", "DB_ROLL_PTR", "FTS_DOC_ID")  # In
 _SYSTEM_COLUMNS = ("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid")  # PostgreSQL's
 _FILLERS = ("and", "data", "for", "in", "info", "list", "of", "the")
 
-Wish: TypeAlias = list[list[str]]  # the names that a path could have, the best first, each as its steps
+Candidates: TypeAlias = list[list[str]]  # the names that a path could have, the best first, each as its steps
 
 
 def joined(steps: Iterable[str]) -> str:
@@ -53,11 +53,11 @@ def _shorter(steps: list[str], keep_first: bool) -> Iterator[list[str]]:
     steps = [*steps[:keep_first], *(a for a, b in pairwise(steps[keep_first:]) if not is_plural(a, b)), *steps[-1:]]
     yield steps
     for start in range(keep_first, len(steps)):
-        yield from (_said_once(steps[:keep_first] + steps[start:], said) for said in ((), _FILLERS))
+        yield from (_without_repeats(steps[:keep_first] + steps[start:], said) for said in ((), _FILLERS))
     yield steps[-1:]
 
 
-def _said_once(steps: list[str], needless: Iterable[str] = ()) -> list[str]:
+def _without_repeats(steps: list[str], needless: Iterable[str] = ()) -> list[str]:
     """Without the words that an earlier step has, or that are `needless`. The last step stays whole."""
     said, kept = set(needless), []
     for step in steps[:-1]:
@@ -67,7 +67,7 @@ def _said_once(steps: list[str], needless: Iterable[str] = ()) -> list[str]:
     return [*kept, steps[-1]]
 
 
-def _telling(steps: list[str], rivals: Iterable[list[str]], keep_first: bool) -> Iterator[list[str]]:
+def _distinguishing(steps: list[str], rivals: Iterable[list[str]], keep_first: bool) -> Iterator[list[str]]:
     """Ever fewer steps, which keep the first and the last in which the path differs from each of its rivals."""
     kept = {len(steps) - 1}
     for rival in rivals:
@@ -75,12 +75,12 @@ def _telling(steps: list[str], rivals: Iterable[list[str]], keep_first: bool) ->
         kept.update(own[:1] + own[-1:])
     for start in range(keep_first, len(steps)):
         fewer = [step for place, step in enumerate(steps) if place < keep_first or place >= start or place in kept]
-        yield from (fewer, _said_once(fewer))
+        yield from (fewer, _without_repeats(fewer))
     yield [steps[place] for place in sorted(kept)]
 
 
 class Names:
-    """Hands out names that differ, in any database's eyes, from those given before."""
+    """Assigns names that no database takes for one that was assigned before."""
 
     def __init__(self, taken: Iterable[str], room: int, is_table: bool) -> None:
         self._taken, self._room, self._is_table = set(map(_folded, taken)), room, is_table
@@ -102,31 +102,31 @@ class Names:
         self._taken.add(_folded(name))
         return name
 
-    def give_all(self, wishes: dict[str, Wish], named: Collection[str] = ()) -> dict[str, str]:
+    def give_all(self, candidates_by_path: dict[str, Candidates], named: Collection[str] = ()) -> dict[str, str]:
         """A name for each path that is not `named` yet. In a clash, the earlier path wins.
 
         A long name is shortened by its own path alone, so that it is the same whatever else the input has. Only
         where two paths then meet does each keep the steps that tell it from the other.
         """
-        short = {path: self._short(wish[0]) for path, wish in wishes.items()}
+        short = {path: self._short(candidates[0]) for path, candidates in candidates_by_path.items()}
         meeting: dict[str | None, list[str]] = {}
         for path, name in short.items():
             meeting.setdefault(name and _folded(name), []).append(path)
         for paths in (paths for name, paths in meeting.items() if name and len(paths) > 1):
-            for path in (path for path in paths if short[path] != joined(wishes[path][0])):
-                rivals = [wishes[other][0] for other in paths[:20] if other != path]
-                short[path] = self._first_fit(_telling(wishes[path][0], rivals, self._is_table))
-        due = [path for path in wishes if path not in named]
+            for path in (path for path in paths if short[path] != joined(candidates_by_path[path][0])):
+                rivals = [candidates_by_path[other][0] for other in paths[:20] if other != path]
+                short[path] = self._first_fit(_distinguishing(candidates_by_path[path][0], rivals, self._is_table))
+        due = [path for path in candidates_by_path if path not in named]
         given = {path: self.keep(name) for path in due if (name := short[path]) and self.is_free(name)}
-        return given | {path: self.give(path, wishes[path]) for path in due if path not in given}
+        return given | {path: self.give(path, candidates_by_path[path]) for path in due if path not in given}
 
-    def give(self, path: str, wish: Wish) -> str:
+    def give(self, path: str, candidates: Candidates) -> str:
         """The first name that is free; as a last resort, the best with some digits of the path's hash."""
-        if self._starts_as_ours(joined(wish[0])):
-            wish = [["x", steps[0].lstrip("_"), *steps[1:]] for steps in wish]
-        mark, best = _mark(path), self._short(wish[0]) or joined(wish[0])
+        if self._starts_as_ours(joined(candidates[0])):
+            candidates = [["x", steps[0].lstrip("_"), *steps[1:]] for steps in candidates]
+        mark, best = _mark(path), self._short(candidates[0]) or joined(candidates[0])
         marked = (self._cut(best, mark[:length]) for length in (4, 8, 16))
-        return self.keep(next(filter(self.is_free, chain(filter(None, map(self._short, wish)), marked))))
+        return self.keep(next(filter(self.is_free, chain(filter(None, map(self._short, candidates)), marked))))
 
     def _short(self, steps: list[str]) -> str | None:
         return self._first_fit(_shorter(steps, self._is_table and len(steps) > 1))

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from mr.flatten.forms import kind_of, needs_text
 from mr.flatten.named_fields import NAMING, VALUED, named_field
-from mr.flatten.names import Names, Wish
+from mr.flatten.names import Candidates, Names
 from mr.flatten.paths import DOCUMENT_MARK, is_attribute, is_of_document, parent_of, root_of, without_namespaces
 from mr.flatten.shape import Shape, to_text, too_large
 from mr.model.tables import TEXT_MARK, XML_MARK, Column, Kind, Table
@@ -67,7 +67,7 @@ def outside_prose(shape: Shape) -> Shape:
     return kept
 
 
-def homes(shape: Shape) -> dict[str, str]:
+def table_paths(shape: Shape) -> dict[str, str]:
     """The path of the table that each path belongs to. Named fields stand in place of their list."""
     shape, home = outside_prose(shape), dict[str, str]()
     fields = _named_fields(shape)
@@ -104,7 +104,7 @@ def _named_fields(shape: Shape) -> dict[str, list[str]]:
 
 def design(shape: Shape, table_names: Names, stored: Sequence[Table] = ()) -> list[Table]:
     """Parents come before their children. Tables and columns keep the names that they have among the `stored`."""
-    home, branches = homes(shape), set(map(parent_of, shape))
+    home, branches = table_paths(shape), set(map(parent_of, shape))
     columns: dict[str, list[Column]] = defaultdict(list)
     for path, table in home.items():
         facts, own = shape[path], columns[table]
@@ -155,11 +155,11 @@ def _named(paths: list[str], table: str, shape: Shape, names: Names, given: dict
         return path != unmarked(path), path.count("{"), "@" in path, path.count("/"), path.swapcase()
 
     kept = {path: names.keep(given[path]) for path in paths if path in given}
-    wishes = {path: _wish(path, table, shape) for path in sorted(paths, key=plainness)}
-    return kept | names.give_all(wishes, kept.keys())
+    candidates_by_path = {path: _candidates(path, table, shape) for path in sorted(paths, key=plainness)}
+    return kept | names.give_all(candidates_by_path, kept.keys())
 
 
-def _wish(path: str, table: str, shape: Shape) -> Wish:
+def _candidates(path: str, table: str, shape: Shape) -> Candidates:
     steps = unmarked(path).split("/")
     places = range(min(table.count("/") + 1, len(steps) - 1) if table else 0, len(steps))
     end = [path.rpartition("#")[2]] * (path != unmarked(path))

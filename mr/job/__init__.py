@@ -2,7 +2,7 @@
 
 `client` runs a job: it has `splits` cut the inputs and, for Hadoop, `staging` upload them and `shipping` the code.
 A runner from `runners` or `hadoop` then runs the `steps`, whose rows travel as `shuffle` packs them, and which write
-`parts`. The `manifest` that lists those comes last. Nothing slow is imported until a job or an output is at hand.
+`parts`. The `manifest` that lists those comes last. Nothing slow is imported until a job runs or an output is opened.
 """
 
 from typing import TYPE_CHECKING

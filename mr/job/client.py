@@ -1,4 +1,4 @@
-"""Runs the job from start to end, under any runner. It runs the steps and checks their counts."""
+"""Runs the steps of the job in turn, under any runner, and checks their counts."""
 
 import re
 from collections import Counter
@@ -34,9 +34,9 @@ from mr.xmlscan.layout import local
 
 SPLIT_SIZE = 256 << 20  # a task takes a few seconds to start, and about as long to map this much
 PARTITION_SIZE = 512 << 20  # of input, for each reducer
-_SMALLEST = 8 << 20  # that is worth a process of its own
+_SMALLEST_SHARE = 8 << 20  # bytes of input that are worth a process of their own
 _TASKS = re.compile("(Launched|Failed|Killed) (map|reduce) tasks")  # the ones of Hadoop's own counters to show
-_A_LINE_EACH = "org.apache.hadoop.mapred.lib.NLineInputFormat"
+_NLINE_INPUT_FORMAT = "org.apache.hadoop.mapred.lib.NLineInputFormat"
 
 
 class Client(ExitStack):
@@ -56,7 +56,7 @@ class Client(ExitStack):
                 from mr.job.hadoop import OnHadoop
 
                 self.runner: OnHadoop | OnThisMachine = OnHadoop(self.job, self.scratch, self.say)
-                cleanup.callback(self.runner.tidy)
+                cleanup.callback(self.runner.clean_up)
             else:
                 self.runner = OnThisMachine(self.job, self.scratch)
             self.work = self.runner.work
@@ -80,7 +80,7 @@ class Client(ExitStack):
 
     def _run(self, specs: Sequence[InputSpec], output: Folder) -> Manifest:
         total, slots = sum(map(weight, specs)), self.runner.slots
-        share = max(-(-total // slots), _SMALLEST)
+        share = max(-(-total // slots), _SMALLEST_SHARE)
         split_size = self.options.split_size or min(SPLIT_SIZE, share)
         self._partitions = self.options.reducers or -(-total // min(PARTITION_SIZE, share))
         is_stock = self.options.reader == "stock"
@@ -93,7 +93,7 @@ class Client(ExitStack):
             if not records[spec.number]:
                 raise no_records(spec)
         results = [by_id := StepResult(folder, self.options.output_format)]
-        _account("rows", sum(report.rows for report in reports), by_id.total("received"))
+        _check_count("rows", sum(report.rows for report in reports), by_id.total("received"))
         tables = list({table.name: table for report in by_id.reports for table in report.tables}.values())
         if not is_stock and (missing := set(map(local, self.options.record)) - {table.path for table in tables}):
             raise no_records(specs[0], missing)
@@ -108,7 +108,7 @@ class Client(ExitStack):
         if credits := results[-1].total("credits"):
             inputs = [f"{result.folder}/part-*" for result in dict.fromkeys((by_id, results[-1]))]
             results.append(StepResult(self._step(steps.BY_AUTHOR, "by-author", inputs, shared), by_id.files.format))
-            _account("credits", credits, results[-1].total("credits"))
+            _check_count("credits", credits, results[-1].total("credits"))
 
         # A table that a later step wrote again is taken from that.
         writers = {part.table: result for result in results for part in result.parts}
@@ -141,13 +141,13 @@ class Client(ExitStack):
 
     def _map(self, splits: list[Split], name: str) -> tuple[Folder, dict[str, Report]]:
         reports = _reports(output := self._step_over(steps.BY_ID, name, splits))
-        _account("splits", len(splits), len(reports))
+        _check_count("splits", len(splits), len(reports))
         return output, reports
 
     def _map_partitions(self, number: int, mappers: list[tuple], tables: dict[str, pa.Table]) -> StepResult:
         result = StepResult(self._step_over(number, f"step-{number}", mappers, tables), self.options.output_format)
-        _account("partitions", len(mappers), sum(not report.received for report in result.reports))
-        _account("rows", result.total("sent"), result.total("received"))
+        _check_count("partitions", len(mappers), sum(not report.received for report in result.reports))
+        _check_count("rows", result.total("sent"), result.total("received"))
         return result
 
     def _read_with_stock(self, specs: Sequence[InputSpec], split_size: int) -> tuple[Folder, list[Report]]:
@@ -166,7 +166,7 @@ class Client(ExitStack):
         """Run a step with a mapper for each of some arguments."""
         lines = self.work / f"{name}.mappers"
         lines.write(to_line(mapper) + b"\n" for mapper in mappers)
-        return self._step(number, name, [lines.address], tables, input_format=_A_LINE_EACH)
+        return self._step(number, name, [lines.address], tables, input_format=_NLINE_INPUT_FORMAT)
 
     def _step(
         self,
@@ -207,7 +207,7 @@ def explained() -> Iterator[None]:
 
 
 def _claim(output: Folder) -> None:
-    """Only the remains of a failed job are written over."""
+    """Mark an output folder as in use. It must be empty, or hold only the manifest of a failed job."""
     names = list(output.sizes())
     try:
         is_free = not names or (names == [MANIFEST] and Manifest.read(output).state == "failed")
@@ -222,7 +222,7 @@ def _reports(output: Folder) -> dict[str, Report]:
     return {name: Report.read((output / steps.REPORTS / name).read()) for name in (output / steps.REPORTS).sizes()}
 
 
-def _account(what: str, sent: int, received: int) -> None:
+def _check_count(what: str, sent: int, received: int) -> None:
     if sent != received:
         raise BibmillError(
             f"Of {sent:,} {what}, the tasks account for {received:,}. Check that the cluster's settings let no "

@@ -1,4 +1,4 @@
-"""Runs one step of the job on Hadoop, shows how it goes, and finds out why it failed."""
+"""Runs one step of the job on Hadoop, shows its progress, and finds out why it failed."""
 
 import os
 import re
@@ -106,7 +106,7 @@ class OnHadoop:
                 raise BibmillError(cause) from error
             return runner.counters()[0]
 
-    def tidy(self) -> None:
+    def clean_up(self) -> None:
         """Remove this job's work folder, and those that killed clients left."""
         with suppress(OSError):  # the fault that took HDFS away is the one to show
             self.work.remove()
@@ -183,11 +183,11 @@ class _Runner(HadoopJobRunner):
         return (self._job or "").replace("job_", "application_")
 
     def cause(self) -> str:
-        """Hadoop's reason for a failure that no task could tell of."""
+        """Hadoop's reason for a failure that no task could report."""
         output = "\n".join(self._lines)
         if missing := re.search(r'Cannot run program "(.*?)"', output):
             return f"The nodes have no {missing[1]}. Install Python there, or name it as python_bin in mrjob.conf."
-        telling = r"(?m)(?:Container .* is running .* beyond|Error: |failed with state \w+ due to:|ERROR ).*"
-        reasons = re.findall(telling, output) or self._lines[-1:]
+        fatal = r"(?m)(?:Container .* is running .* beyond|Error: |failed with state \w+ due to:|ERROR ).*"
+        reasons = re.findall(fatal, output) or self._lines[-1:]
         logs = f"\nThe tasks' logs: yarn logs -applicationId {self._application}" if self._job else ""
         return f"The job failed on Hadoop: {' '.join(dict.fromkeys(reasons[:1] + reasons[-1:]))}{logs}"

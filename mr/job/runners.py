@@ -24,7 +24,7 @@ from mr.pipeline.detect import InputSpec
 from mr.resources import cores
 
 Counters = dict[str, dict[str, int]]
-_GLANCE = 0.1  # seconds; on Windows, Ctrl-C does not end a wait
+_POLL_INTERVAL = 0.1  # seconds; on Windows, Ctrl-C does not end a wait
 
 logging.getLogger("mrjob").addHandler(logging.NullHandler())  # the client says what matters; --verbose shows the rest
 
@@ -70,8 +70,8 @@ class OnThisMachine:
         return Folder.at(address)
 
     def stage(self, specs: Sequence[InputSpec], _split_size: int) -> list[InputSpec]:
-        """Tasks have another working folder."""
-        return [replace(r, input=replace(r.input, address=Folder.at(r.input.address).address)) for r in specs]
+        """Make the addresses absolute, since tasks have another working folder."""
+        return [replace(s, input=replace(s.input, address=Folder.at(s.input.address).address)) for s in specs]
 
     def run(self, step: Step) -> Counters:
         options = step.runner_options(self.job, self._cores // self.slots) | {
@@ -115,28 +115,28 @@ class _Local(LocalMRJobRunner):
         return _sort_by_key
 
     def _run_multiple(self, funcs: Iterable[Callable], num_processes: int | None = None) -> None:
-        self._over = threading.Event()
+        self._stopped = threading.Event()
         with ThreadPoolExecutor(self._num_cores()) as pool:
             try:
                 tasks = {pool.submit(func) for func in funcs}
                 while tasks:
-                    done, tasks = wait(tasks, _GLANCE, FIRST_COMPLETED)
+                    done, tasks = wait(tasks, _POLL_INTERVAL, FIRST_COMPLETED)
                     for task in done:
                         task.result()
             finally:
-                self._over.set()
+                self._stopped.set()
 
     def _invoke_task_func(self, task_type: str, step_num: int, task_num: int) -> Callable:
         def invoke(stdin: IO, stdout: IO, stderr: IO, folder: str, env: dict[str, str]) -> None:
-            if self._over.is_set():
+            if self._stopped.is_set():
                 return
             command = self._substep_args(step_num, task_type)
             if not shutil.which(command[0]):
                 raise BibmillError(f"There is no {command[0]}. Name a Python with --python-bin, or leave that out.")
             with subprocess.Popen(command, stdin=stdin, stdout=stdout, stderr=stderr, cwd=folder, env=env) as task:
-                while task.poll() is None and not self._over.is_set():
+                while task.poll() is None and not self._stopped.is_set():
                     with suppress(subprocess.TimeoutExpired):
-                        task.wait(_GLANCE)
+                        task.wait(_POLL_INTERVAL)
                 task.kill()
             if task.returncode:
                 raise BibmillError(_cause(task_type, task.returncode, Path(stderr.name).read_bytes()))

@@ -22,7 +22,7 @@ from mr.model.tables import RECORDS
 from mr.pipeline.partitions import divided, partition_of
 
 Pair = tuple[bytes, bytes]
-# A mapper gathers rows until each partition's line is worth sending, or its memory is spent.
+# A mapper gathers rows until each partition's line is worth sending, or its buffer is full.
 _LINE, _BUFFER = 2 << 20, 64 << 20
 
 
@@ -86,7 +86,7 @@ class Partitioner:
                 if name in (SHAPE, ENVELOPE):
                     shared.append((name, rows))
                 elif RECORDS.name in batch and ORDER in rows.schema.names:
-                    rows = _plain(rows)
+                    rows = _without_dictionaries(rows)
                     alike[name, rows.schema].append(rows)
                 else:
                     loose.append((name, rows))
@@ -131,7 +131,7 @@ class Partitioner:
                 yield key_of(partition, self.partitions), pack(line)
 
 
-def _plain(rows: pa.RecordBatch) -> pa.RecordBatch:
-    """Without dictionaries, of which each partition would get the whole."""
+def _without_dictionaries(rows: pa.RecordBatch) -> pa.RecordBatch:
+    """Each partition would otherwise get a copy of the whole dictionary."""
     columns = [c.dictionary_decode() if pa.types.is_dictionary(c.type) else c for c in rows.columns]
     return pa.RecordBatch.from_arrays(columns, rows.schema.names)

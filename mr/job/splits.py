@@ -1,4 +1,4 @@
-"""What each mapper reads, what it reports of that, and the check that the ranges of a file chain."""
+"""What each mapper reads, what it reports of that, and the check that the ranges of a file are contiguous."""
 
 import dataclasses
 import io
@@ -14,7 +14,7 @@ from mr.pipeline.runner import Runner
 from mr.xmlscan.layout import Place
 
 _INFLATION = 6  # a guess, for sizing tasks only
-_OPENING = 64 << 10  # what opening a file costs, in bytes that could be parsed meanwhile
+_OPENING_COST = 64 << 10  # what opening a file costs, in bytes that could be parsed meanwhile
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Split:
 
 @dataclass
 class Report:
-    """What a mapper made of its split."""
+    """A mapper's counts, and the places where it began and ended."""
 
     begin: Place | None = None  # both are None if no record seemed to start in it
     end: Place | None = None
@@ -65,11 +65,11 @@ class Report:
 
     @staticmethod
     def read(pickled: bytes) -> "Report":
-        return _OnlyData(io.BytesIO(pickled)).load()
+        return _RestrictedUnpickler(io.BytesIO(pickled)).load()
 
 
-class _OnlyData(pickle.Unpickler):
-    """Others can write to a cluster, and what lies there may not run code on the client."""
+class _RestrictedUnpickler(pickle.Unpickler):
+    """Loads only a report's own classes: others can write to a cluster, and must not run code on the client."""
 
     def find_class(self, module: str, name: str) -> type:
         if (module, name) == ("collections", "Counter") or module in (
@@ -85,7 +85,7 @@ class _OnlyData(pickle.Unpickler):
 
 def weight(spec: InputSpec) -> int:
     """About how many bytes there are to parse."""
-    return spec.input.size * (_INFLATION if spec.input.compression else 1) + _OPENING
+    return spec.input.size * (_INFLATION if spec.input.compression else 1) + _OPENING_COST
 
 
 def first_place(spec: InputSpec) -> Place:
@@ -121,7 +121,7 @@ def follows(place: Place, end: int, report: Report) -> bool:
 
 
 def corrected(splits: Sequence[Split], reports: dict[str, Report], mapper: Mapper) -> list[Split] | None:
-    """None if the ranges chain. Else the splits with their true starts, for a second run that cannot go wrong.
+    """None if the ranges are contiguous. Else the splits with their true starts, for a second run without guesses.
 
     A range that does not follow is read here, from the right place. That raises its fault, if it has a real one.
     """

@@ -21,14 +21,14 @@ _UPLOADS = 4  # at once; a small file's time is all waiting
 
 
 def stage(specs: Sequence[InputSpec], folder: Folder, split_size: int, say: Callable[[str], None]) -> list[InputSpec]:
-    """The same readings, of inputs that the nodes can reach."""
+    """Upload the local inputs. Gives the same specs, with addresses that the nodes can reach."""
     for spec in specs:
         if not spec.profile.on_cluster:
             raise BibmillError(f"{spec.input.name} cannot be read on a cluster. Load it without -r hadoop.")
     local = [spec for spec in specs if "://" not in spec.input.address]
     if not local:
         return list(specs)
-    say(f"Uploading {sum(reading.input.size for reading in local) / 1e6:,.1f} MB")
+    say(f"Uploading {sum(spec.input.size for spec in local) / 1e6:,.1f} MB")
 
     # A copy keeps the DTDs that lie beside it, but not its name, which may have characters that HDFS refuses.
     files = list(dict.fromkeys(Path(spec.input.address) for spec in local))

@@ -51,7 +51,7 @@ _LINE = 100_000  # rows in a line between the steps, at most
 
 @dataclass
 class Shared:
-    """What every task of a step is told."""
+    """The data that the client sends to every task of a step."""
 
     stored: Sequence[Table] = ()  # see `Reduced`
     is_dblp_alone: bool = False

@@ -1,7 +1,7 @@
 """`--reader stock`: mappers get their records from Hadoop's own StreamXmlRecordReader.
 
 That reader looks for two strings and knows nothing of XML, and where it goes wrong the job still succeeds. So what it
-is known to get wrong is refused at the start, and each mapper holds what it gets against the file. That also gives
+is known to get wrong is refused at the start, and each mapper checks what it gets against the file. That also gives
 each record its offset, and the count of the records that were left out.
 """
 
@@ -91,7 +91,7 @@ class Stock:
                 xml.records(records, mapped)
                 yield mapped
                 place = walk.end
-        for _ in chunks:  # Hadoop fails a mapper that stops listening
+        for _ in chunks:  # Hadoop fails a mapper that does not read all its input
             pass
 
     def _chunks(self, stdin: IO[bytes]) -> Iterator[bytes]:

@@ -1,4 +1,4 @@
-"""Small moves between NumPy and Arrow arrays that the hot path makes all the time."""
+"""Conversions between NumPy and Arrow arrays, and operations on them, for the hot path."""
 
 from typing import Any, TypeAlias
 

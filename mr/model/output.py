@@ -1,4 +1,4 @@
-"""What the reducers hand to a loader, whichever runner ran them."""
+"""The reducers' output as a loader reads it, whichever runner ran them."""
 
 import os
 from collections.abc import Sequence

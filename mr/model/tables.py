@@ -217,7 +217,7 @@ AUTHOR_YEAR = Table(
     ),
     indexes=("author, year",),
 )
-# The one definition of `author_year`, for DuckDB and MySQL alike. `{shares}` is a relation with a row per credit:
+# The one definition of `author_year`, for every database. `{shares}` is a relation with a row per credit:
 # author, year, position, paper, which tells publications apart, and team, their number of authors. Each share is a
 # whole number of billionths, which doubles add exactly, so the order of summing does not matter.
 AUTHOR_YEAR_SQL = """

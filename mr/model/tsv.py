@@ -4,9 +4,10 @@ UTF-8, a tab between values, LF after each row, no quoting. NULL is `\N`; backsl
 `\\`, `\t`, `\n`, `\r` and `\0`. Booleans are 1 and 0.
 """
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from mr.model.arrays import bytes_of, offsets_of
 
 _NULL = "\\N"
 _ESCAPES = {b"\t": b"\\t", b"\n": b"\\n", b"\r": b"\\r", b"\0": b"\\0"}
@@ -70,8 +71,4 @@ def _read(column: pa.Array) -> pa.Array:
 
 def _bytes(texts: pa.Array) -> bytes:
     """All the texts, end to end."""
-    _, offsets, data = texts.buffers()
-    if data is None or not len(texts):
-        return b""
-    bounds = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
-    return data[int(bounds[0]) : int(bounds[-1])].to_pybytes()
+    return bytes_of(texts)[offsets_of(texts)[0] :].tobytes() if len(texts) else b""

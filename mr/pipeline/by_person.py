@@ -110,7 +110,7 @@ def cluster_all(
 
 
 def dblp_names(spellings: Relation | pa.Table, rows: Rows, settings: dict) -> pa.Table:
-    """Whom dblp means by the `spelling` of some clusters. `rows` has at least the rows that bear on those."""
+    """Whom dblp means by the `spelling` of some clusters. `rows` has at least the rows that affect those."""
     relations = {table.name: rows(table) for table in (PUBLICATIONS, AUTHORSHIPS, PERSONS, PERSON_NAMES)}
     return run(_DBLP_NAMES, settings, spellings=spellings, **relations).read_all().cast(_NO_DBLP_NAMES.schema)
 

@@ -99,7 +99,7 @@ def rows(records: Elements, orders: Index) -> Batch:
 
 
 def _creators(text: str) -> list[tuple[str | None, ...]]:
-    """Semicolons part several names, but Open Journal Systems also writes `Vell, Ann; Lagoon University`."""
+    """Semicolons separate names, but Open Journal Systems also writes `Vell, Ann; Lagoon University`."""
     people: list[tuple[Name, list[str]]] = []
     for part in filter(None, map(str.strip, re.split("[;；]", text))):
         follows_person = bool(people) and (people[-1][0].given or not people[-1][0].family)

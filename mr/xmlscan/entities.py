@@ -38,7 +38,7 @@ class Malformed(Exception):
         self.reason, self.line = reason, line
 
 
-Meanings: TypeAlias = dict[str, str | Malformed]  # by an entity's name: XML without entities, or why there is none
+Replacements: TypeAlias = dict[str, str | Malformed]  # by an entity's name: XML without entities, or why there is none
 
 
 def parse(xml: bytes, parser: etree.XMLParser, file: str) -> etree._Element:
@@ -49,14 +49,14 @@ def parse(xml: bytes, parser: etree.XMLParser, file: str) -> etree._Element:
     try:
         root = etree.fromstring(xml, parser)
     except etree.XMLSyntaxError as error:
-        raise _refusal(error.msg, error.lineno or 1, file) from None
+        raise _parse_error(error.msg, error.lineno or 1, file) from None
     for entry in parser.error_log:
         if entry.level_name == "FATAL":
-            raise _refusal(entry.message, entry.line, file)
+            raise _parse_error(entry.message, entry.line, file)
     return root
 
 
-def _refusal(message: str, line: int, file: str) -> Exception:
+def _parse_error(message: str, line: int, file: str) -> Exception:
     if "amplification" in message:  # no bad record: to find out which one it is would take as long as expanding all
         return BibmillError(f"{file}: entities expand to more than {MAX_EXPANSION} times its size, which is the limit.")
     if message.startswith("Excessive depth"):
@@ -71,7 +71,7 @@ class Doctype:
     text: str = ""
     files: tuple[tuple[str, bytes], ...] = ()
     document: str = field(default="The input", compare=False)  # for messages
-    spares: tuple["Doctype", ...] = ()  # DTDs beside the document that it does not name
+    fallbacks: tuple["Doctype", ...] = ()  # DTDs beside the document that it does not name
 
     @staticmethod
     def read(text: str, document: str, beside: Callable[[str], bytes | None], others: Sequence[str] = ()) -> "Doctype":
@@ -87,7 +87,7 @@ class Doctype:
             if not any(name in dict(found.files) for found in usable):
                 with suppress(Malformed, BibmillError):  # it may have nothing to do with this document
                     usable.append(Doctype._with_files(f'<!DOCTYPE r SYSTEM "{quote(name)}">', document, beside))
-        return replace(doctype, document=document, spares=tuple(found for found in usable if found.files))
+        return replace(doctype, document=document, fallbacks=tuple(found for found in usable if found.files))
 
     @staticmethod
     def _with_files(text: str, document: str, beside: Callable[[str], bytes | None]) -> "Doctype":
@@ -115,23 +115,24 @@ def _wanted(doctype: Doctype) -> tuple[set[str], str | None]:
     return {name for name in asked if name.lower().endswith(DTD_SUFFIXES)}, fault
 
 
-def meanings(doctype: Doctype, names: Collection[str]) -> Meanings:
-    """What some entities stand for. Those that are new are expanded together, since a DTD takes long to parse."""
+def replacements(doctype: Doctype, names: Collection[str]) -> Replacements:
+    """The replacement text of some entities. New ones are expanded together, since a DTD takes long to parse."""
     known = _known(doctype)
     if new := [name for name in names if name not in known and _NAME.fullmatch(name)]:
-        meant: Meanings = {name: _default(name) for name in new}
-        for source in (*reversed(doctype.spares), *[doctype] * bool(doctype.text)):  # the last that declares it counts
-            meant |= {name: xml for name, xml in _declared(source, new).items() if str(xml) != str(_default(name))}
-        known |= meant
+        found: Replacements = {name: _default(name) for name in new}
+        # The last that declares it counts.
+        for source in (*reversed(doctype.fallbacks), *[doctype] * bool(doctype.text)):
+            found |= {name: xml for name, xml in _declared(source, new).items() if str(xml) != str(_default(name))}
+        known |= found
     return {name: known[name] for name in names if name in known}
 
 
 @lru_cache(maxsize=100)
-def _known(doctype: Doctype) -> Meanings:
+def _known(doctype: Doctype) -> Replacements:
     return {}
 
 
-def _declared(doctype: Doctype, names: list[str]) -> Meanings:
+def _declared(doctype: Doctype, names: list[str]) -> Replacements:
     """An entity's first declaration counts, so the built-in ones follow the document's, and last come the marks."""
     marks = "".join(declaration(name, f"<?bibmill-undefined {name}?>") for name in names)
     try:

@@ -35,7 +35,7 @@ TOKEN = re.compile(
 )
 _NAMESPACE = re.compile(rb"""\s(?:xmlns(?::[^\s=]+)?|xml:space)\s*=\s*(?:"[^"]*"|'[^']*')""")
 _ATTRIBUTE = re.compile(rb"""(%s)\s*=\s*(?:"[^"]*"|'[^']*')""" % _NAME)
-_PLUMBING = re.compile("xmlns|xsi:|xml:")
+_XML_OWN_ATTRIBUTE = re.compile("xmlns|xsi:|xml:")
 _VALUE = re.compile(
     r"""(?:^|>)\s*+[^<\s]|\s(?!xmlns|xml:space)[^\s=<>]++="[^"]"""
 )  # a text or an attribute, as lxml writes them
@@ -45,7 +45,7 @@ def name_in(written: bytes, context: Context) -> str:
     return written.decode(context.encoding, "replace")
 
 
-def _plain(run: Run) -> str:
+def _serialised(run: Run) -> str:
     """Some content as lxml writes it. Raises Malformed."""
     return etree.tostring(tree([run])[0], encoding="unicode").partition(">")[2].rpartition("<")[0]
 
@@ -81,12 +81,12 @@ def as_batches(pieces: list[Piece]) -> list[Batch]:
 
 
 class Envelope:
-    """Follows the context from token to token. Keeps what it passes, or counts the outermost elements of that."""
+    """Tracks the open elements between records. Keeps the XML there if the layout asks, else counts its elements."""
 
     def __init__(
         self, input: Input, layout: Layout, encoding: str | None, report: Callable[[int, Run, str], None]
     ) -> None:
-        """`report` hears of the offset, the bytes and the fault of content that cannot be kept."""
+        """`report` is called with the offset, the bytes and the fault of content that cannot be kept."""
         self._input, self._layout, self._encoding, self._report = input, layout, encoding, report
         self.outside = Counter[str]()
         self._held: list[Counter[str]] = []  # for each open element that has shown no record, what it has held
@@ -113,7 +113,7 @@ class Envelope:
         self._kept.clear()
 
     def meet_fault(self) -> None:
-        """All since the last record belongs to the bad one."""
+        """Drop what was kept since the last record: it belongs to the bad one."""
         self._elements.clear()
         self._kept.clear()
 
@@ -144,7 +144,7 @@ class Envelope:
         if self._elements:
             offset, (context, _, _) = self._elements[0]
             try:
-                xml = _plain(Run(context, b"".join(run.data for _, run in self._elements)))
+                xml = _serialised(Run(context, b"".join(run.data for _, run in self._elements)))
             except Malformed:
                 xml = "".join(self._checked(place, run) for place, run in self._elements)
             self._kept.append((offset, xml, context, context))
@@ -153,7 +153,7 @@ class Envelope:
     def _checked(self, offset: int, run: Run) -> str:
         """What is not well-formed is a bad record, and gives nothing."""
         try:
-            return _plain(run)
+            return _serialised(run)
         except Malformed as fault:
             self._report(offset, run, fault.reason)
             return ""
@@ -167,7 +167,7 @@ class Envelope:
                 raise BibmillError(f"{self._input.name}: {TOO_DEEP} outside the records, which is the limit.")
             names = (name_in(found, context) for found in _ATTRIBUTE.findall(token["attributes"]))
             tag = name_in(token["open"], context)
-            self._held.append(Counter(f"{tag}/@{name}" for name in names if not _PLUMBING.match(name)))
+            self._held.append(Counter(f"{tag}/@{name}" for name in names if not _XML_OWN_ATTRIBUTE.match(name)))
             namespaces = name_in(b"".join(_NAMESPACE.findall(token["attributes"])), context)
             others = name_in(_NAMESPACE.sub(b"", token["attributes"]), context) if self._layout.inherits else ""
             ancestor = Ancestor(tag, namespaces, re.sub(r"\r?\n", " ", others))

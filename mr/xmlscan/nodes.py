@@ -19,7 +19,7 @@ import pyarrow as pa
 from mr.model.arrays import Index, arrow, bytes_of, cut, spans, starts_group
 from mr.xmlscan.entities import MAX_DEPTH, TOO_DEEP, Doctype, Malformed
 from mr.xmlscan.layout import Run
-from mr.xmlscan.normalise import Expanded, NotPlain, check, expanded, rewritten, without_remarks, wrapped
+from mr.xmlscan.normalise import Expanded, NotNormalised, check, expanded, rewritten, without_comments, wrapped
 
 RECORD_DEPTH = 2
 
@@ -55,7 +55,7 @@ def parse_runs(runs: Sequence[Run]) -> Nodes:
     """The node table of runs that share a DOCTYPE. Raises Malformed."""
     try:
         return _index(expanded(wrapped(runs), runs[0].context.doctype), checked=False)
-    except NotPlain:
+    except NotNormalised:
         return _index(expanded(rewritten(runs), Doctype()), checked=True)
 
 
@@ -66,13 +66,13 @@ def _index(xml: Expanded, checked: bool) -> Nodes:
     is_regular = len(marks) % 2 == 0 and opens[0::2].all() and not opens[1::2].any()
     starts = marks[0::2].copy() if is_regular else marks[opens]
     second = data[1:].take(starts)
-    remarks = starts[(second == ord("!")) | (second == ord("?"))]
-    if (data.take(remarks + 2) == ord("[")).any():
-        raise NotPlain
+    comments = starts[(second == ord("!")) | (second == ord("?"))]
+    if (data.take(comments + 2) == ord("[")).any():
+        raise NotNormalised
     if not checked:
         check(data)
-    if len(remarks):
-        return _index(without_remarks(xml, remarks), checked=True)
+    if len(comments):
+        return _index(without_comments(xml, comments), checked=True)
     if not is_regular:
         marks = marks[opens | np.roll(opens, 1)]  # a `>` that follows no `<` is text
     ends = marks[1::2].copy()
@@ -91,12 +91,12 @@ def _index(xml: Expanded, checked: bool) -> Nodes:
     if not inside.all():
         quotes, owners = quotes[inside], owners[inside]
     if len(quotes) % 2 or (owners[0::2] != owners[1::2]).any():
-        raise NotPlain
+        raise NotNormalised
     owners, opening, closing = owners[0::2], quotes[0::2], quotes[1::2]
     # Entities were replaced before libxml2 saw them, so it could not refuse one that stood in a tag's markup.
     in_values = marks.searchsorted(xml.places) % 2 == 1
     if (quotes.searchsorted(xml.places[in_values]) % 2 == 0).any():
-        raise NotPlain
+        raise NotNormalised
 
     # Only the few distinct spellings of `name`, `name first=` and ` next=` are looked at in Python.
     leads = starts_group(owners)
@@ -111,7 +111,7 @@ def _index(xml: Expanded, checked: bool) -> Nodes:
 
     attribute_value = spans(data, opening + 1, closing)
     if bytes_of(attribute_value).min(initial=32) < 32:  # a parser turns tabs and line ends in a value into spaces
-        raise NotPlain
+        raise NotNormalised
     if (masked := xml.specials > 0).any():
         data[xml.places[masked]] = xml.specials[masked]
         if (masked & in_values).any():
@@ -179,5 +179,5 @@ def _codes(distinct: tuple[Index, list[bytes]], names: dict[str, int]) -> tuple[
 def _names_in(span: bytes) -> tuple[str, str]:
     found = re.fullmatch(rb"([^\s=/']*)(?:\s+([^\s=/']+)\s*=)?\s*/?", span)
     if found is None:  # an attribute in single quotes
-        raise NotPlain
+        raise NotNormalised
     return found[1].decode(), (found[2] or b"").decode()

@@ -1,8 +1,9 @@
-"""Turns runs of records into checked XML of the plain form, the only form that the node table reads.
+"""Turns runs of records into checked, normalised XML, the only form that the node table reads.
 
-Plain XML is UTF-8 with LF line ends and double-quoted attributes. It has no comment, CDATA section, processing
-instruction or entity. Nearly all dumps are plain but for their entities, which `expanded` replaces in bulk, and perhaps
-comments and instructions, which `without_remarks` cuts out. Anything else lxml parses and writes out in `rewritten`.
+Normalised XML is UTF-8 with LF line ends and double-quoted attributes. It has no comment, CDATA section, processing
+instruction or entity. Nearly all dumps have that form but for their entities, which `expanded` replaces in bulk, and
+perhaps comments and instructions, which `without_comments` cuts out. Anything else lxml parses and writes out again, in
+`rewritten`.
 """
 
 import re
@@ -16,18 +17,18 @@ from lxml import etree
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mr.model.arrays import Index, bytes_of, cut, interleaved, offsets_of, picked, spans
-from mr.xmlscan.entities import MAX_EXPANSION, Doctype, Malformed, declaration, meanings, parse
+from mr.xmlscan.entities import MAX_EXPANSION, Doctype, Malformed, declaration, parse, replacements
 from mr.xmlscan.layout import Run
 
 _OPEN, _CLOSE = b"<bibmill.block>", b"</bibmill.block>"
 _PREDEFINED = {"lt": "<", "gt": ">", "amp": "&", "quot": '"', "apos": "'"}
 _SPECIAL = frozenset("<>&\"'\t\n\r]-?!")  # characters that mean more as themselves than as a reference
 _LONGEST = 24  # bytes of a reference that `expanded` takes; the closing tags are longer, so there always are as many
-_REMARK = re.compile(rb"<!--.*?-->|<\?.*?\?>", re.DOTALL)
+_COMMENT_OR_INSTRUCTION = re.compile(rb"<!--.*?-->|<\?.*?\?>", re.DOTALL)
 _MASK = "_"
 
 
-class NotPlain(Exception):
+class NotNormalised(Exception):
     """The XML needs lxml to rewrite it, or to say what is wrong with it."""
 
 
@@ -76,7 +77,7 @@ def expanded(xml: bytes, doctype: Doctype) -> Expanded:
         return Expanded(data, starts, np.empty(0, np.uint8))
     ends = starts + 1 + (sliding_window_view(data, _LONGEST)[starts] == ord(";")).argmax(axis=1)
     if (starts[1:] < ends[:-1]).any():
-        raise NotPlain
+        raise NotNormalised
     pieces = cut(data, np.concatenate(([0], interleaved(starts, ends), [len(data)])))
     odd = np.arange(1, len(pieces), 2)
     references = picked(pieces, odd).view(pa.binary()).dictionary_encode()
@@ -85,7 +86,7 @@ def expanded(xml: bytes, doctype: Doctype) -> Expanded:
     specials = np.array([ord(text) if text in _SPECIAL else 0 for text in texts], np.uint8)
     masked = pa.array([_MASK if special else text for text, special in zip(texts, specials, strict=True)])
     if np.diff(offsets_of(masked))[codes].sum() > MAX_EXPANSION * len(data):
-        raise NotPlain  # libxml2 decides
+        raise NotNormalised  # libxml2 decides
     order = np.arange(len(pieces))
     order[1::2] = len(pieces) + codes
     joined = picked(pa.concat_arrays([pieces, masked]), order)
@@ -96,35 +97,38 @@ def expanded(xml: bytes, doctype: Doctype) -> Expanded:
 def _texts(doctype: Doctype, references: list[bytes]) -> list[str]:
     """What each reference stands for, where that is one character or harmless text."""
     if not all(reference.endswith(b";") for reference in references):
-        raise NotPlain
+        raise NotNormalised
     names = [reference[1:-1].decode("utf-8", "replace") for reference in references]
-    known = meanings(doctype, [name for name in names if name not in _PREDEFINED])
-    return [_character(name) if name[:1] == "#" else _PREDEFINED.get(name) or _plain(known.get(name)) for name in names]
+    known = replacements(doctype, [name for name in names if name not in _PREDEFINED])
+    return [
+        _character(name) if name[:1] == "#" else _PREDEFINED.get(name) or _harmless_text(known.get(name))
+        for name in names
+    ]
 
 
 @lru_cache(maxsize=100_000)
 def _character(number: str) -> str:
     found = re.fullmatch(r"#([0-9]{1,8})|#x([0-9a-fA-F]{1,8})", number)
     if not found or (code := int(found[1]) if found[1] else int(found[2], 16)) > 0x10FFFF or 0xD800 <= code <= 0xDFFF:
-        raise NotPlain
+        raise NotNormalised
     return chr(code)
 
 
-def _plain(meaning: str | Malformed | None) -> str:
+def _harmless_text(replacement: str | Malformed | None) -> str:
     """A fault counts only if the reference is a real one and not in a comment or CDATA, which lxml will tell."""
-    if not isinstance(meaning, str) or not _SPECIAL.isdisjoint(meaning):
-        raise NotPlain
-    return meaning
+    if not isinstance(replacement, str) or not _SPECIAL.isdisjoint(replacement):
+        raise NotNormalised
+    return replacement
 
 
-def without_remarks(xml: Expanded, starts: Index) -> Expanded:
+def without_comments(xml: Expanded, starts: Index) -> Expanded:
     """Checked XML without its comments and processing instructions, given the place of each `<!` and `<?`."""
     bounds, data = [0], xml.data.data
     for start in starts.tolist():
         if start >= bounds[-1]:
-            if (remark := _REMARK.match(data, start)) is None:
-                raise NotPlain
-            bounds += remark.span()
+            if (comment := _COMMENT_OR_INSTRUCTION.match(data, start)) is None:
+                raise NotNormalised
+            bounds += comment.span()
     offsets = np.array([*bounds, len(data)])
     kept = spans(xml.data, offsets[0::2], offsets[1::2])
     piece = offsets.searchsorted(xml.places, "right") - 1
@@ -133,7 +137,7 @@ def without_remarks(xml: Expanded, starts: Index) -> Expanded:
     return Expanded(bytes_of(kept), xml.places[outside] + shifts, xml.specials[outside])
 
 
-class _Nothing:
+class _NoEvents:
     """A parser target that takes no events, so that libxml2 checks at full speed without the interpreter lock."""
 
     def close(self) -> None:
@@ -142,13 +146,13 @@ class _Nothing:
 
 def check(data: np.ndarray) -> None:
     try:
-        etree.fromstring(data.data, etree.XMLParser(target=_Nothing(), huge_tree=True))  # type: ignore[call-overload, arg-type]
+        etree.fromstring(data.data, etree.XMLParser(target=_NoEvents(), huge_tree=True))  # type: ignore[call-overload, arg-type]
     except etree.XMLSyntaxError:
-        raise NotPlain from None
+        raise NotNormalised from None
 
 
 def rewritten(runs: Sequence[Run]) -> bytes:
-    """The runs as lxml writes them, which is plain but for references to special characters. Raises Malformed."""
+    """The runs as lxml writes them, which is normalised but for references to special characters. Raises Malformed."""
     return etree.tostring(tree(runs), encoding="utf-8")
 
 
@@ -156,7 +160,7 @@ def tree(runs: Sequence[Run]) -> etree._Element:
     """The `wrapped` runs as lxml's tree, without comments and processing instructions. Raises Malformed."""
     xml, doctype = wrapped(runs), runs[0].context.doctype
     names = {name.decode("utf-8", "replace") for name in re.findall(rb"&([^\s#&;<>\"'%]++);", xml)} - {*_PREDEFINED}
-    known = meanings(doctype, names)
+    known = replacements(doctype, names)
     declared = "".join(declaration(name, text) for name, text in known.items() if isinstance(text, str))
     parser = etree.XMLParser(recover=True, huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False)
     try:

@@ -21,8 +21,8 @@ from mr.xmlscan.layout import Context, Layout, Place, Run, local
 MAX_RECORD = 128 << 20  # the reducers, in the memory that they are given, cannot take a value of twice that
 MAX_MARKUP = 10_000_000  # tags, attributes and entities in a record, each of which takes 100 to 200 bytes of memory
 _PAUSE = 4 << 20  # a walk stops this far past its split if it has met no record there
-_SPARE = 64 << 10  # read past a split's end at first; also how far a guess is followed to test it
-_MAX_SWALLOWED = 50  # begin tags inside a record, where records do not nest, that show its end tag to be missing
+_LOOKAHEAD = 64 << 10  # read past a split's end at first; also how far a guess is followed to test it
+_MAX_UNCLOSED = 50  # begin tags inside a record, where records do not nest, that show its end tag to be missing
 
 _NEW_DOCUMENT = re.compile(rb"<\?xml\s")
 _MARKUP = (b"<", b"&", b'="', b"='")
@@ -69,15 +69,16 @@ class Reader:
         )
         self._forced_encoding = encoding
         self._clear = 0  # no record begins before this, from where the walk is
-        # What was once followed to the limit in vain: the places of begin tags, and openings such as `<!--`.
-        self._endless: set[int | bytes] = set()
-        self._planned = _SPARE if end is None else end - start
-        self._data = byte_source.read(start, self._planned + _SPARE)
-        self._complete = len(self._data) < self._planned + _SPARE
+        # What was found to have no end within the limit: the places of begin tags, and openings such as `<!--`.
+        self._unterminated: set[int | bytes] = set()
+        self._planned = _LOOKAHEAD if end is None else end - start
+        self._data = byte_source.read(start, self._planned + _LOOKAHEAD)
+        self._complete = len(self._data) < self._planned + _LOOKAHEAD
 
     def run(self, place: Place) -> tuple[Run, Place] | None:
         """The bytes from a record to a guessed cut near the split's end, and that cut. A parser must confirm it."""
-        last = self.start + len(self._data) - _SPARE // 4 if self._complete else self.end  # the file's tail is walked
+        # The file's tail is walked.
+        last = self.start + len(self._data) - _LOOKAHEAD // 4 if self._complete else self.end
         at = min(self.end, last)
         cut = self.guess(place.context, at, at + self.end - self.start) if at > place.offset else None
         if cut is None or (not place.context.ancestors and _NEW_DOCUMENT.search(self._slice(place.offset, cut))):
@@ -96,9 +97,9 @@ class Reader:
 
     def _enclosed(self, at: int, context: Context) -> int | None:
         """Where the element around a begin tag ends, if that comes soon and the element is not the records' parent."""
-        reach = min(at + _SPARE // 2, len(self._data))
-        while at < reach and not self._opens_endless(at):
-            if not (token := TOKEN.match(self._data, at, reach + _SPARE)) or token["end"] is not None:
+        reach = min(at + _LOOKAHEAD // 2, len(self._data))
+        while at < reach and not self._opens_unterminated(at):
+            if not (token := TOKEN.match(self._data, at, reach + _LOOKAHEAD)) or token["end"] is not None:
                 break
             if token["close"]:
                 return None if local(name_in(token["close"], context)) == context.parent else token.end()
@@ -171,7 +172,7 @@ class Reader:
         if self._clear < begin.end():
             found = _begin_tags(self.layout.tags, context.encoding).search(self._data, begin.end())
             self._clear = found.start() if found else len(self._data)
-        end = self._end_of(begin, self._clear - _SPARE)
+        end = self._end_of(begin, self._clear - _LOOKAHEAD)
         return end if end and end <= self._clear else None
 
     def _recover(self, at: int, context: Context, reason: str) -> int:
@@ -202,15 +203,15 @@ class Reader:
     def _end_of(self, begin: re.Match[bytes], reach: int | None = None) -> int | None:
         """Where the element of a begin tag ends. Without a `reach` it is followed as far as a record may go."""
         tags, at, unclosed = _inner_tags(begin["open"]), begin.end(), [begin.end()]
-        if at in self._endless:
+        if at in self._unterminated:
             return None
-        deepest = _MAX_SWALLOWED if not self.layout.nests else MAX_RECORD if reach is None else MAX_DEPTH
+        deepest = _MAX_UNCLOSED if not self.layout.nests else MAX_RECORD if reach is None else MAX_DEPTH
         limit = begin.start() + MAX_RECORD if reach is None else reach
-        endless = self._endless if reach is None else set()
+        unterminated = self._unterminated if reach is None else set()
         while found := self._search(tags, at, limit):
             if (tag := found[0]) in _ENDS:
-                if tag in endless or not (found := self._search(_ENDS[tag], found.end(), limit)):
-                    endless.add(tag)
+                if tag in unterminated or not (found := self._search(_ENDS[tag], found.end(), limit)):
+                    unterminated.add(tag)
                     break
             elif tag.startswith(b"</"):
                 unclosed.pop()
@@ -221,17 +222,19 @@ class Reader:
                 if len(unclosed) > deepest:
                     return None
             at = found.end()
-        endless.update(unclosed)
+        unterminated.update(unclosed)
         return None
 
     def _search(self, pattern: re.Pattern[bytes], at: int, reach: int) -> re.Match[bytes] | None:
-        while not (found := pattern.search(self._data, at, reach + _SPARE)) and len(self._data) < reach + _SPARE:
+        while (
+            not (found := pattern.search(self._data, at, reach + _LOOKAHEAD)) and len(self._data) < reach + _LOOKAHEAD
+        ):
             if not self._grow():
                 break
         return found
 
     def _token(self, at: int) -> re.Match[bytes] | None:
-        if self._opens_endless(at):
+        if self._opens_unterminated(at):
             return None
         while not (token := TOKEN.match(self._data, at)) or token.end() == len(self._data):
             if len(self._data) - at > MAX_RECORD:
@@ -239,11 +242,13 @@ class Reader:
             if not self._grow():
                 break
         if not token and (opening := _OPENING.match(self._data, at)):
-            self._endless.add(opening[1])
+            self._unterminated.add(opening[1])
         return token
 
-    def _opens_endless(self, at: int) -> bool:
-        return bool(self._endless and (opening := _OPENING.match(self._data, at)) and opening[1] in self._endless)
+    def _opens_unterminated(self, at: int) -> bool:
+        return bool(
+            self._unterminated and (opening := _OPENING.match(self._data, at)) and opening[1] in self._unterminated
+        )
 
     def _grow(self) -> bool:
         if self._complete:

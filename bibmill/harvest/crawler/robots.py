@@ -23,7 +23,7 @@ class Robots:
         origin = url.scheme, url.raw_authority
         if origin not in self._rules or time.monotonic() > self._rules[origin][0]:
             self._rules[origin] = time.monotonic() + LIFETIME, asyncio.create_task(self._fetch(url.origin(), via))
-        rules = self._rules[origin][1]  # for which other visits may wait when this one is called off
+        rules = self._rules[origin][1]  # for which other visits may wait when this one is cancelled
         if not (rules.result() if rules.done() else await asyncio.shield(rules)).can_fetch(str(url), AGENT):
             raise NotAllowed("robots.txt forbids it")
 

@@ -51,7 +51,7 @@ def _unexpected(reply: Reply, wanted: str) -> RequestError:
 
 @contextmanager
 def expected_shape() -> Iterator[None]:
-    """Around the reading of a service's JSON, whose form is not ours to promise."""
+    """Turns the errors of JSON in an unexpected form into a message."""
     try:
         yield
     except _BAD_DATA as error:

@@ -51,7 +51,7 @@ class Service(ABC):
 
     @abstractmethod
     async def step(self, position: Any, gathered: int) -> Step:
-        """The page at a position, None being the start. A `TemporaryError` error has it called again."""
+        """The page at a position, None being the start. After a `TemporaryError` it is called again."""
 
     def next_round(self, position: Any, ended: bool) -> Any:
         """Where the next round starts, after one that reached its end or its limit at a position."""

@@ -103,7 +103,7 @@ def _identifiers(fields: Fields) -> None:
 
 def _citations(fields: Fields) -> None:
     references = fields.find("back//ref")
-    found = prose(references, "label", f"//{_UNPUNCTUATED}/pub-id", parted=references.find("//*"))
+    found = prose(references, "label", f"//{_UNPUNCTUATED}/pub-id", spaced=references.find("//*"))
     linked = references.value("//pub-id[@pub-id-type='doi']", "//ext-link[@ext-link-type='doi']/@href")
     fields.set_citations(
         references,

@@ -14,10 +14,10 @@ _BLOCKS = "p|sec|title|list-item|break|td|th|addr-line|institution|country|city|
 INLINE = ("italic", "bold", "sup", "sub", "sc", "underline", "monospace", "inline-formula", "named-content", "xref")
 
 
-def prose(elements: Elements, *leaving: str, between: str = " ", parted: Elements | None = None) -> Texts:
+def prose(elements: Elements, *leaving: str, between: str = " ", spaced: Elements | None = None) -> Texts:
     """Their texts without what is at some paths, with `between` between paragraphs and a colon after a heading.
 
-    Two of the `parted` elements that touch get a space between them, unless they are inline markup.
+    Two of the `spaced` elements that touch get a space between them, unless they are inline markup.
     """
     nodes = elements.nodes
     first = nodes.first_tag.take(elements.index)
@@ -32,8 +32,8 @@ def prose(elements: Elements, *leaving: str, between: str = " ", parted: Element
     is_edge = np.isin(tags, nodes.first_tag.take(blocks)) | np.isin(tags, nodes.last_tag.take(blocks))
     # Control characters, which XML cannot hold, mark the places until it is known what stands around them.
     kinds = np.where(np.isin(tags, nodes.last_tag.take(headings)), 2, is_edge)
-    if parted is not None:
-        index = parted[~parted.named(*INLINE)].index
+    if spaced is not None:
+        index = spaced[~spaced.named(*INLINE)].index
         kinds[np.isin(tags, nodes.first_tag.take(index)) | np.isin(tags, nodes.last_tag.take(index))] = 3
     marks = pa.array(["", "\x01", "\x02", "\x03"]).take(arrow(kinds))
     pieces = glued(marks, nodes.pieces.take(arrow(2 * tags + 1))).filter(arrow(~hidden))

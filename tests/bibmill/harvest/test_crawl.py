@@ -30,7 +30,7 @@ def test_it_goes_through_the_pagination_to_the_papers_and_later_finds_the_new_on
     assert rows(db, "SELECT author, papers FROM author_year ORDER BY author") == [("Ada Quill", 17), ("Bo Reed", 17)]
 
 
-def test_a_limit_is_exact_and_a_higher_one_goes_on(web, duckdb_db):
+def test_a_limit_is_exact_and_a_higher_one_resumes(web, duckdb_db):
     web.answer = journal(30)
     done = crawl(web, duckdb_db, limit=7)
     assert (done.state, stored_dois(duckdb_db), len(web.targets("/article"))) == ("stopped", dois(range(7)), 7)

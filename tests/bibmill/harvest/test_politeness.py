@@ -148,7 +148,7 @@ def test_a_host_that_goes_down_leaves_the_rest_waiting(web, duckdb_db, monkeypat
 
 
 @pytest.mark.parametrize("status", [200, 403, 503])
-def test_at_a_captcha_it_stops_and_later_goes_on(web, duckdb_db, status):
+def test_at_a_captcha_it_stops_and_later_resumes(web, duckdb_db, status):
     web.answer = journal(20, per_page=20, pages={"/article/3": Response(CAPTCHA, status)})
     with pytest.raises(BibmillError, match="shows a captcha at .*/article/3"):
         crawl(web, duckdb_db, concurrency=1)

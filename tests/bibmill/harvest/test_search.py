@@ -58,7 +58,7 @@ def test_temporary_errors_lose_nothing(web, search, source):
     assert search(source).added == 25
 
 
-def test_a_failure_stores_what_came_and_the_same_call_goes_on(web, search, source, duckdb_db):
+def test_a_failure_stores_what_came_and_the_same_call_resumes(web, search, source, duckdb_db):
     first_page = 2 if source == "pubmed" else 1
     web.script = dict.fromkeys(range(first_page + 1, first_page + 6), Response("", 500))
     with pytest.raises(BibmillError, match="HTTP 500.*the same command resumes"):
@@ -282,7 +282,7 @@ def test_a_hit_keeps_what_an_earlier_state_had(web, tune, search, duckdb_db):
     assert rows(duckdb_db, "SELECT abstract FROM publications") == [("Tides turn.",)]
 
 
-def test_a_search_of_arxiv_that_goes_on_without_its_limit_misses_nothing(web, tune, search):
+def test_a_search_of_arxiv_that_resumes_without_its_limit_misses_nothing(web, tune, search):
     tune("arxiv", page_size=10)
     web.answer, web.script = replicas.arxiv(25), dict.fromkeys(range(2, 7), Response("", 500))
     with pytest.raises(BibmillError):

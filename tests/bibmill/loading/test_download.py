@@ -89,13 +89,13 @@ def test_a_file_comes_whole_with_progress(site):
 
 
 @pytest.mark.parametrize("headers", [{"ETag": '"one"'}, {"Last-Modified": "Mon, 01 Jan 2024 00:00:00 GMT"}])
-def test_it_goes_on_after_any_number_of_breaks_that_bring_bytes(site, headers):
+def test_it_resumes_after_any_number_of_breaks_that_bring_bytes(site, headers):
     site.headers, site.script = headers, [{"cut": 20_000}] * 12
     assert site.get() == DUMP
     assert site.sent == len(DUMP) + 12
 
 
-def test_the_next_run_goes_on_and_a_whole_file_is_only_confirmed(site):
+def test_the_next_run_resumes_and_a_whole_file_is_only_confirmed(site):
     site.script = [{"cut": 100_000}] + [{"status": 503, "body": b""}] * 5
     with pytest.raises(BibmillError, match="answered 503. Try again later. What came so far is kept"):
         site.get()
@@ -135,7 +135,7 @@ def test_silence_times_out(site, monkeypatch):
     monkeypatch.setattr(module, "TIMEOUTS", (5, 0.5))
     site.script = [{"cut": 1000, "stall": True}]
     assert site.get() == DUMP
-    assert "fell silent" in site.told.notices[0]
+    assert "did not answer in time" in site.told.notices[0]
 
 
 def test_retry_after_is_obeyed_within_reason(site):
@@ -159,7 +159,7 @@ def test_redirects_are_followed_but_not_for_ever(site):
     assert site.get() == DUMP
     assert site.sent == len(DUMP) + 1
     site.script = [moved] * 40
-    with pytest.raises(BibmillError, match="in a circle"):
+    with pytest.raises(BibmillError, match="in a loop"):
         site.get()
 
 

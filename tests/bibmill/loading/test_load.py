@@ -100,7 +100,7 @@ def test_only_bad_records_replace_nothing(duckdb_db, tmp_path):
     assert len(ids(duckdb_db)) == 69
 
 
-def test_a_stopped_load_goes_on_after_the_finished_files(duckdb_db, tmp_path, monkeypatch):
+def test_a_stopped_load_resumes_after_the_finished_files(duckdb_db, tmp_path, monkeypatch):
     monkeypatch.setattr(resume, "PAUSE", 0)
     keys = [[f"{file}/{number}" for number in range(2500)] for file in range(4)]
     files = [write(tmp_path, f"{n}.xml", dump(*keys[n], title="&" if n == 2 else "T")) for n in range(4)]
@@ -222,7 +222,7 @@ def test_small_files_that_open_alike_keep_their_own_dtd_and_headers(tmp_path):
 @pytest.mark.parametrize(
     ("end", "start"), [("<article key='x/1'>", "</article>"), ("<!--", "-->"), ("<?note ", "?>"), ("", "<![CDATA[x]]>")]
 )
-def test_one_small_file_does_not_mend_another(tmp_path, end, start):
+def test_one_small_file_does_not_complete_another(tmp_path, end, start):
     first, second = (dump(key).replace("</dblp>", f"{tail}</dblp>") for key, tail in (("a/1", end), ("a/2", start)))
     paths = [write(tmp_path, "1.xml", first), write(tmp_path, "2.xml", second)]
     if end:

@@ -52,7 +52,7 @@ def test_an_unknown_name_gets_suggestions(library):
         library.author("%")
 
 
-def test_the_portrait_has_namesakes_years_coauthors_venues_and_ids(library_file):
+def test_the_author_page_has_namesakes_years_coauthors_venues_and_ids(library_file):
     lines = [" ".join(line.split()) for line in run("author", "lian", "qiao", "--db", library_file).stdout.splitlines()]
     assert "Lian Qiao 0001 11 2018-2024 University of Nordhavn" in lines
     assert "Not one person: dblp has yet to tell these authors apart" in lines

@@ -1,4 +1,4 @@
-"""The node table and the reader, held against a walk of lxml's tree."""
+"""The node table and the reader, checked against a walk of lxml's tree."""
 
 import html.entities
 import re

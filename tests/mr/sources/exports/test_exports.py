@@ -1,4 +1,4 @@
-"""The same two invented works, a paper and a thesis, as each format writes them."""
+"""The same two invented publications, a paper and a thesis, as each format writes them."""
 
 import duckdb
 import pytest
@@ -331,7 +331,7 @@ def ris(kind, *lines):
     return "\n".join([f"TY  - {kind}", *lines, "ER  -"])
 
 
-# One invented work, without a DOI in its own field, in the manner of each site or program.
+# One invented publication, without a DOI in its own field, in the manner of each site or program.
 ALIKE = {
     "article": [
         ris(
