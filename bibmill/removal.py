@@ -73,4 +73,5 @@ def _of_input(loads: Sequence[Load], name: str) -> list[Load]:
     path = os.path.expanduser(name)  # noqa: PTH111, since Path would change an address
     place, folder = location(path), (name.rstrip("/") if "://" in name else os.path.realpath(path)) + "/"
     found = [load for load in loads if load.location == place or load.location.replace(os.sep, "/").startswith(folder)]
+    name = "standard input" if name == "-" else name
     return found or [load for load in loads if load.input == name] or [x for x in loads if fnmatch(x.location, place)]

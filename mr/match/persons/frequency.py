@@ -23,7 +23,12 @@ _HEADING = "# Level, 1 if most bearers are Asian, names. From the US Census Bure
 
 
 def without_umlauts(words: pa.Array) -> pa.Array:
-    """`mueller` as `muller`, which is how `Müller` reads without its accent. The `ue` of `xue` stays."""
+    """`mueller` as `muller`, which is how `Müller` reads without its accent. The `ue` of `xue` stays.
+
+    So too `aa` for `å`, `dj` for `đ`, and the final sigma, which capitals do not have.
+    """
+    for spelled, plain in (("aa", "a"), ("dj", "d"), ("ς", "σ")):
+        words = pc.replace_substring(words, spelled, plain)
     words = pc.replace_substring_regex(words, r"\bl(?:v|yu)$", "lu")  # pinyin's ways to write `Lü`
     return pc.replace_substring_regex(words, "([aou])e([b-df-hj-np-tv-z])", r"\1\2")
 
@@ -42,7 +47,7 @@ def table() -> tuple[pa.Array, np.ndarray, np.ndarray]:
     counts = [len(line) - 2 for line in lines] + [1]
     levels = np.repeat(np.array([int(line[0]) for line in lines] + [UNLISTED], np.int8), counts)
     asian = np.repeat([line[1] == "1" for line in lines] + [False], counts)
-    return pa.array([name for line in lines for name in line[2:]]), levels, asian
+    return without_umlauts(pa.array([name for line in lines for name in line[2:]])), levels, asian
 
 
 def table_text(census: Path) -> str:

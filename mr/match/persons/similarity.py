@@ -38,6 +38,7 @@ _SECOND_INITIAL, _SECOND_FAMILY = -10, -20  # what each adds to a name's level
 _MOST_NEEDED = 80
 _COMMON_FAMILY = 60
 _ALL_BEARERS = 10  # the level of a name that one author is expected to bear
+_OWN_LIST, _OWN_LIST_LEVEL = 20, 42  # papers from which on, and the level up to which, a name may be one person's list
 DOUBT = 10  # a pair that lacks fewer points is doubtful
 _STEM, _FIRST, _SYLLABLE, _MIDDLE, _OTHER_FAMILY = map(
     NAME_PARTS.index, ("stem", "first", "syllable", "middle_initial", "other_family")
@@ -72,6 +73,10 @@ class Comparer:
             mentions[name].to_numpy() for name in ("family_level", "given_level", "year", "name_key", "first")
         )
         self._affiliation = mentions["affiliation"].to_numpy()
+        # Affiliations, where there are any, tell one person from namesakes better than this guess.
+        self._may_be_own_list = (np.bincount(partition) >= _OWN_LIST) & (
+            np.bincount(partition, self._affiliation != 0) == 0
+        )
         self._own = coauthor_tokens(key, first, self._family_level, self._given_level)
         self._coauthors, self._words = (mentions[name].combine_chunks() for name in ("coauthors", "words"))
 
@@ -188,6 +193,9 @@ class Comparer:
         # An initial that fits several given names needs some evidence, however rare the family name.
         could_be_either = ((first[a] == 0) != (first[b] == 0)) & (given_names[a] > 1)
         needed = np.where(could_be_either, np.maximum(needed, 2), needed).clip(max=_MOST_NEEDED)
+        # Chance would bring other given names with so many papers: these were chosen by name, as for one's own list.
+        is_own_list = self._may_be_own_list[partition[a]] & (given_names[a] <= 1) & (level <= _OWN_LIST_LEVEL)
+        needed = np.where(is_own_list, np.minimum(needed, 0), needed)
         return Pairs(one, other, found, needed).where(found > needed - DOUBT)
 
     def _least(self, values: np.ndarray) -> np.ndarray:

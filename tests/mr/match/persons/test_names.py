@@ -19,6 +19,9 @@ TEAM = ["Tarnovix, Bo", "Quillon, Ida"]
         ("Jürgen Müller", ["Müller, Jürgen", "Mueller, Juergen", "Muller, Jurgen", "MÜLLER, J."]),
         ("Jürgen Müller", ["Müller, Jürgen", "Mu\u0308ller, J."]),
         ("Søren Łoś", ["Łoś, Søren", "Los, Soren", "Los, Soeren"]),
+        ("Åsa Åkesson", ["Åkesson, Åsa", "Aakesson, Aasa", "Akesson, A."]),
+        ("Miloš Đorđević", ["Đorđević, Miloš", "Djordjevic, Milos", "Dordevic, M."]),
+        ("Νίκος Παπαδάκης", ["Παπαδάκης, Νίκος", "ΠΑΠΑΔΑΚΗΣ, ΝΙΚΟΣ"]),
         ("Uta Weiß", ["Weiß, Uta", "Weiss, Uta", "WEISS, U"]),
         ("Ömer Yılmaz", ["Yılmaz, Ömer", "Yilmaz, Omer", "YILMAZ, O."]),
         (

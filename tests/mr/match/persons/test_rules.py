@@ -28,6 +28,20 @@ def test_one_persons_list_on_ten_subjects_stays_one(name):
     assert first_authors(papers) == [name] * 50
 
 
+@pytest.mark.parametrize(
+    ("name", "others", "persons"),
+    [
+        ("Edith Keller", [], 1),
+        ("Thomas Schmidt", [], 1),
+        ("Thomas Schmidt", ["Tina Schmidt"], 11),
+        ("Wei Wang", [], 10),
+    ],
+)
+def test_a_list_whose_subjects_share_nothing_is_one_persons_unless_the_name_is_common(name, others, persons):
+    papers = [Paper([name, f"Bo {subject.title()}son"], subject) for subject in SUBJECTS for _ in range(5)]
+    assert len(grouped(papers + [Paper([other]) for other in others])) == persons
+
+
 @pytest.mark.parametrize("author", ["Maria Lindqvist", ("Thomas Meyer", at("Lagoon Station, Port Silt"))])
 def test_a_thousand_papers_without_coauthors_stay_one(author):
     assert len(grouped([Paper([author], "Search for silt")] * 1000)) == 1
@@ -211,4 +225,4 @@ def test_the_later_decision_wins():
 def test_decisions_and_dblps_persons():
     papers = [Paper(["Ann Vell"]), Paper(["Ann Vell"]), Paper(["Zoe Quill"]), Paper(["Jun Li"], source="dblp")]
     decided = [(False, 0, 1, 1, 1), (True, 2, 1, 3, 1)]
-    assert first_authors(papers, dblp=DBLP, decided=decided) == ["Ann M. Vell", "Ann Vell (2)", "Jun Li"]
+    assert first_authors(papers, dblp=DBLP, decided=decided) == ["Ann M. Vell", "Ann Vell", "Jun Li"]
