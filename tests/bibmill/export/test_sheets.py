@@ -2,6 +2,7 @@ import csv
 
 import openpyxl
 import pytest
+from python_calamine import CalamineWorkbook
 
 import bibmill
 from bibmill.export import xlsx
@@ -39,6 +40,15 @@ def test_text_too_long_for_a_cell_continues_on_another_sheet(duckdb_db, tmp_path
     _, *rest = book["continued"].values
     assert book["papers"]["B2"].value == "<r>a & b</r>"
     assert book["papers"]["C2"].value + "".join(text for _, _, text in rest) == "; ".join(names)
+
+
+def test_xlsx_keeps_what_xml_cannot_hold(duckdb_db, tmp_path):
+    titles = ["two  spaces", "a\x01b\r\nc\td", "_x0041_ and a_b", "]]> </sheetData> &amp;", "𝔘 王"]
+    store(duckdb_db, [Publication("file", id=f"w{n}", title=title) for n, title in enumerate(titles)])
+    with bibmill.connect(duckdb_db) as library:
+        book = CalamineWorkbook.from_path(library.export(tmp_path / "papers.xlsx").path, load_merged_cells=False)
+    assert openpyxl.load_workbook(tmp_path / "papers.xlsx", read_only=True)["papers"].max_row == 6
+    assert [row[1] for row in book.get_sheet_by_name("papers").to_python()] == ["title", *titles]
 
 
 def test_more_papers_than_a_sheet_holds_are_refused(library_file, tmp_path, monkeypatch):
