@@ -36,7 +36,7 @@ def export(
     min_weight: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Only links of at least this weight, and their nodes.")
     ] = None,
-    max_nodes: Annotated[int | None, _bound("Only the largest nodes", "10000; all for coauthors and citations")] = None,
+    max_nodes: Annotated[int | None, _bound("Only the largest nodes", "5000; all for coauthors and citations")] = None,
     max_links: Annotated[
         int | None, _bound("Only the heaviest links", "1000000; all for coauthors and citations")
     ] = None,

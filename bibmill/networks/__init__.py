@@ -47,7 +47,7 @@ class _Definition(NamedTuple):
 
 
 # These networks grow with the square of the input. The other two grow as it does, and so are whole by default.
-_DENSE = Bounds(max_nodes=10_000, max_links=1_000_000)
+_DENSE = Bounds(max_nodes=5_000, max_links=1_000_000)
 _REFERENCES = "references. Load records with their cited references, as Web of Science, Scopus or OpenAlex give them"
 _KINDS = {
     "coauthors": _Definition(members.coauthors, "authors", Bounds(max_authors=200), ""),

@@ -182,3 +182,15 @@ def test_what_cannot_be_written_is_an_error(small, tmp_path, options, error, mes
     with pytest.raises(error, match=message):
         small.export(tmp_path / "map.json", **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_real_web_of_science_file(shared_data, duckdb_db):
+    """Each link was compared with metaknowledge 3.4.1, which counts names and references as they are written."""
+    bibmill.load(shared_data / "exports" / "wos-plain-2014.txt", duckdb_db)
+    with bibmill.connect(duckdb_db) as library:
+        found = {kind: weights(library.network(kind)) for kind in ("cocitation", "coupling", "keywords")}
+    assert {kind: (len(links), sum(links.values())) for kind, links in found.items()} == {
+        "cocitation": (159_630, 159_947),
+        "coupling": (123, 253),
+        "keywords": (2_255, 2_275),
+    }
