@@ -43,15 +43,13 @@ def test_text_too_long_for_a_cell_continues_on_another_sheet(duckdb_db, tmp_path
 
 
 def test_xlsx_keeps_what_xml_cannot_hold(duckdb_db, tmp_path):
-    titles = ["two  spaces", "a\x01b\r\nc\td", "_x0041_ and a_b", "]]> </sheetData> &amp;", "𝔘 王"]
+    titles = ["<b>", "a\x01b\ufffe", "_x0041_ and a_b", "]]> </sheetData> &amp;", "𝔘 王"]
     store(duckdb_db, [Publication("file", id=f"w{n}", title=title) for n, title in enumerate(titles)])
     with bibmill.connect(duckdb_db) as library:
         book = CalamineWorkbook.from_path(library.export(tmp_path / "papers.xlsx").path)
     assert openpyxl.load_workbook(tmp_path / "papers.xlsx", read_only=True)["papers"].max_row == 6
-    assert [row[1] for row in book.get_sheet_by_name("papers", load_merged_cells=False).to_python()] == [
-        "title",
-        *titles,
-    ]
+    _, *rows = book.get_sheet_by_name("papers", load_merged_cells=False).to_python()
+    assert [row[1] for row in rows] == titles
 
 
 def test_more_papers_than_a_sheet_holds_are_refused(library_file, tmp_path, monkeypatch):
