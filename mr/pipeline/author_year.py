@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import pyarrow as pa
 
+from mr.model.arrays import is_among
 from mr.model.batch import ORDER
 from mr.model.relation import Relation
 from mr.model.tables import ALIASES, ALIASES_SQL, AUTHOR_YEAR, AUTHOR_YEAR_SQL
@@ -34,8 +36,11 @@ SELECT coalesce(CASE WHEN _folds THEN aliases.author END, name) AS author, _year
 FROM authorships LEFT JOIN aliases USING (name) WHERE _team IS NOT NULL
 )"""
 
+# After `_listed_once`, DISTINCT has nothing to do, and it would take two thirds of the time.
+_SUMMED = AUTHOR_YEAR_SQL.format(shares="shares").replace("DISTINCT paper", "paper")
 # In this order a look-up by name can skip most of a large table. Sorting by the whole name takes three times as long.
-_BY_INITIAL = AUTHOR_YEAR_SQL.format(shares="shares") + "ORDER BY unicode(author)"
+_BY_INITIAL = _SUMMED + "ORDER BY unicode(author)"
+_LISTINGS = f"SELECT *, hash(author, paper) AS listing FROM {_SHARES}"
 
 
 def aliases_of(person_names: Relation, settings: dict) -> pa.Table:
@@ -49,13 +54,32 @@ def author_year(
     """`authorships` has the columns of SHARE, and `size` rows."""
     count = -(-size // PARTITION)
     if count == 1:
-        summed = run(AUTHOR_YEAR_SQL.format(shares=_SHARES), settings, authorships=authorships, aliases=aliases)
-        yield from (rows.cast(AUTHOR_YEAR.schema) for rows in summed)
+        listings = run(_LISTINGS, settings, authorships=authorships, aliases=aliases).read_all()
+        yield from _summed(_SUMMED, listings, settings)
     elif count:
         with TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as work:
             partitions = Partitions(Path(work), count)
-            sql = f"SELECT (hash(author) % {count})::USMALLINT AS partition, * FROM {_SHARES}"
+            sql = f"SELECT (hash(author) % {count})::USMALLINT AS partition, * FROM ({_LISTINGS})"
             for rows in run(sql, settings, authorships=authorships, aliases=aliases):
                 partitions.add(Keyed("shares", pa.table(rows).remove_column(0), rows[0].to_numpy()))
             for shares in filter(None, partitions):
-                yield from (rows.cast(AUTHOR_YEAR.schema) for rows in run(_BY_INITIAL, settings, **shares))
+                yield from _summed(_BY_INITIAL, shares["shares"], settings)
+
+
+def _summed(sql: str, shares: pa.Table, settings: dict) -> Iterator[pa.RecordBatch]:
+    return (rows.cast(AUTHOR_YEAR.schema) for rows in run(sql, settings, shares=_listed_once(shares)))
+
+
+def _listed_once(shares: pa.Table) -> pa.Table:
+    """The shares, with NULL for `paper` in each but the first of one author in one paper."""
+    listings = shares["listing"].to_numpy()
+    rising = np.sort(listings)
+    if not len(repeated := rising[1:][rising[1:] == rising[:-1]]):
+        return shares
+    places = np.flatnonzero(is_among(listings, repeated))  # hashes can collide, so these are compared exactly
+    alike = shares.select(["author", "paper"]).take(places).append_column("place", pa.array(places))
+    is_later = np.zeros(len(shares), bool)
+    is_later[places] = True
+    is_later[alike.group_by(["author", "paper"]).aggregate([("place", "min")])["place_min"].to_numpy()] = False
+    papers = pa.array(shares["paper"].to_numpy(), mask=is_later)
+    return shares.set_column(shares.column_names.index("paper"), "paper", papers)
