@@ -1,11 +1,12 @@
 """`bibmill info`: what a database holds, and the counts that a PRISMA flow diagram needs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
 from bibmill.queries.reader import Reader, Sql
 from loaders.catalog.tables import FORMAT
+from mr.model.output import BIBLIOGRAPHIC_KINDS
 
 # A row per input and record. A path that was loaded several times has a record as often as its fullest load had it.
 _HAD = """(
@@ -28,7 +29,7 @@ _UNKNOWN = "(inputs that release 0.1 loaded)"
 
 @dataclass
 class InputCounts:
-    """One path or address. The counts are None for flattened XML, and where release 0.1 did not note them."""
+    """One path or address. Flattened XML has only `records`. A count is None where release 0.1 did not note it."""
 
     input: str  # as it was last given
     sources: list[str]
@@ -40,7 +41,7 @@ class InputCounts:
 
 @dataclass
 class Info:
-    """`records` is the sum of the inputs', and of `duplicates` and `works`."""
+    """`records` is the sum of the bibliographic inputs', and of `duplicates` and `works`."""
 
     database: str  # without a password
     format: int = FORMAT
@@ -85,5 +86,18 @@ def info(reader: Reader) -> Info:
             own.records, own.works, own.only_here = int(records), works, only_here
             found.records += own.records
         found.duplicates = found.records - found.works
+    for place, same_path in loads.items():
+        if inputs[place].records is None:
+            inputs[place].records = _flattened_records(same_path)
     found.inputs = list(inputs.values())
     return found
+
+
+def _flattened_records(loads: list[dict[str, Any]]) -> int | None:
+    """The flattened and mapped records of one path: of each kind, as many as its fullest load had."""
+    most: Counter[str] = Counter()
+    for load in loads:
+        if load["kind"] in BIBLIOGRAPHIC_KINDS or load["records"] is None:
+            return None
+        most[load["source"]] = max(most[load["source"]], load["records"])
+    return most.total()

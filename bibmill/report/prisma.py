@@ -39,7 +39,7 @@ def prisma(reader: Reader, facts: Facts) -> Prisma | None:
     if (facts.sources.keys() == {DBLP} and not facts.duplicates) or reader.column(_RECORDS)[0] > _SCREENED:
         return None
     totals = info(reader)
-    counted = sorted((each for each in totals.inputs if each.records), key=lambda each: -(each.records or 0))
+    counted = sorted((each for each in totals.inputs if each.works), key=lambda each: -(each.records or 0))
     if len(counted) < 2 and not totals.duplicates:
         return None
     loaded = dict(reader.rows(_LOADS))

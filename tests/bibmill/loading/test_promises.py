@@ -137,6 +137,14 @@ def test_a_users_column_stops_a_load_and_a_removal(db, files):
     assert titles(db) == [TIDES]
 
 
+def test_flattened_records_count_for_their_input_but_not_in_the_totals(duckdb_db, tmp_path):
+    (flat := tmp_path / "flat.xml").write_text("<r><a><b>1</b></a><a><b>2</b></a><c><b>3</b></c></r>")
+    bibmill.load(flat, duckdb_db, record=["a", "c"])
+    assert counts(duckdb_db) == ((0, 0, 0), {str(flat): (3, None, None)})
+    bibmill.load(SAMPLE, duckdb_db)
+    assert counts(duckdb_db) == ((69, 0, 69), {str(flat): (3, None, None), str(SAMPLE): (69, 69, 69)})
+
+
 def test_the_commands(duckdb_db, files, tmp_path):
     (tmp_path / "inbox").mkdir()
     (tmp_path / "inbox/a.ris").write_text(ris(TIDES))
