@@ -9,12 +9,11 @@ from flask.typing import ResponseReturnValue
 
 from bibmill import report
 from bibmill.export import export
-from bibmill.queries import ranking
 from bibmill.queries.listing import Listing
 from bibmill.queries.top import Subject, rank
-from bibmill.report.communities import communities
-from bibmill.report.facts import gather, together
+from bibmill.report.facts import gather
 from bibmill.web import charts
+from bibmill.web.graph import graph
 from bibmill.web.question import Question, number
 from bibmill.web.site import current
 from mr.errors import BibmillError
@@ -92,21 +91,15 @@ def rankings() -> str:
 @pages.get("/network")
 def network() -> str:
     question, size = Question.asked(), min(number("size", NETWORK_SIZES[1]), NETWORK_SIZES[-1])
+    kind: Any = request.args.get("kind", "coauthors")
+    drawn, lack = None, "No two of the largest nodes are linked."
     with current().reading() as reader:
         selection = question.selection(reader)
-        papers = {row["author"]: row["papers"] for row in ranking.top(selection, limit=size).to_pylist()}
-        _, links = together(selection, list(papers))
-    linked = {name for pair in links for name in pair}
-    groups = communities([name for name in papers if name in linked], links)
-    graph = {
-        "nodes": [
-            {"name": name, "papers": papers[name], "colour": charts.colour(place)}
-            for place, group in enumerate(groups)
-            for name in group
-        ],
-        "links": [[*pair, weight] for pair, weight in sorted(links.items())],
-    }
-    return render_template("network.html", graph=graph, ranked=len(papers), size=size, sizes=NETWORK_SIZES)
+        try:
+            drawn = graph(question, selection, kind, size)
+        except BibmillError as error:
+            lack = str(error)
+    return render_template("network.html", graph=drawn, lack=lack, kind=kind, size=size, sizes=NETWORK_SIZES)
 
 
 @pages.get("/download")

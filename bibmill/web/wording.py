@@ -17,6 +17,15 @@ def file_name(input: str) -> str:
     return input if "://" in input else PurePath(input).name
 
 
+def phrase(text: str) -> str:
+    """A search for a text's words in their order."""
+    return '"{}"'.format(re.sub('["“”„]', " ", text))
+
+
+def doi_address(doi: str) -> str:
+    return f"https://doi.org/{quote(doi)}"
+
+
 def is_web_address(text: str | None) -> bool:
     """Only these stored addresses become links: a `javascript:` one would run."""
     return bool(text and re.match("https?://", text, re.I))
@@ -26,7 +35,8 @@ FILTERS: dict[str, Callable] = {
     "number": "{:,}".format,
     "some": some,
     "file_name": file_name,
-    "doi": lambda doi: f"https://doi.org/{quote(doi)}",
+    "doi": doi_address,
+    "phrase": phrase,
     "query": lambda parameters: urlencode(parameters, doseq=True),
     "values": lambda row, *names: [row[name] for name in names],
 }

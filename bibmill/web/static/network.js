@@ -1,13 +1,13 @@
-// Draws the co-author network, and lets it be moved, zoomed and followed.
+// Draws a network, and lets it be moved, zoomed and followed.
 
 const frame = document.querySelector("#network");
 const svg = frame.querySelector("svg");
 const card = frame.querySelector(".chosen");
 const graph = JSON.parse(frame.dataset.graph);
 const nodes = graph.nodes.map((node) => ({ ...node, neighbours: new Set() }));
-const named = new Map(nodes.map((node) => [node.name, node]));
+const named = new Map(nodes.map((node) => [node.id, node]));
 const links = graph.links.map(([a, b, weight]) => ({ a: named.get(a), b: named.get(b), weight }));
-const mostPapers = Math.max(...nodes.map((node) => node.papers));
+const largest = Math.max(1, ...nodes.map((node) => node.size));
 const strongest = Math.max(3, ...links.map((link) => link.weight));
 const view = { x: 0, y: 0, scale: 1 };
 let chosen = null;
@@ -61,7 +61,7 @@ function set(it, attributes) {
   return it;
 }
 
-// Names keep their size at any zoom. Where two would overlap, the author with more works has the room.
+// Names keep their size at any zoom. Where two would overlap, the larger node has the room.
 function draw(focus = chosen) {
   const at = (node) => [view.x + node.x * view.scale, view.y + node.y * view.scale];
   const isNear = (node) => !focus || node === focus || focus.neighbours.has(node);
@@ -69,13 +69,13 @@ function draw(focus = chosen) {
     set(line, { d: `M${at(a)}L${at(b)}`, class: !focus ? "" : a === focus || b === focus ? "near" : "far" });
   }
   const taken = [];
-  for (const node of nodes.toSorted((a, b) => (b === focus) - (a === focus) || b.papers - a.papers)) {
+  for (const node of nodes.toSorted((a, b) => (b === focus) - (a === focus) || b.size - a.size)) {
     const [x, y] = at(node), below = y + node.radius + 12;
     const overlaps = ([left, line, width]) => Math.abs(left - x) < (width + node.width) / 2 + 4 && Math.abs(line - below) < 14;
     const isShown = isNear(node) && !taken.some(overlaps);
     if (isShown) taken.push([x, below, node.width]);
     set(node.dot, { cx: x, cy: y, class: isNear(node) ? "" : "far" });
-    set(node.label, { x, y: below, visibility: isShown ? "visible" : "hidden" });
+    set(node.text, { x, y: below, visibility: isShown ? "visible" : "hidden" });
   }
 }
 
@@ -84,12 +84,10 @@ function choose(node) {
   card.hidden = !node;
   draw();
   if (!node) return;
-  const some = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-  card.querySelector("h3").textContent = node.name;
-  card.querySelector("p").textContent = `${some(node.papers, "work")} and ${some(node.neighbours.size, "co-author")} here`;
-  const [page, around] = card.querySelectorAll("a");
-  page.href = `${frame.dataset.person}?${new URLSearchParams({ name: node.name })}`;
-  around.href = `${frame.dataset.around}&${new URLSearchParams({ author: node.name })}`;
+  card.querySelector("h3").textContent = node.title;
+  card.querySelector("p").textContent = node.about;
+  const link = ([textContent, href]) => Object.assign(document.createElement("a"), { className: "button", textContent, href });
+  card.querySelector(".buttons").replaceChildren(...node.pages.map(link));
 }
 
 function zoom(factor, x = svg.clientWidth / 2, y = svg.clientHeight / 2) {
@@ -104,17 +102,17 @@ for (const link of links) {
   link.line = element(svg, "path", { stroke, "stroke-width": 0.8 + (4.5 * link.weight) / strongest });
 }
 for (const node of nodes) {
-  node.radius = (4 + 11 * Math.sqrt(node.papers / mostPapers)) * (svg.clientWidth < 500 ? 0.65 : 1);
-  node.dot = element(svg, "circle", { r: node.radius, fill: node.colour, tabindex: 0, role: "button", "aria-label": node.name });
+  node.radius = (4 + 11 * Math.sqrt(node.size / largest)) * (svg.clientWidth < 500 ? 0.65 : 1);
+  node.dot = element(svg, "circle", { r: node.radius, fill: node.colour, tabindex: 0, role: "button", "aria-label": node.label });
   node.dot.addEventListener("focus", () => choose(node));
-  node.dot.addEventListener("keydown", (event) => event.key === "Enter" && card.querySelector("a").click());
+  node.dot.addEventListener("keydown", (event) => event.key === "Enter" && card.querySelector("a")?.click());
   node.dot.addEventListener("pointerenter", () => draw(node));
   node.dot.addEventListener("pointerleave", () => draw());
 }
 for (const node of nodes) {
-  node.label = element(svg, "text", {});
-  node.label.textContent = node.name;
-  node.width = node.label.getComputedTextLength();
+  node.text = element(svg, "text", {});
+  node.text.textContent = node.label.length > 32 ? `${[...node.label].slice(0, 30).join("")}…` : node.label;
+  node.width = node.text.getComputedTextLength();
 }
 
 let dragged = null; // where the pointer was last

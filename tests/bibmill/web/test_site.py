@@ -17,7 +17,7 @@ import rispy
 
 import bibmill
 from bibmill.web.comparison import compared
-from mr.model.publication import Author, Publication
+from mr.model.publication import Author, Citation, Publication
 from tests.library import run, store
 
 
@@ -150,6 +150,7 @@ def test_a_download_has_the_selection(library_file, serve):
         ("/charts?q=zzzz", 400, "No publication meets"),
         ("/?q=zzzz", 200, "No work was found"),
         ("/network?q=zzzz", 200, "No two"),
+        ("/network?kind=friends", 200, "There is no network 'friends'"),
         ("/rankings?of=papers", 200, "citations"),
         ("/?page=0", 400, "a number from 1"),
         ("/?page=99", 200, "Page 99 of 4"),
@@ -161,6 +162,24 @@ def test_a_download_has_the_selection(library_file, serve):
 )
 def test_what_cannot_be_answered_is_said_in_words(library_file, serve, path, status, text):
     assert text in words(get(serve(library_file) + path, status), "main")[0]
+
+
+def test_each_network_leads_to_its_nodes(duckdb_db, serve):
+    cites = [Citation("c"), Citation(doi="10.5555/far")]
+    shared = {"authors": [Author("Ann Vell"), Author("Bo Tarn")], "keywords": [("Eels", "author"), ("Silt", "author")]}
+    works = [
+        Publication("file", id, title=title, citations=cites, **shared) for id, title in (("a", "Weirs"), ("b", "Mud"))
+    ]
+    site = serve(store(duckdb_db, [*works, Publication("file", "c", title="Tides")]))
+    for kind, pages, weights in [
+        ("coauthors", {"/person?name=Ann+Vell", "/person?name=Bo+Tarn"}, [2]),
+        ("keywords", {"/?q=%22Eels%22", "/?q=%22Silt%22"}, [2]),
+        ("citations", {"/work?id=a", "/work?id=b", "/work?id=c"}, [1, 1]),
+        ("cocitation", {"/work?id=c", "https://doi.org/10.5555/far"}, [2]),
+        ("coupling", {"/work?id=a", "/work?id=b"}, [2]),
+    ]:
+        graph = json.loads(*get(f"{site}/network", kind=kind).xpath("//@data-graph"))
+        assert ({node["pages"][0][1] for node in graph["nodes"]}, [it[2] for it in graph["links"]]) == (pages, weights)
 
 
 def test_only_web_addresses_become_links(duckdb_db, serve):
