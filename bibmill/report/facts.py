@@ -2,12 +2,10 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from itertools import combinations
 from pathlib import PureWindowsPath
 from typing import Any
 
-from bibmill.queries import ranking, subjects
-from bibmill.queries.credits import teams
+from bibmill.queries import coauthors, ranking, subjects
 from bibmill.queries.selection import Selection
 from loaders.index.definitions import PROFILE_SQL, REPORTED
 from loaders.index.tables import EVERYTHING
@@ -66,7 +64,7 @@ def gather(selection: Selection) -> Facts:
             at_least[year][position] += count
 
     leaders = ranking.top(selection, limit=LEADERS).to_pylist()
-    leader_years, links = together(selection, [leader["author"] for leader in leaders])
+    names = [leader["author"] for leader in leaders]
     venues = subjects.merged_venues(reader, reader.rows(_STORED_VENUES if is_stored else _VENUES, where=where))
     rejects = reader.rows("SELECT r.input, r.offset, r.reason FROM {rejects} r ORDER BY 1, 2 LIMIT 5")
     return Facts(
@@ -75,8 +73,8 @@ def gather(selection: Selection) -> Facts:
         teams=dict(at_least),
         author_count=reader.column(_STORED_AUTHORS)[0] if is_stored else _author_count(selection),
         leaders=leaders,
-        leader_years=leader_years,
-        links=links,
+        leader_years=coauthors.works_by_year(selection, names),
+        links=coauthors.shared_works(selection, names),
         venue_count=len(venues),
         venues=venues[:LISTED],
         missing=missing,
@@ -94,19 +92,3 @@ def file_name(path: str) -> str:
 def _author_count(selection: Selection) -> int:
     authors = selection.author_year if selection.labels.keys() <= {"years"} else selection.credits()
     return selection.reader.column("SELECT COUNT(DISTINCT author) FROM {authors} a", authors=authors)[0]
-
-
-def together(selection: Selection, names: list[str]) -> tuple[Counter, Counter]:
-    """Some authors' papers by author and year, and by pair of authors."""
-    reader = selection.reader
-    query = "SELECT publication_id, author, year FROM {it} c WHERE author IN {names}"
-    by_authors_alone = selection.labels.keys() == {"author"}
-    credits = teams(reader, selection.authors) if by_authors_alone else teams(reader, names, selection.where)
-    rows = set(reader.rows(query, it=credits, names=names))
-    leaders = defaultdict(list)
-    for id, author, _ in rows:
-        leaders[id].append(author)
-    return (
-        Counter((author, year) for _, author, year in rows),
-        Counter(pair for team in leaders.values() for pair in combinations(sorted(team), 2)),
-    )

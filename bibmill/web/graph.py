@@ -6,13 +6,12 @@ from typing import Any
 from flask import url_for
 
 from bibmill import networks
-from bibmill.queries import ranking
+from bibmill.queries import coauthors, ranking
 from bibmill.queries.network_options import Kind
 from bibmill.queries.reader import rows_of
 from bibmill.queries.selection import Selection
 from bibmill.queries.work import Row
 from bibmill.report.communities import communities
-from bibmill.report.facts import together
 from bibmill.web.charts import colour
 from bibmill.web.question import Question
 from bibmill.web.wording import doi_address, phrase, some
@@ -26,10 +25,11 @@ def graph(question: Question, selection: Selection, kind: Kind, size: int) -> di
     if kind == "coauthors":  # from the index, whereas `build` reads all of the selection
         leaders = ranking.top(selection, limit=size).select(["author", "papers"])
         rows = [{"id": name, "label": name, "papers": papers} for name, papers in rows_of(leaders)]
-        links = Counter(dict(sorted(together(selection, leaders["author"].to_pylist())[1].items())))
+        weights = coauthors.shared_works(selection, leaders["author"].to_pylist())
     else:
-        network = networks.build(selection, kind, {"max_nodes": size, "max_links": _LINKS * size})
-        rows, links = network.nodes.to_pylist(), Counter({(a, b): weight for a, b, weight in rows_of(network.links)})
+        network = networks.build(selection, kind, {"max_nodes": size})
+        rows, weights = network.nodes.to_pylist(), Counter({(a, b): weight for a, b, weight in rows_of(network.links)})
+    links = _strongest(weights)
     linked = {id for pair in links for id in pair}
     nodes = {row["id"]: _node(question, kind, size, row) for row in rows if row["id"] in linked}
     groups = communities(list(nodes), links)
@@ -38,6 +38,16 @@ def graph(question: Question, selection: Selection, kind: Kind, size: int) -> di
         "links": [[*pair, weight] for pair, weight in links.items()],
         "loners": len(rows) - len(nodes),
     }
+
+
+def _strongest(links: Counter[tuple[str, str]]) -> dict[tuple[str, str], int]:
+    """The links that are among the strongest of one of their ends."""
+    kept, seen = {}, Counter[str]()
+    for pair, weight in links.most_common():
+        seen.update(pair)
+        if min(seen[end] for end in pair) <= _LINKS:
+            kept[pair] = weight
+    return kept
 
 
 def _node(question: Question, kind: Kind, size: int, row: Row) -> Row:

@@ -1,8 +1,9 @@
 from collections import Counter
+from itertools import combinations
 
 import pytest
 
-from bibmill.queries import listing
+from bibmill.queries import coauthors, listing
 from bibmill.queries.listing import Listing, Searched
 from bibmill.queries.reader import Reader
 from bibmill.queries.selection import Selection
@@ -51,3 +52,24 @@ def test_the_hits_of_a_search_are_a_selection(library):
     leaders = rank(selection, "authors", None, None, None).to_pylist()
     authors = Counter(name for names in hits["authors"].to_pylist() for name in set(names) - {"Lian Qiao"})
     assert (selection.count, {row["author"]: row["papers"] for row in leaders}) == (len(hits), authors)
+
+
+def test_the_works_of_some_authors_are_counted_as_listed(library):
+    names = ["Lian Qiao 0001", "Zoë Märklund", "Xiaolan Meng", "Mizuho Tachibara", "Priyamvada Raghunel"]
+    for words, filters in [
+        ("", {}),
+        ("", {"years": "2020-"}),
+        ("", {"type": "article"}),
+        ("", {"author": names[1]}),
+        ("s", {}),
+    ]:
+        selection = selected(library, **filters)
+        works = [
+            (work["year"], sorted({*work["authors"]} & {*names})) for work in Listing(selection, words).page(0, 100)
+        ]
+        selection = Searched(selection, words) if words else selection
+        shared = Counter(pair for _, team in works for pair in combinations(team, 2))
+        assert shared and coauthors.shared_works(selection, names) == shared
+        assert coauthors.works_by_year(selection, names) == Counter(
+            (name, year) for year, team in works for name in team
+        )
