@@ -59,12 +59,15 @@ def input_works(reader: Reader) -> Sql:
     return reader.sql(_WORKS, had=reader.sql(_HAD))
 
 
-def info(reader: Reader) -> Info:
+def info(reader: Reader, all_tables: bool = True) -> Info:
+    """A server takes long to count the rows of `all_tables`. Without them it counts `publications` and `rejects`."""
+
     def count(table: str, where: str = "1 = 1") -> int:
         name = Sql(reader.database.name(table))
         return reader.column(f"SELECT COUNT(*) FROM {{table}} WHERE {where}", table=name)[0]
 
-    found = Info(str(reader.database), tables={name: count(name) for name in reader.tables})
+    names = [name for name in reader.tables if all_tables or name in ("publications", "rejects")]
+    found = Info(str(reader.database), tables={name: count(name) for name in names})
     loads: dict[str, list[Any]] = defaultdict(list)
     for load in reader.table("SELECT * FROM {loads} ORDER BY number").to_pylist():
         loads[load["path"] or load["input"]].append(load)

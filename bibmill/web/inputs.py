@@ -23,7 +23,7 @@ pages = Blueprint("inputs", __name__, url_prefix="/inputs")
 def _info() -> Info:
     try:
         with current().reading(publications=False) as reader:
-            return info(reader)
+            return info(reader, all_tables=False)
     except NothingLoaded:
         return Info(str(current().place))
 

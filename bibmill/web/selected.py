@@ -108,12 +108,13 @@ def download() -> Response:
     if (ending := request.args.get("format")) not in DOWNLOADS:
         abort(400, f"The format must be one of {', '.join(DOWNLOADS)}.")
     site = current()
+    kind: Any = request.args.get("network")
     with TemporaryDirectory(prefix="bibmill-", ignore_cleanup_errors=True) as folder, site.reading() as reader:
         selection, path = Question.asked().selection(reader), Path(folder, f"works.{ending}")
         if ending == "html":
             report.write(selection, path)
         else:
-            export(selection, path, None)
+            export(selection, path, None, kind)
         return send_file(path.open("rb"), as_attachment=True, download_name=f"{Path(site.name).stem}.{ending}")
 
 

@@ -178,8 +178,10 @@ def test_each_network_leads_to_its_nodes(duckdb_db, serve):
         ("cocitation", {"/work?id=c", "https://doi.org/10.5555/far"}, [2]),
         ("coupling", {"/work?id=a", "/work?id=b"}, [2]),
     ]:
-        graph = json.loads(*get(f"{site}/network", kind=kind).xpath("//@data-graph"))
+        graph = json.loads(*(page := get(f"{site}/network", kind=kind)).xpath("//@data-graph"))
         assert ({node["pages"][0][1] for node in graph["nodes"]}, [it[2] for it in graph["links"]]) == (pages, weights)
+        saved = requests.get(site + page.xpath("//a[.='for VOSviewer']/@href")[0]).json()
+        assert [link["strength"] for link in saved["network"]["links"]] == weights
 
 
 def test_only_web_addresses_become_links(duckdb_db, serve):
