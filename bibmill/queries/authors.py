@@ -43,6 +43,13 @@ class Found:
     closest: list[Author]  # those whose name is most nearly as typed
 
 
+class NoSuchAuthor(BibmillError):
+    def __init__(self, name: str, similar: list[Author]) -> None:
+        names = ", ".join(repr(author.name) for author in similar[:_SUGGESTED])
+        super().__init__(f"No author is named {name!r}. Try {names or 'the family name alone, to see who has it'}.")
+        self.name, self.similar = name, similar
+
+
 def find(reader: Reader, name: str) -> Found:
     name = re.sub(r"[ \t\r\n]+", " ", name).strip(" ")  # as it would be stored
     if not name:
@@ -58,7 +65,7 @@ def find(reader: Reader, name: str) -> Found:
             return named
     if found := _totals(reader, reader.column(_IDENTIFIED, id=name)):
         return Found(name, found, found)
-    raise BibmillError(f"No author is named {name!r}. {_suggestion(reader, name)}")
+    raise NoSuchAuthor(name, _similar(reader, name))
 
 
 def one(reader: Reader, name: str) -> Author:
@@ -136,8 +143,8 @@ def _totals(reader: Reader, labels: list[str]) -> list[Author]:
     return sorted(map(Author._make, zip(*rows, strict=True)))
 
 
-def _suggestion(reader: Reader, name: str) -> str:
-    """The busiest authors whose names have all the words."""
+def _similar(reader: Reader, name: str) -> list[Author]:
+    """The authors whose names have all the words, the busiest first."""
     words = fold(name).split()
     labels = reader.sql("SELECT author FROM " + ("{bibmill_index_authors}" if reader.has_index else "{author_year}"))
     having = [
@@ -145,7 +152,4 @@ def _suggestion(reader: Reader, name: str) -> str:
         for plain, author in (lookup.candidates(reader, labels, "author", words) if words else ())
         if all(f" {word}" in f" {plain}" for word in words)
     ]
-    near = sorted(_totals(reader, having), key=lambda author: -author.papers)[:_SUGGESTED]
-    if near:
-        return f"Try {', '.join(repr(author.name) for author in near)}."
-    return "Try the family name alone, to see who has it."
+    return sorted(_totals(reader, having), key=lambda author: -author.papers)

@@ -20,7 +20,7 @@ from bibmill.web.site import current
 
 pages = Blueprint("details", __name__)
 
-_CITING = 200  # works that are listed
+_LISTED = 200  # citing works, or authors to choose from
 _PAPERS = 50  # on a page
 
 
@@ -69,17 +69,21 @@ def work() -> str:
             rows=side_by_side(found.records, everything),
             everything=everything,
             cited=described(reader, found.cited),
-            citing=described(reader, found.citing[:_CITING]),
+            citing=described(reader, found.citing[:_LISTED]),
         )
 
 
 @pages.get("/person")
 def person() -> str:
     with current().reading() as reader:
-        found = authors.find(reader, request.args["name"])
+        try:
+            found = authors.find(reader, request.args["name"])
+        except authors.NoSuchAuthor as error:
+            if not error.similar:
+                raise
+            return _choice(reader, error.name, error.similar)
         if len(found.closest) > 1:
-            known = identities(reader, [author.name for author in found.namesakes])
-            return render_template("namesakes.html", found=found, known=known)
+            return _choice(reader, found.name, found.namesakes)
         (one,), page = persons(reader, [found.closest[0].name]), number("page")
         keywords = topics(reader, [paper.id for paper in one.papers])
     return render_template(
@@ -94,6 +98,12 @@ def person() -> str:
         page=page,
         pages=-(-len(one.papers) // _PAPERS),
     )
+
+
+def _choice(reader: Reader, name: str, candidates: list[authors.Author]) -> str:
+    shown = sorted(candidates, key=lambda author: -author.papers)[:_LISTED]
+    known = identities(reader, [author.name for author in shown])
+    return render_template("namesakes.html", name=name, total=len(candidates), shown=shown, known=known)
 
 
 @pages.get("/venue")

@@ -1,5 +1,6 @@
 """A selection's network, as `network.js` draws it."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -64,5 +65,6 @@ def _node(question: Question, kind: Kind, size: int, row: Row) -> Row:
         pages = [("Its page", url_for("details.work", id=id))]
     else:
         pages = [("Its DOI", doi_address(row["doi"]))] if row["doi"] else []
+    short = re.sub(r"(, \d{4}), .*", r"\1", label)  # of a reference, its author and year
     about = some(count, noun) + " in the selection" * (noun != "reference")
-    return {"id": id, "label": label, "title": row.get("title") or label, "size": count, "about": about, "pages": pages}
+    return {"id": id, "label": short, "title": row.get("title") or label, "size": count, "about": about, "pages": pages}

@@ -53,8 +53,9 @@ def load() -> Response:
     """Answers with a line of JSON for each of the load's events, as it happens."""
     if not (files := request.files.getlist("files")):
         abort(400, "No file was sent.")
+    options = {"skip_bad": "skip_bad" in request.form, "encoding": request.form.get("encoding")}
     try:
-        events = Upload(current(), files, skip_bad="skip_bad" in request.form).events()
+        events = Upload(current(), files, **options).events()
     except (BibmillError, Occupied) as error:
         events = iter([{"outcome": "failed", "text": str(error)}])
     return Response((json.dumps(event) + "\n" for event in events), mimetype="application/jsonl")

@@ -22,14 +22,16 @@ from bibmill.web.wording import FAULT, some
 from loaders.errors import writing
 from mr.errors import BibmillError
 
+_REMEDIES = {"encoding": "--encoding", "skip_bad": "--skip-bad"}
 _UNFIT = re.compile(r'[\x00-\x1f<>:"/\\|?*]')  # in a file's name, on some system
 
 
 class Upload(Progress):
     """One load of dropped files, all or nothing. It runs on to its end even if the page is closed."""
 
-    def __init__(self, site: Site, files: Sequence[FileStorage], skip_bad: bool) -> None:
-        self._site, self._skip_bad = site, skip_bad
+    def __init__(self, site: Site, files: Sequence[FileStorage], **options: Any) -> None:
+        """The options are those of `load`."""
+        self._site, self._options = site, options
         self._events: SimpleQueue[dict[str, Any]] = SimpleQueue()
         self._notices: list[str] = []
         self._new: list[Path] = []
@@ -39,7 +41,8 @@ class Upload(Progress):
         threading.Thread(target=self._run, daemon=True).start()
 
     def events(self) -> Iterator[dict[str, Any]]:
-        """Each has a `text`, and perhaps the `share` of a stage that is done. The last has an `outcome`."""
+        """Each has a `text`, and perhaps the `share` of a stage that is done. The last has an `outcome`, and as
+        its `remedy` the option that the error advises, if the page can give it."""
         while "outcome" not in (event := self._events.get()):
             yield event
         yield event
@@ -69,9 +72,7 @@ class Upload(Progress):
         site, outcome, text = self._site, "failed", FAULT
         try:
             with site.turn(patience=-1):
-                summary = load(
-                    self._paths, site.db, prefix=site.prefix, merge=True, skip_bad=self._skip_bad, progress=self
-                )
+                summary = load(self._paths, site.db, prefix=site.prefix, merge=True, progress=self, **self._options)
             site.notices += [*_told(summary), *self._notices]
             outcome, text = "loaded", "Loaded."
         except BibmillError as error:
@@ -79,9 +80,7 @@ class Upload(Progress):
         finally:
             if outcome == "failed":
                 discard(self._new, site.folder)
-            self._events.put(
-                {"outcome": outcome, "text": text, "can_skip": "--skip-bad" in text and not self._skip_bad}
-            )
+            self._events.put({"outcome": outcome, **_with_remedy(text)})
 
     def _short(self, text: str) -> str:
         return text.replace(f"{self._site.folder}{os.sep}", "")
@@ -93,6 +92,12 @@ def discard(paths: Sequence[Path], folder: Path) -> None:
         path.unlink(missing_ok=True)
     with suppress(OSError):
         folder.rmdir()
+
+
+def _with_remedy(text: str) -> dict[str, str | None]:
+    """An error's advice to give an option makes way for the page's buttons that give it."""
+    remedy = next((name for name, option in _REMEDIES.items() if option in text), None)
+    return {"text": re.sub(f"\n.*{_REMEDIES[remedy]}.*", "", text) if remedy else text, "remedy": remedy}
 
 
 def _told(summary: Summary) -> Iterator[str]:

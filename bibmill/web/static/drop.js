@@ -1,13 +1,13 @@
 // Loads the files that are dropped on any page, or chosen, and shows the load's events.
 
 const dialog = document.querySelector("#loading");
-const [heading, bar, status, buttons, retry] = ["h2", "progress", "p", "form", "#skip-bad"].map((it) => dialog.querySelector(it));
+const [heading, bar, status, buttons] = ["h2", "progress", "p", "form"].map((it) => dialog.querySelector(it));
 
-async function load(files, skipBad = false) {
+async function load(files, options = {}) {
   if (!files.length) return;
   const body = new FormData();
   for (const file of files) body.append("files", file);
-  if (skipBad) body.append("skip_bad", "1");
+  for (const option of Object.entries(options)) body.append(...option);
   heading.textContent = `Loading ${files.length === 1 ? files[0].name : `${files.length} files`}`;
   bar.hidden = false;
   buttons.hidden = true;
@@ -27,8 +27,12 @@ async function load(files, skipBad = false) {
   }
   bar.hidden = true;
   buttons.hidden = false;
-  retry.hidden = !last.can_skip;
-  retry.onclick = () => load(files, true);
+  const wouldGarble = last.remedy === "encoding" && files.length > 1; // an encoding holds for all files of a load
+  if (wouldGarble) status.append("\nDrop that file by itself to choose its encoding, and the others after it.");
+  for (const button of buttons.querySelectorAll("[data-remedy]")) {
+    button.hidden = wouldGarble || button.dataset.remedy !== last.remedy;
+    button.onclick = () => load(files, { ...options, [last.remedy]: button.value });
+  }
   if (!dialog.open) dialog.showModal();
 }
 

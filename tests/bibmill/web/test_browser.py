@@ -56,6 +56,17 @@ def test_a_review_by_dropping_files_and_pressing_keys(browser, serve, duckdb_db,
     assert browser.get_log("browser") == []
 
 
+def test_a_file_in_another_encoding_is_loaded_once_that_is_chosen(browser, serve, duckdb_db, tmp_path):
+    (tmp_path / "old.ris").write_text("TY  - JOUR\nTI  - 知识图谱\nER  - \n", "gb18030")
+    browser.get(site := serve(duckdb_db))
+    browser.find_element("id", "files").send_keys(str(tmp_path / "old.ris"))
+    wait_for(browser, "old.ris, line 2")
+    browser.find_element("xpath", "//button[.='Read as Chinese']").click()
+    wait_for(browser, "Loaded 1 record from 1 file.")
+    browser.get(site)
+    assert texts(browser, ".works h3") == ["知识图谱"]
+
+
 def test_each_page_fits_and_shows_text_as_text(browser, serve, library_file):
     site, odd = serve(library_file), urlencode({"name": MARKUP})
     pages = ["/?source=file", "/charts?source=file", "/rankings", "/network?source=file", f"/person?{odd}"]

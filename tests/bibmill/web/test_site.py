@@ -10,6 +10,7 @@ import zipfile
 from pathlib import Path
 
 import lxml.html
+import networkx
 import psutil
 import pytest
 import requests
@@ -102,11 +103,11 @@ def test_a_removal_deletes_only_a_copy_that_no_input_needs(duckdb_db, serve, exp
 def test_a_faulty_file_loads_nothing_and_is_named(duckdb_db, serve, exports):
     site = serve(duckdb_db)
     last = drop(site, {"good.ris": exports[0].read_bytes(), "notes.txt": b"Ask Ann about the eels."})[-1]
-    assert (last["outcome"], last["text"].startswith("notes.txt"), last["can_skip"]) == ("failed", True, False)
+    assert (last["outcome"], last["text"].startswith("notes.txt"), last["remedy"]) == ("failed", True, None)
     assert not Path(duckdb_db).exists() and not Path(f"{duckdb_db}.inputs").exists()
 
     broken = {"broken.bib": b"@article{a, title={Eels}}\n@article{b, title={Tides\n@article{c, title={Silt}}\n"}
-    assert drop(site, broken)[-1]["can_skip"]
+    assert drop(site, broken)[-1]["remedy"] == "skip_bad"
     assert drop(site, broken, skip_bad=1)[-1]["outcome"] == "loaded"
     assert "1 record could not be read" in words(get(f"{site}/inputs/"), "#prisma")[0]
 
@@ -156,6 +157,7 @@ def test_a_download_has_the_selection(library_file, serve):
         ("/?page=99", 200, "Page 99 of 4"),
         ("/work?id=gone", 404, "No record has the id 'gone'"),
         ("/person?name=lian+qiao", 200, "Lian Qiao 0002"),
+        ("/person?name=qiao", 200, "3 authors for “qiao”"),
         ("/download?format=exe", 400, "must be one of"),
         ("/nowhere", 404, "Not found"),
     ],
@@ -180,8 +182,10 @@ def test_each_network_leads_to_its_nodes(duckdb_db, serve):
     ]:
         graph = json.loads(*(page := get(f"{site}/network", kind=kind)).xpath("//@data-graph"))
         assert ({node["pages"][0][1] for node in graph["nodes"]}, [it[2] for it in graph["links"]]) == (pages, weights)
-        saved = requests.get(site + page.xpath("//a[.='for VOSviewer']/@href")[0]).json()
-        assert [link["strength"] for link in saved["network"]["links"]] == weights
+        saved = requests.get(site + page.xpath("//a[.='as GraphML']/@href")[0])
+        assert [weight for *_, weight in networkx.parse_graphml(saved.text).edges(data="weight")] == weights
+    assert words(get(f"{site}/work", id="c"), "#citing h3") == ["Weirs", "Mud"]
+    assert words(get(f"{site}/work", id="a"), "#cited h3, #references li") == ["Tides", "c", "doi:10.5555/far"]
 
 
 def test_only_web_addresses_become_links(duckdb_db, serve):
