@@ -104,6 +104,7 @@ for (const link of links) {
 for (const node of nodes) {
   node.radius = (4 + 11 * Math.sqrt(node.size / largest)) * (svg.clientWidth < 500 ? 0.65 : 1);
   node.dot = element(svg, "circle", { r: node.radius, fill: node.colour, tabindex: 0, role: "button", "aria-label": node.label });
+  element(node.dot, "title", {}).textContent = node.title;
   node.dot.addEventListener("focus", () => choose(node));
   node.dot.addEventListener("keydown", (event) => event.key === "Enter" && card.querySelector("a")?.click());
   node.dot.addEventListener("pointerenter", () => draw(node));
