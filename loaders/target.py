@@ -23,7 +23,7 @@ from mr.model.tables import BIBLIOGRAPHIC, PERSONS, PUBLICATIONS, REJECTS, Colum
 
 Rows: TypeAlias = Iterable[pa.RecordBatch]
 
-PATIENCE = 60.0  # seconds to wait for another load, or for another program's hold on the tables
+LOCK_TIMEOUT = 60.0  # seconds to wait for another load, or for another program's hold on the tables
 
 
 def only(table: Table, *names: str) -> Table:

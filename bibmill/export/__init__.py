@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
-from bibmill.export.destination import STDOUT, text_file, whole_or_not
+from bibmill.export.destination import STDOUT, atomic_path, text_file
 from bibmill.queries.network_options import Kind, NetworkOptions
 from bibmill.queries.selection import Selection
 from mr.errors import UsageError
@@ -41,7 +41,7 @@ def export(
 
     write = import_module(f"bibmill.export.{name}").write
     written = None if path == STDOUT else path
-    destination = text_file(path, selection) if is_text else whole_or_not(path, selection, folder=name == "parquet")
+    destination = text_file(path, selection) if is_text else atomic_path(path, selection, folder=name == "parquet")
     with destination as target:
         if name not in _NETWORKS.values():
             return Exported(written, write(selection, target))

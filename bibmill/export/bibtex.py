@@ -37,13 +37,13 @@ _CAPITALS = re.compile(r"\b\w+?[A-Z]\w*")
 
 
 def write(selection: Selection, file: Text) -> dict[str, int]:
-    count, previous, twins = 0, "", 0
+    count, previous, repeats = 0, "", 0
     for paper in papers(selection):
         key = re.sub(r"[^A-Za-z0-9:/._-]", lambda found: "+" + found[0].encode().hex(), paper.id)
         # BibTeX takes keys that differ only in case for the same.
-        twins = twins + 1 if paper.id.lower() == previous else 0
+        repeats = repeats + 1 if paper.id.lower() == previous else 0
         previous = paper.id.lower()
-        file.write(_entry(paper, key + "+" * twins))
+        file.write(_entry(paper, key + "+" * repeats))
         count += 1
     return {"papers": count}
 

@@ -30,12 +30,12 @@ def text_file(path: Path, selection: Selection) -> Iterator[Text]:
     if path == STDOUT:
         yield _Stdout()
         return
-    with whole_or_not(path, selection) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    with atomic_path(path, selection) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         yield file
 
 
 @contextmanager
-def whole_or_not(path: Path, selection: Selection, folder: bool = False) -> Iterator[Path]:
+def atomic_path(path: Path, selection: Selection, folder: bool = False) -> Iterator[Path]:
     """A path to write to, in place of the real one. The files of a folder join those that are there."""
     try:
         _check(path, selection, folder)

@@ -8,7 +8,7 @@ from mr.clean.names import ORGANISATION, SUFFIX
 
 
 class Name(NamedTuple):
-    """An author or editor. What has no `given` is written whole, and marked so that no program parts it."""
+    """An author or editor. What has no `given` is written whole, and marked so that no program splits it."""
 
     written: str
     family: str

@@ -85,7 +85,7 @@ def gather(selection: Selection) -> Facts:
 
 
 def file_name(path: str) -> str:
-    """A report is passed around, so it names no folder. A Windows path parts at either kind of slash."""
+    """A report is passed around, so it names no folder. A Windows path splits at either kind of slash."""
     return PureWindowsPath(path.partition("?")[0]).name
 
 

@@ -33,13 +33,13 @@ class Busy(BibmillError):
     """Another connection's lock is in the way: DuckDB allows one writer or any number of readers."""
 
 
-def attach(path: Path, access: Access, patience: float = 0, **settings: str) -> duckdb.DuckDBPyConnection:
+def attach(path: Path, access: Access, timeout: float = 0, **settings: str) -> duckdb.DuckDBPyConnection:
     """A new engine with the file as `bibmill`. `duckdb.connect(path)` would share an engine with whatever in this
     process has the path open, and so keep showing a file that a load has replaced."""
     engine = duckdb.connect(config={"storage_compatibility_version": "v1.0.0", **settings})
     text = str(path).replace("'", "''")
     options = {"write": "READ_WRITE", "read": "READ_ONLY", "map": "READ_ONLY, IO_MODE 'MMAP'"}[access]
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + timeout
     while True:
         try:
             engine.execute(f"ATTACH '{text}' AS bibmill (TYPE duckdb, {options}); USE bibmill")
@@ -113,7 +113,7 @@ class DuckDBDatabase(Database):
             raise target.NoDatabase(self)
         if self._engine is None or now != self._seen:
             # Streams that are still being read keep the old engine alive.
-            self._engine = attach(self._path, "map", target.PATIENCE, temp_directory=_spill_folder())
+            self._engine = attach(self._path, "map", target.LOCK_TIMEOUT, temp_directory=_spill_folder())
             self._seen = now
         return self._engine
 

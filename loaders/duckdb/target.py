@@ -72,7 +72,7 @@ class DuckDBTarget(Target):
             self._hold()  # which refuses if the writer is alive
             self._release()
             try:
-                with self._attach(self._path, "write", patience=2) as engine:
+                with self._attach(self._path, "write", timeout=2) as engine:
                     engine.execute("CHECKPOINT")
             except Busy:
                 raise Busy(
@@ -149,7 +149,7 @@ class DuckDBTarget(Target):
         except filelock.Timeout:
             self.say(f"Waiting for another load into {self}.")
             try:
-                lock.acquire(timeout=target.PATIENCE)
+                lock.acquire(timeout=target.LOCK_TIMEOUT)
             except filelock.Timeout:
                 raise BibmillError(f"Another load is writing to {self}. Try again when it has ended.") from None
         try:
@@ -159,11 +159,11 @@ class DuckDBTarget(Target):
                 path.unlink()
             lock.release()
 
-    def _attach(self, path: Path, access: Access, patience: float = 0, **settings: str) -> duckdb.DuckDBPyConnection:
+    def _attach(self, path: Path, access: Access, timeout: float = 0, **settings: str) -> duckdb.DuckDBPyConnection:
         return attach(
             path,
             access,
-            patience,
+            timeout,
             temp_directory=str(self.scratch / "target"),
             memory_limit=duckdb_limit(700),
             threads=str(cores(6)),
@@ -178,7 +178,7 @@ class DuckDBTarget(Target):
     def _hold(self) -> None:
         """Open the file for reading, which also keeps other programs from writing what the swap would lose."""
         if self._reader is None and signature(self._path):
-            self._reader = self._attach(self._path, "read", patience=2)
+            self._reader = self._attach(self._path, "read", timeout=2)
 
     def _held(self) -> duckdb.DuckDBPyConnection:
         self._hold()
@@ -209,14 +209,14 @@ class DuckDBTarget(Target):
                 raise Busy(f"Another program wrote to {self} during the load, which stored nothing. Try again.")
             self._release()
             if self._path.exists():
-                self._pass_on_access(copy)
+                self._copy_permissions(copy)
             self._wal.unlink(missing_ok=True)  # of a database that was removed
             copy.replace(self._path)
         finally:
             copy.unlink(missing_ok=True)
             wal.unlink(missing_ok=True)
 
-    def _pass_on_access(self, copy: Path) -> None:
+    def _copy_permissions(self, copy: Path) -> None:
         """Give the new file the old one's group, owner, permissions and access control list."""
         old = self._path.stat()
         try:

@@ -48,7 +48,7 @@ def _tls(options: dict[str, str], over_socket: bool) -> dict[str, Any]:
     """Given a context, PyMySQL insists on TLS. Given none, it encrypts where it can."""
     ca, cert, key = (_expanded(options.get(f"ssl_{name}")) for name in ("ca", "cert", "key"))
     verifies = ca or options.get("ssl_verify_server_cert", "0").lower() not in ("0", "off", "false")  # MariaDB's word
-    if over_socket:  # which has no host name, and which nobody overhears
+    if over_socket:  # which has no host name, and which cannot be intercepted
         usual = "VERIFY_CA" if ca else "REQUIRED" if cert else "DISABLED"
     else:
         usual = "VERIFY_IDENTITY" if verifies else "PREFERRED"

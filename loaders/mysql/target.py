@@ -62,7 +62,7 @@ class MySQLTarget(ServerTarget[Connection]):
 
     @contextmanager
     def transaction(self) -> Iterator[Tables]:
-        self._main.run(f"SET lock_wait_timeout = {int(target.PATIENCE)}")
+        self._main.run(f"SET lock_wait_timeout = {int(target.LOCK_TIMEOUT)}")
         with super().transaction() as tables:
             yield tables
         self._main.run(f"SET {_SETTINGS}")
@@ -80,7 +80,7 @@ class MySQLTarget(ServerTarget[Connection]):
         connection.run("SET max_statement_time = 0" if connection.is_mariadb else "SET max_execution_time = 0")
         return connection
 
-    def _whereabouts(self) -> tuple[object, object]:
+    def _location_id(self) -> tuple[object, object]:
         return (self._main.host, self._main.port, self._main.unix_socket), self._address.database.casefold()
 
     def _try_lock(self, seconds: float) -> bool:
@@ -100,7 +100,7 @@ class MySQLTarget(ServerTarget[Connection]):
         moves = [f"{self.name(name)} TO {next(self._work_names)}" for name in leaving]
         moves += [f"{work} TO {self.name(name)}" for name, work in staged.items()]
         if moves:
-            self._patiently(self._main.run, f"RENAME TABLE {', '.join(moves)}")
+            self._retry_while_blocked(self._main.run, f"RENAME TABLE {', '.join(moves)}")
 
     def _probe(self) -> None:
         with self._working():
@@ -109,7 +109,9 @@ class MySQLTarget(ServerTarget[Connection]):
     def _try_each_statement(self) -> None:
         staged = {_PROBE.name: next(self._work_names)}
         tables = self._tables(self._main, staged)
-        self._main.run(f"DROP TABLE IF EXISTS {staged[_PROBE.name]}")  # first, lest it make what it cannot remove
+        self._main.run(
+            f"DROP TABLE IF EXISTS {staged[_PROBE.name]}"
+        )  # first, so that it makes nothing that it cannot remove
         tables.create(_PROBE)
         self._main.run(f"ALTER TABLE {staged[_PROBE.name]} COMMENT ''")
         if not tables.takes_local_infile(_PROBE):
@@ -146,12 +148,14 @@ class MySQLTarget(ServerTarget[Connection]):
                 self._tables(self._main).create(table, comment=self._own)
             elif lacking := [c for c in table.columns if (self.prefix + table.name, c.name) not in present]:
                 added = ", ".join(f"ADD {definition(column)} INVISIBLE COMMENT '{self._own}'" for column in lacking)
-                self._patiently(self._main.run, f"ALTER TABLE {self.name(table.name)} {added}")
+                self._retry_while_blocked(self._main.run, f"ALTER TABLE {self.name(table.name)} {added}")
         for view, work in staged.items():
             # Left to itself, MySQL would work out all of `documents` to show three rows of it.
             self._main.run(f"CREATE ALGORITHM = MERGE SQL SECURITY INVOKER VIEW {work} AS {views[view]}")
         if stand_ins:
-            self._patiently(self._main.run, f"DROP TABLE {', '.join(self.name(table.name) for table in stand_ins)}")
+            self._retry_while_blocked(
+                self._main.run, f"DROP TABLE {', '.join(self.name(table.name) for table in stand_ins)}"
+            )
         return staged
 
     def _drop_work(self, connection: Connection, mark: str) -> None:
@@ -162,7 +166,7 @@ class MySQLTarget(ServerTarget[Connection]):
         )
         for kind in ("VIEW", "TABLE"):
             if names := [self.quote(name) for name, its_kind in tables if its_kind.endswith(kind)]:
-                self._patiently(connection.run, f"DROP {kind} IF EXISTS {', '.join(names)}")
+                self._retry_while_blocked(connection.run, f"DROP {kind} IF EXISTS {', '.join(names)}")
 
     def _is_blocked(self, error: Exception) -> bool:
         return error.args[0] in (ER.LOCK_WAIT_TIMEOUT, ER.LOCK_DEADLOCK)

@@ -57,7 +57,7 @@ class NoDatabase(target.NoDatabase):
     def __init__(self, address: Address, name: str, password: str) -> None:
         super().__init__(address)
         self.name = name
-        self.server = replace(address, database="postgres", password=password)  # whence to create it
+        self.server = replace(address, database="postgres", password=password)  # from which to create it
 
 
 class Connection(psycopg.Connection):

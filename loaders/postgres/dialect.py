@@ -13,7 +13,7 @@ class PostgresDialect(Dialect):
     plans = Plans(hashes_text=True)
 
     def stored_name(self, name: str) -> str:
-        """PostgreSQL would cut a long name without a word, and has six columns of its own in every table."""
+        """PostgreSQL would cut a long name silently, and has six columns of its own in every table."""
         if len(encoded := name.encode()) <= NAME_BYTES and name not in _SYSTEM_COLUMNS:
             return name
         return f"{encoded[: NAME_BYTES - 7].decode(errors='ignore')}_{hashlib.sha256(encoded).hexdigest()[:6]}"

@@ -22,7 +22,7 @@ _SETTINGS = dict.fromkeys(
     ("statement_timeout", "lock_timeout", "idle_in_transaction_session_timeout", "transaction_timeout"), "0"
 )
 # Less than the second after which the server would end a reader that it finds deadlocked with the swap.
-_BRIEFLY = "SET LOCAL lock_timeout = 700"
+_SHORT_TIMEOUT = "SET LOCAL lock_timeout = 700"
 _COLUMNS = """
 SELECT relname, attname FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
 WHERE c.oid = ANY(%s::regclass[]) AND attnum > 0 AND NOT attisdropped ORDER BY relname, attnum
@@ -61,11 +61,11 @@ class PostgresTarget(ServerTarget[Connection]):
         except NoDatabase as missing:
             if not creating:
                 raise
-            with closing(log_in(missing.server, _SETTINGS)) as server, _unless_another_load_does():
+            with closing(log_in(missing.server, _SETTINGS)) as server, _ignoring_race():
                 server.run(f"CREATE DATABASE {self.quote(missing.name)} ENCODING 'UTF8' TEMPLATE template0")
             return self._connect()
 
-    def _whereabouts(self) -> tuple[object, object]:
+    def _location_id(self) -> tuple[object, object]:
         info = self._main.info
         if (encoding := info.parameter_status("server_encoding")) != "UTF8":
             raise BibmillError(
@@ -75,7 +75,7 @@ class PostgresTarget(ServerTarget[Connection]):
         [(current,)] = self._main.run("SELECT current_schema()")
         self._schema = current or dict(self._address.options).get("schema") or "public"
         if not current:
-            with _unless_another_load_does():
+            with _ignoring_race():
                 self._main.run(f"CREATE SCHEMA {self.quote(self._schema)}")
             if self._main.run("SELECT current_schema()") != [(self._schema,)]:
                 raise NotWritable(f"{self} has no schema that this user may use. Ask for one, and add ?schema=NAME.")
@@ -121,7 +121,7 @@ class PostgresTarget(ServerTarget[Connection]):
                     indexes[work] = index
         for (table,) in connection.run(_STALE, list(map(self._qualified, staged.values()))):  # filled after `build`
             connection.run(f"ANALYZE {table}")
-        self._patiently(self._exchange, staged, leaving, indexes)
+        self._retry_while_blocked(self._exchange, staged, leaving, indexes)
 
     def _exchange(self, staged: dict[str, str], leaving: list[str], indexes: dict[str, str]) -> None:
         """The swap itself. The old tables stay under work names until the user's views have been tied to the new."""
@@ -129,7 +129,7 @@ class PostgresTarget(ServerTarget[Connection]):
         views = self.views() if PUBLICATIONS.name in staged else {}
         old = list(map(self.name, leaving))
         with main.transaction():
-            main.run(_BRIEFLY)
+            main.run(_SHORT_TIMEOUT)
             if old:  # the statement's limit holds for all of its locks together
                 main.run("SET LOCAL statement_timeout = 700")
                 main.run(f"LOCK {', '.join(old)}")
@@ -161,7 +161,7 @@ class PostgresTarget(ServerTarget[Connection]):
 
     def _drop_work(self, connection: Connection, mark: str) -> None:
         if names := [self._qualified(name) for name in connection.existing() if name.startswith(mark)]:
-            self._patiently(connection.run, f"{_BRIEFLY}; DROP TABLE IF EXISTS {', '.join(names)}")
+            self._retry_while_blocked(connection.run, f"{_SHORT_TIMEOUT}; DROP TABLE IF EXISTS {', '.join(names)}")
 
     def _is_blocked(self, error: Exception) -> bool:
         return isinstance(error, errors.LockNotAvailable | errors.QueryCanceled | errors.DeadlockDetected)
@@ -173,5 +173,5 @@ class PostgresTarget(ServerTarget[Connection]):
         return explained(self._address)
 
 
-def _unless_another_load_does() -> AbstractContextManager[None]:
+def _ignoring_race() -> AbstractContextManager[None]:
     return suppress(errors.DuplicateDatabase, errors.DuplicateSchema, errors.UniqueViolation)

@@ -46,7 +46,7 @@ C = TypeVar("C", bound=ServerConnection)
 
 
 def with_password(address: Address, connect: Callable[[str | None], C], wants_one: Callable[[Exception], bool]) -> C:
-    """Connect, and if that fails for want of a password, ask for it at the terminal."""
+    """Connect, and if that fails because a password is needed, ask for it at the terminal."""
     try:
         return connect(_typed_passwords.get(address))
     except Exception as error:

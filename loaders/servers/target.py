@@ -49,7 +49,7 @@ class ServerTarget(Target, Generic[C]):
         """A session for writing, perhaps after `creating` the database."""
 
     @abstractmethod
-    def _whereabouts(self) -> tuple[object, object]:
+    def _location_id(self) -> tuple[object, object]:
         """What tells this server from others, and this place for tables from the others on it."""
 
     @abstractmethod
@@ -57,7 +57,7 @@ class ServerTarget(Target, Generic[C]):
 
     @abstractmethod
     def _probe(self) -> None:
-        """Meet a missing privilege before the parsing and not after it."""
+        """Check the privileges, so that a missing one shows before parsing."""
 
     @abstractmethod
     def _check_names(self, names: Collection[str]) -> None:
@@ -88,14 +88,14 @@ class ServerTarget(Target, Generic[C]):
         self._check_names([table.name for table in DERIVED])
         self._main = self._connect(creating=True)
         cleanup.callback(self._main.abandon)
-        server, place = self._whereabouts()
+        server, place = self._location_id()
         # Marks the lock and the work tables as those of this place and prefix, and `_own` as those of this load.
         self._mark = WORK + _digest(place, self.prefix.casefold())
         self._own = f"{self._mark}_{secrets.token_hex(4)}"
         self._work_names = (f"{self._own}_{number}" for number in itertools.count())
         if not self._try_lock(0):
             self.say(f"Waiting for another load into {self}.")
-            if not self._try_lock(target.PATIENCE):
+            if not self._try_lock(target.LOCK_TIMEOUT):
                 raise BibmillError(f"Another load is writing to {self}. Try again when it has ended.")
         check_spelling(self._main, self.prefix)
         self._drop_work(self._main, self._mark)
@@ -190,7 +190,7 @@ class ServerTarget(Target, Generic[C]):
         finally:
             disconnect()
 
-    def _patiently(self, step: Callable[..., object], *arguments: object) -> None:
+    def _retry_while_blocked(self, step: Callable[..., object], *arguments: object) -> None:
         """A statement that waits for a table makes new readers wait behind it, so it gives up soon and tries again."""
         start = time.monotonic()
         for attempt in itertools.count():
@@ -201,7 +201,7 @@ class ServerTarget(Target, Generic[C]):
                 if not self._is_blocked(error):
                     raise
             # Giving up costs a whole load, so this waits longer than for a lock.
-            if time.monotonic() - start > 10 * target.PATIENCE:
+            if time.monotonic() - start > 10 * target.LOCK_TIMEOUT:
                 raise BibmillError(f"Another connection keeps using the tables of {self}. End it and try again.")
             if not attempt:
                 self.say(f"Waiting for a query or an open transaction to let go of the tables of {self}.")

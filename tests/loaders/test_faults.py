@@ -48,7 +48,7 @@ def assert_no_work_tables(db):
         assert sorted(database.existing()) == sorted({*listed, *VIEWS})
 
 
-def assert_tidy(db):
+def assert_no_leftovers(db):
     assert_no_work_tables(db)
     if db.endswith(".duckdb"):
         assert list(Path(db).parent.iterdir()) == [Path(db)]
@@ -79,10 +79,10 @@ def disturb(db, after, chance, kinds):
         assert process.returncode in (0, 130, -sign), complaints
         assert state(db) in (before, after[mode])
         if process.returncode == 130 and before:
-            assert_tidy(db)
+            assert_no_leftovers(db)
         release(db, 1, mode)
         assert state(db) == after[mode]
-        assert_tidy(db)
+        assert_no_leftovers(db)
 
 
 def test_kill_and_ctrl_c_at_random_moments(db, after, request):
@@ -114,7 +114,7 @@ def test_an_output_that_fails_midway_changes_nothing(db, mode):
         loaders.store(target, failing, origins_of(papers), mode)
     assert content(db) == before
     assert not target.scratch.exists()
-    assert_tidy(db)
+    assert_no_leftovers(db)
 
 
 @pytest.mark.parametrize("mode", [None, "replace", "merge"])
@@ -139,7 +139,7 @@ def test_a_server_that_fills_up_or_goes_away():
             with pytest.raises(BibmillError, match="is full"):
                 release(db, 1, mode, size=30_000)
             assert state(db) == before
-            assert_tidy(db)
+            assert_no_leftovers(db)
         with loaders.open_target(db) as target, pytest.raises(BibmillError, match="connection to .* was lost"):
             papers = [Paper("a")]
             loaders.store(
@@ -150,7 +150,7 @@ def test_a_server_that_fills_up_or_goes_away():
         server.start()
         assert state(db) == before
         load(db, papers, "replace")
-        assert_tidy(db)
+        assert_no_leftovers(db)
 
 
 def test_a_second_load_waits_its_turn_and_then_gives_up(db, monkeypatch):
@@ -158,14 +158,14 @@ def test_a_second_load_waits_its_turn_and_then_gives_up(db, monkeypatch):
     with ThreadPoolExecutor() as pool:
         with loaders.open_target(db) as target:
             with monkeypatch.context() as patch, pytest.raises(BibmillError, match="Another load is writing"):
-                patch.setattr(targets, "PATIENCE", 0.1)
+                patch.setattr(targets, "LOCK_TIMEOUT", 0.1)
                 load(db, [Paper("never")])
             second = pool.submit(load, db, [Paper("b", "file", "Other")], say=lambda notice: waiting.set())
             assert waiting.wait(30)
             loaders.store(target, reduced(target.scratch, [Paper("a")]), origins_of([Paper("a")]), None)
         second.result()
     assert ask(db, "SELECT * FROM author_year") == [("Ann", 2020, 2, 2, 2.0)]
-    assert_tidy(db)
+    assert_no_leftovers(db)
 
 
 @pytest.mark.parametrize("mode", ["replace", "merge"])

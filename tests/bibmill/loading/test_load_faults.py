@@ -43,7 +43,7 @@ def papers(db):
     return count
 
 
-def assert_tidy(db, folder):
+def assert_no_leftovers(db, folder):
     assert {path.suffix for path in folder.rglob("*") if path.is_file()} <= {".xml", ".duckdb"}
     assert_no_work_tables(db)
 
@@ -61,14 +61,14 @@ def test_signals_at_random_moments(db, files, tmp_path, request):
             assert papers(db) in (before, count)
         bibmill.load(files, db, **{mode[2:]: True})
         assert papers(db) == count
-        assert_tidy(db, tmp_path)
+        assert_no_leftovers(db, tmp_path)
 
 
 def test_a_full_disk_under_the_work_files(db, files, tmp_path):
     status, _, err = finish(load(db, *files, "--merge", room=50_000))
     assert status == 1 and err.startswith("bibmill: Cannot write to") and err.count("\n") == 1
     assert papers(db) == 1
-    assert_tidy(db, tmp_path)
+    assert_no_leftovers(db, tmp_path)
 
 
 def test_two_loads_at_once_and_a_reader(db, files, tmp_path):
@@ -78,4 +78,4 @@ def test_two_loads_at_once_and_a_reader(db, files, tmp_path):
         time.sleep(0.05)
     assert [finish(process)[0] for process in loads] == [0, 0]
     assert seen <= {1, SIZE + 1, 2 * SIZE + 1} and papers(db) == 2 * SIZE + 1
-    assert_tidy(db, tmp_path)
+    assert_no_leftovers(db, tmp_path)

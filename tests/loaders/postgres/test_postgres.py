@@ -17,7 +17,7 @@ from mr.errors import BibmillError, UsageError
 from mr.model.tables import BIBLIOGRAPHIC, Column, Kind, Table
 from tests.loaders.records import Paper, as_user, ask, content, load, origins_of, reduced
 from tests.loaders.test_contract import existing, swap_in
-from tests.loaders.test_faults import assert_tidy
+from tests.loaders.test_faults import assert_no_leftovers
 from tests.loaders.victim import release
 from tests.servers import PostgresServer
 
@@ -265,11 +265,11 @@ def test_a_server_that_fills_up_or_goes_away():
         for mode in ("merge", "replace"):
             with pytest.raises(BibmillError, match="could not extend file"):
                 release(db, 1, mode, size=5000)
-            assert_tidy(db)
+            assert_no_leftovers(db)
             with loaders.open_target(db) as target, pytest.raises(BibmillError, match="connection to .* was lost"):
                 output = reduced(target.scratch, papers)
                 loaders.store(target, output, origins_of(papers), mode, lambda *_: server.kill())
             server.start()
             assert content(db) == before
         load(db, papers, "replace")
-        assert_tidy(db)
+        assert_no_leftovers(db)
