@@ -76,9 +76,17 @@ class _Contents:
     def of(self, load: Load) -> list[Origin]:
         """A copy of an export is another input, whose records count again. A file that was moved is the same one."""
         origins = self._origins.get(load.digest, [])
-        if self._is_export and origins and load.path and os.path.exists(load.path):  # noqa: PTH110, for speed
+        if self._is_export and origins and load.path and _is_there(load.path):
             return [origin for origin in origins if origin.path == load.path]
         return origins
+
+
+def _is_there(path: str) -> bool:
+    """A file in an archive is there as long as the archive is."""
+    try:
+        return bool(os.stat(path))  # noqa: PTH116, for speed
+    except OSError as error:
+        return isinstance(error, NotADirectoryError)
 
 
 def _unread(history: LoadHistory, source: str, group: list[Origin], mode: Mode) -> list[Origin]:

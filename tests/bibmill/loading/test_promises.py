@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import zipfile
 
 import pytest
 
@@ -66,6 +67,13 @@ def test_a_copy_counts_again_and_a_moved_file_does_not(duckdb_db, files):
     assert bibmill.load(shutil.copy("a.ris", "copy.ris"), duckdb_db).repeated == 1
     assert bibmill.load(shutil.move("a.ris", "moved.ris"), duckdb_db).inputs == 0
     assert counts(duckdb_db) == ((2, 1, 1), {"a.ris": (1, 1, 0), "copy.ris": (1, 1, 0)})
+
+
+def test_a_file_in_an_archive_and_its_loose_copy_are_two_inputs(duckdb_db, files):
+    files(a_ris=ris(TIDES))
+    with zipfile.ZipFile("all.zip", "w") as archive:
+        archive.write("a.ris")
+    assert [bibmill.load(input, duckdb_db).inputs for input in ("all.zip", "a.ris", "all.zip")] == [1, 1, 0]
 
 
 def test_replace_with_an_export_drops_only_what_its_path_gave(duckdb_db, files, tmp_path, monkeypatch):
