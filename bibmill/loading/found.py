@@ -19,12 +19,13 @@ def due_inputs(
 ) -> list[InputSpec]:
     """What is not fetched is judged in its place among the others, and is fetched only if it is due."""
     found = list(_found(course, addresses, downloads))
+    is_partial = course.options.limit is not None
     while True:
         specs = plan([item for item in found if isinstance(item, Input)])
         following, origins = iter(specs), []
         for place, item in enumerate(found):
             if isinstance(item, Input):
-                origins += next(following).origins(partial=course.options.limit is not None)
+                origins += next(following).origins(is_partial)
             else:
                 origins += [replace(origin, number=~place) for origin in item.origins]  # negative, unlike an input's
         due = course.choose(origins)

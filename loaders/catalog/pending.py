@@ -19,8 +19,8 @@ def pending(target: Target, origins: Sequence[Origin], mode: Mode) -> list[Origi
     history = LoadHistory.of(target)
     with target.explained():
         history.check_room(bibliographic=any(origin.is_bibliographic for origin in origins))
-        unread = {o for source, group in _by_source(origins).items() for o in _unread(history, source, group, mode)}
-        due = [origin for origin in dict.fromkeys(reversed(origins)) if origin in unread][::-1]
+        unread = {id(o) for source, own in _by_source(origins).items() for o in _unread(history, source, own, mode)}
+        due = [origin for origin in origins if id(origin) in unread]
         going = superseded(history, due, mode)
         if mode is None:
             _check_dumps(history, due, origins)
@@ -33,7 +33,7 @@ def pending(target: Target, origins: Sequence[Origin], mode: Mode) -> list[Origi
 def superseded(history: LoadHistory, origins: Sequence[Origin], mode: Mode) -> list[Load]:
     """The loads that go. Their records go with them, unless another input has them too."""
     going = []
-    for source, group in _by_source(origins).items():
+    for source, group in _by_source(origins).items() if history.loads else ():
         paths, contents = {origin.path for origin in group}, _Contents(source, group)
         for load in history.by_source[source]:
             # A load with --limit holds nothing that the whole file lacks. With --merge another such load only adds.
@@ -97,6 +97,8 @@ def _unread(history: LoadHistory, source: str, group: list[Origin], mode: Mode) 
     # Of the same content twice only the later matters.
     distinct = {(o.digest or o, o.path if is_export else None): o for o in reversed(group)}
     group = list(distinct.values())[::-1]
+    if not loads:
+        return group
     # What was set aside may be readable now, say with its DTD beside it, so --replace tries again.
     flawed = {row["input"] for row in history.rows(REJECTS)} if mode == "replace" else ()
     contents = _Contents(source, group)
@@ -129,7 +131,7 @@ def _unread(history: LoadHistory, source: str, group: list[Origin], mode: Mode) 
 
 def _check_dumps(history: LoadHistory, due: Sequence[Origin], given: Sequence[Origin]) -> None:
     """Another dump of a stored source may be a new release, or more records."""
-    for source, group in _by_source(due).items():
+    for source, group in _by_source(due).items() if history.loads else ():
         contents = _Contents(source, group)
         loads = [load for load in history.by_source[source] if not (load.partial and contents.of(load))]
         whole = {_content(load.digest) for load in loads if not load.partial} - {None}

@@ -3,6 +3,7 @@
 import datetime
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
@@ -41,7 +42,7 @@ class LoadChange:
         for number, o in enumerate(origins, first):
             own = (o.number, o.source)
             is_unlisted = o.is_bibliographic and o.source not in EXPORTS and not o.additive and inputs[o.source] == 1
-            counts = (records[own] if records or o.is_bibliographic else None, deletions[own])
+            counts = (records.get(own, 0) if records or o.is_bibliographic else None, deletions.get(own, 0))
             facts = (o.name, o.source, o.digest, o.partial, FORMAT, o.path, o.kind, *counts, is_unlisted, o.outdated)
             self.coming.append(Load(number, now, *facts, o.kept))
             self.numbers[own] = UNLISTED if is_unlisted else number
@@ -89,31 +90,36 @@ class CatalogUpdate:
         read = {load.path for load in change.coming}
         inputs = {load.input for load in change.staying if load.location not in read}
         self._old = {table: history.rows(table) for table in (*METADATA, *[PATHS] * (paths is not None))}
-        self._new = {
-            REJECTS: [row for row in self._old[REJECTS] if row["input"] in inputs] + rejects,
-            LOADS: [load._asdict() for load in loads],
+        self._new: dict[Table, Sequence[tuple]] = {
+            REJECTS: _values(REJECTS, [row for row in self._old[REJECTS] if row["input"] in inputs] + rejects),
+            LOADS: loads,
             CATALOGUE: [
-                {"name": name, "source": source}
+                (name, source)
                 for name, sources in self.sources.items()
                 for source in (sorted(sources) if sources else [None])
             ],
         }
         if paths is not None:
-            self._new[PATHS] = paths
+            self._new[PATHS] = _values(PATHS, paths)
 
     def rows(self) -> dict[Table, Rows]:
         """All rows, for new tables."""
-        return {table: pa.Table.from_pylist(rows, table.schema).to_batches() for table, rows in self._new.items()}
+        return {table: _batches(table, rows) for table, rows in self._new.items()}
 
     def apply(self, tables: Tables) -> None:
         """Change the stored tables, by their first column."""
         for table, new in self._new.items():
             key = table.names[0]
-            changed = {values[0] for values in _values(self._old[table]) ^ _values(new)}
+            changed = {values[0] for values in {*_values(table, self._old[table])} ^ {*new}}
             tables.delete(table, pa.table({key: pa.array(changed, table.schema.types[0])}))
-            rows = pa.Table.from_pylist([row for row in new if row[key] in changed], table.schema)
-            tables.fill(table, rows.to_batches())
+            tables.fill(table, _batches(table, [row for row in new if row[0] in changed]))
 
 
-def _values(rows: Iterable[dict[str, Any]]) -> set[tuple]:
-    return {tuple(row.values()) for row in rows}
+def _values(table: Table, rows: Iterable[dict[str, Any]]) -> list[tuple]:
+    names = table.names
+    return [tuple(map(row.get, names)) for row in rows]
+
+
+def _batches(table: Table, rows: Sequence[tuple]) -> Rows:
+    columns = [pa.array(list(map(itemgetter(place), rows)), kind) for place, kind in enumerate(table.schema.types)]
+    return pa.table(columns, schema=table.schema).to_batches()

@@ -20,8 +20,9 @@ from mr.inputs.files import CHUNK, DTD_SUFFIXES, MAX_DTD, Input
 MAX_NESTING = 4  # archives, the outermost included
 _HELD = 1 << 20  # of a file's start, which is read several times
 _HELD_ZIP = 64 << 20  # a zip's index is at its end, and to go back in a stream is to inflate it again
-# Name, size and checksum, of the type "regular file" and with no prefix to the name.
-_PLAIN_HEADER = re.compile(rb"(.{100}).{24}([0-7]{11})[\0 ].{12}([0-7]{6})\0 0.{188}\0.{166}", re.DOTALL)
+# Name, size, checksum and type, with no prefix to the name.
+_PLAIN_HEADER = re.compile(rb"(.{100}).{24}([0-7]{11})[\0 ].{12}([0-7]{6})\0 (.).{188}\0.{166}", re.DOTALL)
+_ONLY_TIMES = re.compile(rb"(?:\d+ [acm]time=[\d.]+\n)+")  # the pax header that many programs put before every file
 
 
 def is_archive(input: Input) -> bool:
@@ -136,15 +137,15 @@ class _Tar:
         if tar.firstmember or tar.pax_headers:
             return None
         self._stream.seek(tar.offset)
-        header = self._stream.read(512)
-        # Adler-32's lower half is 1 + the sum of the bytes, and the checksum's own field counts as eight spaces.
-        found = _PLAIN_HEADER.fullmatch(header)
-        if not found or int(found[3], 8) != (adler32(header) & 0xFFFF) - 1 - sum(header[148:156]) + 256:
+        name, size, kind = _plain_header(self._stream.read(512))
+        if kind == b"x" and size <= 512 and _ONLY_TIMES.fullmatch(self._stream.read(512), 0, size):
+            name, size, kind = _plain_header(self._stream.read(512))
+        if kind != b"0":
             self._stream.seek(tar.offset)
             return None
-        entry = tarfile.TarInfo(found[1].partition(b"\0")[0].decode(tar.encoding, tar.errors))
-        entry.size, entry.offset_data = int(found[2], 8), tar.offset + 512
-        tar.offset += (entry.size + 1023) // 512 * 512
+        entry = tarfile.TarInfo(name.decode(tar.encoding, tar.errors))
+        entry.size, entry.offset_data = size, self._stream.tell()
+        tar.offset = entry.offset_data + (size + 511) // 512 * 512
         return entry
 
     def start(self, entry: tarfile.TarInfo, size: int) -> bytes:
@@ -161,6 +162,15 @@ class _Tar:
 
     def progress(self) -> int:
         return self._inflated.progress
+
+
+def _plain_header(block: bytes) -> tuple[bytes, int, bytes]:
+    """The name, size and type in a tar's header. No type unless it is of the usual form and its checksum is right."""
+    found = _PLAIN_HEADER.fullmatch(block)
+    # Adler-32's lower half is 1 + the sum of the bytes, and the checksum's own field counts as eight spaces.
+    if not found or int(found[3], 8) != (adler32(block) & 0xFFFF) - 1 - sum(block[148:156]) + 256:
+        return b"", 0, b""
+    return found[1].partition(b"\0")[0], int(found[2], 8), found[4]
 
 
 class _Zip:

@@ -167,6 +167,7 @@ def test_the_files_of_a_tar_are_those_that_tarfile_finds(format):
             name = draw.choice(["", "é/", "f" * 90 + "/"]) + str(number).ljust(draw.choice([3, 20, 99]), "n")
             entry = tarfile.TarInfo(name)
             entry.type = draw.choice([tarfile.REGTYPE] * 4 + [tarfile.AREGTYPE, tarfile.DIRTYPE, tarfile.SYMTYPE])
+            entry.mtime = draw.choice([1, 1.5])  # a fraction takes a pax header
             entry.size = draw.choice([0, 1, 511, 512, 513, 3000]) * entry.isfile()
             archive.addfile(entry, io.BytesIO(b"<" + draw.randbytes(entry.size)))
     with tarfile.open(fileobj=io.BytesIO(buffer.getvalue())) as archive:
