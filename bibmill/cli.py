@@ -80,6 +80,8 @@ def _explained(error: Exception) -> BibmillError | None:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would fail once more, as it flushes on its way out
         return BibmillError(f"Cannot write {error.filename or 'the output'}: {error.strerror}.")
+    if isinstance(error, UnicodeEncodeError) and error.reason == "surrogates not allowed":
+        return UsageError(f"{error.object[:80]!r} has bytes that are not UTF-8. Set your terminal's encoding to UTF-8.")
     if isinstance(error, BibmillError):
         return (shortage(error.__cause__) if error.__cause__ else None) or error
     return shortage(error)

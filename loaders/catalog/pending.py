@@ -58,7 +58,7 @@ def described(loads: Sequence[Load]) -> str:
     for source, group in groups.items():
         counts, names = [load.records for load in group], list(dict.fromkeys(load.input for load in group))
         count = "all" if None in counts else f"{sum(filter(None, counts)):,}"
-        inputs = ", ".join(names[:3]) + f" and {len(names) - 3:,} more inputs" * (len(names) > 3)
+        inputs = ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
         texts.append(f"{count} {source} record{'s' * (count != '1')} from {inputs}")
     return "; ".join(texts)
 

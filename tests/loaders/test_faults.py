@@ -1,4 +1,4 @@
-"""Whatever happens to a load, the database is as before or wholly as after, and no work is left for good."""
+"""Whatever happens to a change, the database is as before or wholly as after, and no work is left for good."""
 
 import random
 import signal
@@ -17,6 +17,8 @@ from loaders import target as targets
 from loaders.views import VIEWS
 from mr.errors import BibmillError
 from mr.model.tables import EXTRAS
+from tests.loaders.changes import CHANGES, change
+from tests.loaders.migrations.test_format_1 import restore
 from tests.loaders.records import CONTENT, Paper, ask, content, load, origins_of, reduced
 from tests.loaders.victim import release
 from tests.servers import Server
@@ -25,8 +27,8 @@ ROOT = Path(__file__).parents[2]
 STORED = [name for name in CONTENT if name != "documents"]
 
 
-def victim(db, mode, *more):
-    command = [sys.executable, "-m", "tests.loaders.victim", str(db), mode, *map(str, more)]
+def victim(db, mode, *more, module="victim"):
+    command = [sys.executable, "-m", f"tests.loaders.{module}", str(db), mode, *map(str, more)]
     process = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     assert process.stdout.readline() == "storing\n", process.stderr.read()
     return process
@@ -90,6 +92,54 @@ def test_kill_and_ctrl_c_at_random_moments(db, after, request):
     signs = [signal.SIGKILL, signal.SIGINT]
     chance.shuffle(signs)
     disturb(db, after, chance, [("first", signal.SIGKILL), *zip(("replace", "merge"), signs, strict=True)])
+
+
+def prepare(db, name):
+    """A database for one of CHANGES. Gives its state, or None where reading it would upgrade it."""
+    if name == "upgrade":
+        return restore(db)
+    papers = [Paper(f"hash:{n}", "file", f"Silt {n}", (f"Ann Vell{'abc'[n % 3]}", "Bo Tarn")) for n in range(60)]
+    load(db, papers[:40])
+    load(db, [paper._replace(id=f"pmid:{n}", source="pubmed") for n, paper in enumerate(papers[20:])])
+    return state(db)
+
+
+@pytest.fixture(scope="module")
+def changed(tmp_path_factory):
+    """By name, the state that each of CHANGES leaves, and the seconds that it takes."""
+    found = {}
+    for name in CHANGES:
+        db = str(tmp_path_factory.mktemp(name) / "db.duckdb")
+        before, start = prepare(db, name), time.monotonic()
+        change(db, name)
+        seconds = time.monotonic() - start
+        found[name] = state(db), seconds
+        assert found[name][0] != before
+    return found
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_a_removal_a_decision_or_an_upgrade_that_is_stopped(db, changed, name, request):
+    if name == "upgrade" and db.startswith("postgresql"):
+        pytest.skip("release 0.1.0 had no PostgreSQL")
+    chance, before, (after, seconds) = random.Random(request.node.name), prepare(db, name), changed[name]
+    process, sign = victim(db, name, module="changes"), chance.choice([signal.SIGINT, signal.SIGKILL])
+    time.sleep(chance.random() * seconds)
+    process.send_signal(sign)
+    _, complaints = process.communicate(timeout=60)
+    assert process.returncode in (0, 130, -sign), complaints
+    if not before or state(db) == before:
+        change(db, name)
+        assert_tidy(db)
+    assert state(db) == after
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_a_full_disk_under_a_removal_a_decision_or_an_upgrade(duckdb_db, name):
+    before, written = prepare(duckdb_db, name), Path(duckdb_db).read_bytes()
+    _, complaint = victim(duckdb_db, name, 2000, module="changes").communicate(timeout=60)
+    assert complaint.startswith("Cannot write to ") and complaint.count("\n") == 1
+    assert state(duckdb_db) == before if before else Path(duckdb_db).read_bytes() == written
 
 
 @pytest.mark.parametrize("mode", ["replace", "merge"])

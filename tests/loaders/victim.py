@@ -41,10 +41,14 @@ def ready():
     print("storing", flush=True)
 
 
-if __name__ == "__main__":
+def as_command(run):
     try:
-        release(sys.argv[1], 1, sys.argv[2], ready=ready)
+        run()
     except BibmillError as error:
         sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+if __name__ == "__main__":
+    as_command(lambda: release(sys.argv[1], 1, sys.argv[2], ready=ready))

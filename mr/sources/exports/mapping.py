@@ -16,7 +16,7 @@ from mr.sources.exports.tags import Fields, Tags, TagValues
 _YEAR = re.compile(YEAR, re.ASCII)
 _BARE_YEAR = re.compile(r"([0-9]{4})/*")
 _URL = re.compile(r"(?i)(?:https?|ftp)://\S+")
-_NEXT_URL = re.compile(r"[;,]?\s+(?=https?://)|[;|](?=https?://)|\n")
+_NEXT_URL = re.compile(r"[;,]?(?<!\s)\s+(?=https?://)|[;|](?=https?://)|\n")
 _DASH = re.compile(r" ?[-‐‑–—−－~～]+ ?")
 _QUALIFIERS = re.compile(r" ?/ ?\*?[a-z].*")
 _NO_PAGES = ("No-Specified", "No Pagination Specified", "N.PAG", "NA", "n/a", "+")

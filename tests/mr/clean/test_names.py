@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mr.clean.names import is_list, person_name, split_names
+from mr.clean.names import is_list, person_name, read_initials_last, split_names
+from mr.sources.exports import names as fields
 
 
 @pytest.mark.parametrize(
@@ -120,3 +121,27 @@ def test_one_comma_parts_two_names_if_a_given_name_comes_first(field, several):
 def test_any_text_gives_tidy_names(text):
     assert all(name and name == " ".join(name.split()) for name in split_names(text))
     assert isinstance(person_name(text), str)
+
+
+PIECES = [
+    *"王 ,;，|.&-[]1²\n\u0301İ",
+    "Ann ",
+    "Vell",
+    "JA",
+    " and ",
+    "Jr.",
+    "van",
+    "MD",
+    "Group",
+    "et al.",
+    "&amp;",
+    "St.",
+]
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=9).map("".join), max_size=3))
+def test_any_fields_give_names_that_are_not_empty(texts):
+    for read in (fields.names_in_fields, fields.names_in_lists, fields.names_run_together):
+        assert all(name.text.strip() for name in read(texts))
+    assert all(read_initials_last(text).text for text in texts if "Vell" in text and "," not in text)
