@@ -28,8 +28,9 @@ class Matched:
         self.tables = (*records.tables, *DERIVED)
         self._records, self._decisions, self._spool = records, decisions, work_spool(folder)
         self._settings = engine_settings(self._spool.folder / "spill")
-        sets = RecordSets(folder, records.rows, size)
-        self._works = self._find_works(sets) if needs_matching(sources) else Works()
+        for_works = needs_matching(sources)
+        sets = RecordSets(folder, records.rows, size, for_works)
+        self._works = self._find_works(sets) if for_works else Works()
         self._find_persons(
             sets, DBLP in sources, decided(decisions if set(sources) - {DBLP} else decisions[:0], "person")
         )

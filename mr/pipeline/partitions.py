@@ -12,12 +12,12 @@ import pyarrow.compute as pc
 from mr.model.arrays import Index, arrow
 from mr.model.batch import Records
 from mr.model.spool import Spool
-from mr.model.tables import AFFILIATIONS, AUTHORSHIPS, EXTRAS, KEYWORDS, PUBLICATIONS, Table
+from mr.model.tables import AFFILIATIONS, AUTHORSHIPS, EXTRAS, PUBLICATIONS, Table
 from mr.pipeline.engine import hashed
 from mr.resources import buffer_size
 
 RECORDS_PER_SET = 20_000
-MATCHED_BY = (PUBLICATIONS, AUTHORSHIPS, KEYWORDS, AFFILIATIONS, EXTRAS)  # the tables that the matchers read
+MATCHED_BY = (PUBLICATIONS, AUTHORSHIPS, AFFILIATIONS, EXTRAS)  # the tables that the matchers read
 _IN_MEMORY = 150  # MB
 _CHUNK = 64 << 20  # bytes of rows that are divided at a time
 
@@ -89,11 +89,19 @@ class Partitions:
 class RecordSets:
     """Streams of rows, a table each and in any order, as sets of whole records."""
 
-    def __init__(self, parent: Path, rows: Callable[[Table], Iterable[pa.RecordBatch]], records: int) -> None:
+    def __init__(
+        self, parent: Path, rows: Callable[[Table], Iterable[pa.RecordBatch]], records: int, for_works: bool = True
+    ) -> None:
+        """Unless they are `for_works` too, they lack abstracts and extras, which are most of the bytes."""
         self._partitions = Partitions(parent, -(-records // RECORDS_PER_SET))
         self.sizes = dict.fromkeys((table.name for table in MATCHED_BY), 0)
         for table in MATCHED_BY:
-            for chunk in chunks(rows(table), table.schema):
+            if table is EXTRAS and not for_works:
+                continue
+            batches = rows(table)
+            if table is PUBLICATIONS and not for_works:
+                batches = map(_without_abstracts, batches)
+            for chunk in chunks(batches, table.schema):
                 if table is EXTRAS:  # a catalogue's are many, and its identifiers have columns
                     chunk = chunk.filter(pc.starts_with(chunk[0], "hash:"))
                 self.sizes[table.name] += len(chunk)
@@ -107,6 +115,10 @@ class RecordSets:
         """Each set, and of some tables that start with a record's id the rows that belong to it."""
         count = self._partitions.count
         return zip(self, *(divided(rows, partition_of(rows[0], count), count) for rows in tables), strict=True)
+
+
+def _without_abstracts(rows: pa.RecordBatch) -> pa.RecordBatch:
+    return rows.set_column(rows.schema.get_field_index("abstract"), "abstract", pa.nulls(len(rows), pa.string()))
 
 
 def subset(records: Records, ids: pa.Array | pa.ChunkedArray) -> Records:
