@@ -23,10 +23,12 @@ from mr.inputs.encoding import declared_encoding
 from mr.inputs.files import Input
 from mr.model.batch import SHAPE
 from mr.pipeline.archives import Contents
-from mr.pipeline.detect import HEAD, InputSpec, Options, no_records, nothing_to_read, plan
+from mr.pipeline.detect import HEAD, no_records, nothing_to_read
 from mr.pipeline.discover import find_inputs, is_pipe, saved
 from mr.pipeline.mapper import Mapped, Mapper
+from mr.pipeline.plan import plan
 from mr.pipeline.runner import Runner
+from mr.pipeline.spec import InputSpec, Options
 from mr.sources import PROFILES
 from mr.xmlscan.layout import local
 

@@ -10,8 +10,10 @@ from lxml import etree
 from mr.errors import BibmillError
 from mr.mappers.base import BadRecord
 from mr.pipeline.archives import unpacked
-from mr.pipeline.detect import InputSpec, Options, no_records, plan
+from mr.pipeline.detect import no_records
 from mr.pipeline.discover import find_inputs
+from mr.pipeline.plan import plan
+from mr.pipeline.spec import InputSpec, Options
 from mr.xmlscan.entities import Malformed
 from mr.xmlscan.layout import Layout, Run
 from mr.xmlscan.normalise import tree

@@ -14,3 +14,7 @@ def cache_folder() -> Path:
 
 def state_folder() -> Path:
     return _FOLDERS.user_state_path
+
+
+def data_folder() -> Path:
+    return _FOLDERS.user_data_path

@@ -28,9 +28,10 @@ from mr.job.shuffle import Pair, from_line
 from mr.job.splits import Report
 from mr.job.steps import Task
 from mr.model.tables import Table
-from mr.pipeline.detect import InputSpec, Options, plan
 from mr.pipeline.discover import find_inputs, is_pipe, saved
 from mr.pipeline.mapper import Mapper
+from mr.pipeline.plan import plan
+from mr.pipeline.spec import InputSpec, Options
 
 _OF_MRJOB = "-c --no-conf -D --python-bin --hadoop-bin --hadoop-streaming-jar --hadoop-tmp-dir --local-tmp-dir -q -v -h"
 

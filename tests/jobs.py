@@ -10,12 +10,13 @@ from mr.job import open_output
 from mr.model.derived import DECISIONS
 from mr.model.spool import Spool
 from mr.model.tables import ALIASES, DBLP, PUBLICATIONS, RECORDS
-from mr.pipeline.detect import Options, plan
 from mr.pipeline.discover import find_inputs
 from mr.pipeline.mapper import Mapper
 from mr.pipeline.matched import Matched
+from mr.pipeline.plan import plan
 from mr.pipeline.reducers import Reduced
 from mr.pipeline.runner import Runner
+from mr.pipeline.spec import Options
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "examples" / "dblp-sample.xml"

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from mr.inputs.files import Input
 from mr.model.spool import Spool
-from mr.pipeline.detect import InputSpec, Options, plan
 from mr.pipeline.mapper import Mapper
+from mr.pipeline.plan import plan
 from mr.pipeline.reducers import Reduced
 from mr.pipeline.runner import SPLIT, Runner
+from mr.pipeline.spec import InputSpec, Options
 
 
 def specs_of(source, split_size=SPLIT, **options):

@@ -11,8 +11,9 @@ import pytest
 
 from docs.generate import pages
 from mr.inputs.files import Input
-from mr.pipeline.detect import Options, plan
 from mr.pipeline.mapper import Mapper
+from mr.pipeline.plan import plan
+from mr.pipeline.spec import Options
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -21,7 +21,8 @@ from bibmill.loading.saved_pages import MAX_PAGE
 from bibmill.pages import Page, is_page, read_page
 from bibmill.progress import Progress
 from mr.errors import BibmillError
-from mr.inputs.files import CHUNK, Input
+from mr.inputs.byte_sources import CHUNK
+from mr.inputs.files import Input
 from mr.sources.dblp import RELEASE
 
 TRIES = 6  # one that gets further than any before starts the count again

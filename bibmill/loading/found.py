@@ -7,8 +7,8 @@ from pathlib import Path
 from bibmill.loading.course import Course
 from bibmill.loading.not_fetched import NotFetched
 from mr.inputs.files import Allowance, Input
-from mr.pipeline.detect import InputSpec
 from mr.pipeline.discover import find_inputs, is_pipe, saved
+from mr.pipeline.spec import InputSpec
 from mr.resources import buffer_size
 
 _KEPT = 200  # MB of small files

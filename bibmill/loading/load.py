@@ -23,10 +23,12 @@ from mr.errors import UsageError
 from mr.inputs.files import Input
 from mr.model.spool import Spool
 from mr.model.tables import Table
-from mr.pipeline.detect import InputSpec, Options, no_records, plan
+from mr.pipeline.detect import no_records
 from mr.pipeline.mapper import Mapper
+from mr.pipeline.plan import plan
 from mr.pipeline.reducers import Reduced
 from mr.pipeline.runner import Runner
+from mr.pipeline.spec import InputSpec, Options
 from mr.resources import buffer_size
 from mr.sources import PROFILES
 from mr.xmlscan.layout import local

@@ -9,7 +9,7 @@ from pathlib import Path
 from loaders import Mode
 from mr.clean.years import Years
 from mr.errors import UsageError
-from mr.pipeline.detect import Options
+from mr.pipeline.spec import Options
 
 Address = str | os.PathLike
 

@@ -14,11 +14,11 @@ import xxhash
 
 import loaders
 from bibmill.user_folders import cache_folder
-from mr.inputs.files import CHUNK
+from mr.inputs.byte_sources import CHUNK
 from mr.model.spool import Places, Spool
-from mr.pipeline.detect import InputSpec
 from mr.pipeline.mapper import Mapped
 from mr.pipeline.runner import Totals
+from mr.pipeline.spec import InputSpec
 
 PAUSE = 1.0  # seconds of work between two checkpoints; less is not worth leaving files behind for
 _KEPT_FOR = 14 * 24 * 3600

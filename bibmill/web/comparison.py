@@ -41,7 +41,7 @@ def _text(value: object) -> str:
 
 
 def compared(label: str, texts: list[str]) -> Compared:
-    """The first text is held against the second, and each other against the first."""
+    """The first text is compared with the second, and each other with the first."""
     first, second, *_ = [*filter(None, texts), "", ""]
     others = [second if place == texts.index(first) else first for place in range(len(texts))]
     cells = [_marked(text, "" if label in _OWN else other) for text, other in zip(texts, others, strict=True)]

@@ -41,7 +41,7 @@ def _shared() -> dict[str, Any]:
 
 @pages.errorhandler(BibmillError)
 def _beside_the_form(error: BibmillError) -> ResponseReturnValue:
-    """A slip in the words or filters is shown where it can be corrected."""
+    """A mistake in the words or filters is shown where it can be corrected."""
     return render_template("selection.html", problem=str(error)), 400
 
 

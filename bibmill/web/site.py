@@ -11,9 +11,10 @@ from flask import current_app
 
 import loaders
 from bibmill.queries.reader import Reader
+from bibmill.user_folders import data_folder
 from loaders.target import NoDatabase
 
-_PATIENCE = 20  # seconds that a page waits for its turn
+_LOCK_TIMEOUT = 20  # seconds that a page waits for its turn
 
 
 class NothingLoaded(Exception):
@@ -42,12 +43,11 @@ class Site:
         """Where dropped files are kept, so that `info` can name them and they can be loaded again."""
         if isinstance(self.place, Path):
             return Path(f"{self.place}.{self.prefix}inputs")
-        home = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
-        return home / "bibmill" / hashlib.sha256(f"{self.place} {self.prefix}".encode()).hexdigest()[:8]
+        return data_folder() / hashlib.sha256(f"{self.place} {self.prefix}".encode()).hexdigest()[:8]
 
     @contextmanager
-    def turn(self, patience: float = _PATIENCE) -> Iterator[None]:
-        if not self._turn.acquire(timeout=patience):
+    def turn(self, timeout: float = _LOCK_TIMEOUT) -> Iterator[None]:
+        if not self._turn.acquire(timeout=timeout):
             raise Occupied("A load or a download from this site is still running.")
         try:
             yield

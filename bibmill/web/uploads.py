@@ -71,9 +71,9 @@ class Upload(Progress):
     def _run(self) -> None:
         site, outcome, text = self._site, "failed", FAULT
         try:
-            with site.turn(patience=-1):
+            with site.turn(timeout=-1):
                 summary = load(self._paths, site.db, prefix=site.prefix, merge=True, progress=self, **self._options)
-            site.notices += [*_told(summary), *self._notices]
+            site.notices += [*_summary_lines(summary), *self._notices]
             outcome, text = "loaded", "Loaded."
         except BibmillError as error:
             text = self._short(str(error))
@@ -95,12 +95,12 @@ def discard(paths: Sequence[Path], folder: Path) -> None:
 
 
 def _with_remedy(text: str) -> dict[str, str | None]:
-    """An error's advice to give an option makes way for the page's buttons that give it."""
+    """Replaces an error's advice to give an option by the page's buttons that give it."""
     remedy = next((name for name, option in _REMEDIES.items() if option in text), None)
     return {"text": re.sub(f"\n.*{_REMEDIES[remedy]}.*", "", text) if remedy else text, "remedy": remedy}
 
 
-def _told(summary: Summary) -> Iterator[str]:
+def _summary_lines(summary: Summary) -> Iterator[str]:
     if not summary.inputs:
         yield "Already loaded: the database has the same content. Nothing changed."
         return

@@ -14,8 +14,8 @@ from typing import IO, Any
 from zlib import adler32
 
 from mr.errors import BibmillError
-from mr.inputs import files
-from mr.inputs.files import CHUNK, DTD_SUFFIXES, MAX_DTD, Input
+from mr.inputs.byte_sources import CHUNK, check_inflation
+from mr.inputs.files import DTD_SUFFIXES, MAX_DTD, Input
 
 MAX_NESTING = 4  # archives, the outermost included
 _HELD = 1 << 20  # of a file's start, which is read several times
@@ -46,7 +46,7 @@ class Unpacking:
         """Files that each keep to the limit on decompression can pass it together, as in a zip bomb."""
         self.inflated += size
         if self.inflated > self.archive.free_inflation:
-            files.check_inflation(self.archive.name, self.inflated, self.archive.packed_size)
+            check_inflation(self.archive.name, self.inflated, self.archive.packed_size)
 
     def keep_dtd(self, member: "Member") -> None:
         self.dtds.setdefault(member.folders[0], {})[posixpath.basename(member.name)] = member.head(MAX_DTD + 1)

@@ -1,29 +1,27 @@
-"""An input file, and its bytes: on a disk, on HDFS, on S3 or in a zip archive, compressed or not."""
+"""An input file: on a disk, on HDFS, on S3 or in a zip archive, compressed or not."""
 
 import io
 import os
 import posixpath
 import re
-import threading
 import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import xxhash
 
 from mr.errors import BibmillError
+from mr.inputs.byte_sources import CHUNK, ByteSource, Stream
 from mr.resources import cores
 
 # By content, not by name: browsers unpack `.gz` downloads and keep the name.
 _MAGIC = {b"\x1f\x8b": "gz", b"BZh": "bz2", b"\xfd7zXZ\x00": "xz", b"\x28\xb5\x2f\xfd": "zst", b"PK\x03\x04": "zip"}
-CHUNK = 1 << 20
-_GLANCE = 64 << 10
+_PROBE_SIZE = 64 << 10
 _PIECE = 16 << 20  # a file's digest is that of its pieces' digests, so that all cores can work on it
-MAX_INFLATION = 1000  # times the stored bytes that were read, once past FREE_INFLATION; real dumps reach about 100
 FREE_INFLATION = 256 << 20
 MAX_DTD = 16 << 20
 DTD_SUFFIXES = (".dtd", ".ent", ".mod")
@@ -85,12 +83,12 @@ class Input:
             return _archive(self.address, None if "://" in self.address else os.stat(self.address).st_mtime_ns)  # noqa: PTH116
 
     @cached_property
-    def _glance(self) -> tuple[str | None, int, str | None]:
+    def _probe(self) -> tuple[str | None, int, str | None]:
         """The compression, the size and a small file's digest, from one read: there may be a million files."""
-        start = self._start(_GLANCE)
+        start = self._start(_PROBE_SIZE)
         found = _SIGNATURE.match(start)
         compression = found.lastgroup if found and not _OFFICE.match(start) else None
-        if len(start) < _GLANCE:
+        if len(start) < _PROBE_SIZE:
             if self.allowance and self.allowance.takes(len(start)):
                 vars(self)["_kept"] = start
             return compression, len(start), xxhash.xxh3_128_hexdigest(start)
@@ -103,7 +101,7 @@ class Input:
         """The first stored bytes. A file object and its context managers would take longer than a small file's read."""
         if (data := self._kept or self.content) is not None:
             return data[:size]
-        if type(self) is Input and self.member is None and "://" not in self.address and size <= _GLANCE:
+        if type(self) is Input and self.member is None and "://" not in self.address and size <= _PROBE_SIZE:
             try:
                 descriptor = os.open(self.address, os.O_RDONLY | getattr(os, "O_BINARY", 0))
                 try:
@@ -119,12 +117,12 @@ class Input:
 
     @property
     def compression(self) -> str | None:
-        return self._glance[0]
+        return self._probe[0]
 
     @property
     def size(self) -> int:
         """Of the stored bytes."""
-        return self._glance[1]
+        return self._probe[1]
 
     @property
     def packed_size(self) -> int:
@@ -142,8 +140,8 @@ class Input:
     @cached_property
     def digest(self) -> str:
         """Of the stored bytes."""
-        if self._glance[2]:
-            return self._glance[2]
+        if self._probe[2]:
+            return self._probe[2]
         if "://" in self.address and self.member is None:
             remote, path = filesystem(self.address)
             with self.reading():
@@ -208,7 +206,7 @@ class Input:
         names = (entry.filename for entry in self.archive.infolist() if not entry.is_dir())
         return {name: Input(self.address, f"{self.name}/{name}", name, None, False, self.allowance) for name in names}
 
-    def byte_source(self, recode: str | None = None) -> "ByteSource":
+    def byte_source(self, recode: str | None = None) -> ByteSource:
         """The bytes after decompression; with `recode`, turned from that encoding into UTF-8."""
         return ByteSource(self) if self.seekable and not recode else Stream(self, recode)
 
@@ -217,16 +215,11 @@ class Input:
         return self.compression is None and self.member is None
 
     def head(self, size: int, recode: str | None = None) -> bytes:
-        compression, length, _ = self._glance
+        compression, length, _ = self._probe
         if compression is None and not recode:
             return self._start(size if size < length else length)
         with self.byte_source(recode) as byte_source:
             return byte_source.read(0, size)
-
-
-def check_inflation(name: str, inflated: int, packed: float) -> None:
-    if inflated > MAX_INFLATION * packed:
-        raise BibmillError(f"{name} inflates more than {MAX_INFLATION} times. If it is sound, decompress it first.")
 
 
 @lru_cache(maxsize=64)
@@ -276,110 +269,3 @@ def filesystem(address: str) -> tuple[Any, str]:
 def _archive(address: str, _modified: int | None) -> zipfile.ZipFile:
     """Kept open, since reading the list of an archive's files for each of them would take quadratic time."""
     return zipfile.ZipFile(_open(address) if "://" in address else address)
-
-
-class ByteSource(ExitStack):
-    """Any range of an input's bytes, for any thread."""
-
-    def __init__(self, input: Input) -> None:
-        super().__init__()
-        self.input = input
-        with input.reading():
-            self._file = self.enter_context(input._open())
-        self._lock = threading.Lock()
-
-    def read(self, offset: int, size: int) -> bytes:
-        """Fewer than `size` bytes only at the end."""
-        with self._lock, self.input.reading():
-            self._file.seek(offset)
-            return self._file.read(max(0, min(size, self.input.size - offset)))
-
-    def reaches(self, offset: int) -> bool:
-        return offset < self.input.size
-
-    def forget(self, offset: int) -> None:
-        """Nothing before this offset is needed any more."""
-
-    def progress(self, offset: int) -> int:
-        """How many of the stored bytes lie before an offset, roughly."""
-        return min(offset, self.input.size)
-
-
-class InMemory(NamedTuple):
-    """All of a small input's bytes, for a reader."""
-
-    input: Input
-    data: bytes
-
-    def read(self, offset: int, size: int) -> bytes:
-        return self.data[offset : offset + size]
-
-
-class Stream(ByteSource):
-    """Bytes that can only be read in order. It inflates each once and keeps it until it is forgotten."""
-
-    def __init__(self, input: Input, recode: str | None) -> None:
-        super().__init__(input)
-        self._stream: Any = self._file
-        if input.compression:
-            from xopen import xopen
-
-            self._stream = self.enter_context(xopen(self._file, "rb", threads=0, format=input.compression))
-        if recode:
-            self._stream = io.TextIOWrapper(self._stream, recode, newline="")
-        self._chunks: list[tuple[int, bytes]] = []
-        self._end = 0
-        self._fault: BibmillError | None = None
-
-    def read(self, offset: int, size: int) -> bytes:
-        self._inflate(offset + size)
-        return b"".join(
-            chunk[max(0, offset - start) : offset + size - start]
-            for start, chunk in self._chunks
-            if offset - len(chunk) < start < offset + size
-        )
-
-    def reaches(self, offset: int) -> bool:
-        self._inflate(offset + 1)
-        return offset < self._end
-
-    def forget(self, offset: int) -> None:
-        with self._lock:
-            self._chunks = [(start, chunk) for start, chunk in self._chunks if start + len(chunk) > offset]
-
-    def progress(self, offset: int) -> int:
-        with self._lock:
-            return self._file.tell() * min(offset, self._end) // max(self._end, 1)
-
-    def _inflate(self, end: int) -> None:
-        while self._end < end:
-            with self._lock:
-                if self._fault:
-                    raise self._fault
-                if self._end >= end:
-                    return
-                try:
-                    chunk = self._next(CHUNK if self._end else min(end, CHUNK))
-                except BibmillError as error:
-                    self._fault = error  # a broken decompressor would report a clean end to the next thread
-                    raise
-                if not chunk:
-                    return
-                self._chunks = [*self._chunks, (self._end, chunk)]
-                self._end += len(chunk)
-
-    def _next(self, size: int) -> bytes:
-        name = self.input.name
-        if self._end > self.input.free_inflation:
-            check_inflation(name, self._end, self._file.tell() * self.input.packed_size / self.input.size)
-        try:
-            chunk = self._stream.read(size)
-        except BibmillError:  # of the archive around it
-            raise
-        except UnicodeError as error:
-            raise BibmillError(f"{name} is not valid {self._stream.encoding}: {error}. Try --encoding.") from error
-        except Exception as error:  # each decompressor has error classes of its own
-            raise BibmillError(f"{name} is cut off or damaged: {error}. Download it again.") from error
-        if self.input.compression:
-            self.input.count_inflated(len(chunk))
-        return chunk.encode() if isinstance(chunk, str) else chunk

@@ -26,9 +26,10 @@ from mr.model.derived import PERSON_TABLES, WORK_TABLES
 from mr.model.relation import Relation
 from mr.model.tables import DBLP, PERSON_NAMES, PUBLICATIONS, Table
 from mr.pipeline.author_year import aliases_of
-from mr.pipeline.detect import InputSpec, no_records
+from mr.pipeline.detect import no_records
 from mr.pipeline.engine import engine_settings
 from mr.pipeline.mapper import Mapper
+from mr.pipeline.spec import InputSpec
 from mr.work_folder import job_folder, temporary_folder
 from mr.xmlscan.layout import local
 

@@ -28,7 +28,7 @@ from mr.inputs.files import filesystem
 from mr.job import shipping, staging
 from mr.job.folder import Folder
 from mr.job.runners import Counters, Step
-from mr.pipeline.detect import InputSpec
+from mr.pipeline.spec import InputSpec
 
 # Defaults, under mrjob.conf and -D. Hadoop would give the JVM, which only passes lines on, most of the container.
 _SETTINGS = {

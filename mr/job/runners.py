@@ -20,7 +20,7 @@ from mrjob.local import LocalMRJobRunner
 
 from mr.errors import BibmillError
 from mr.job.folder import Folder
-from mr.pipeline.detect import InputSpec
+from mr.pipeline.spec import InputSpec
 from mr.resources import cores
 
 Counters = dict[str, dict[str, int]]

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from mr.pipeline.detect import InputSpec
 from mr.pipeline.mapper import Mapped, Mapper
 from mr.pipeline.runner import Runner
+from mr.pipeline.spec import InputSpec
 from mr.xmlscan.layout import Place
 
 _INFLATION = 6  # a guess, for sizing tasks only

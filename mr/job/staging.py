@@ -14,7 +14,7 @@ from mr.errors import BibmillError
 from mr.inputs.files import DTD_SUFFIXES, Input
 from mr.job.folder import Folder
 from mr.job.splits import weight
-from mr.pipeline.detect import InputSpec
+from mr.pipeline.spec import InputSpec
 
 PIECE = 4 << 20
 _UPLOADS = 4  # at once; a small file's time is all waiting

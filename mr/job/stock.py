@@ -12,12 +12,15 @@ from functools import partial
 from typing import IO, Any
 
 from mr.errors import BibmillError, UsageError
-from mr.inputs.files import CHUNK, Input
+from mr.inputs.byte_sources import CHUNK
+from mr.inputs.files import Input
 from mr.job.splits import Report, Split, first_place, follows
 from mr.mappers.xml import XmlMapper
-from mr.pipeline.detect import InputSpec, Options, plan, read_head
+from mr.pipeline.detect import read_head
 from mr.pipeline.mapper import Mapped, Mapper
+from mr.pipeline.plan import plan
 from mr.pipeline.runner import SPLIT, Runner
+from mr.pipeline.spec import InputSpec, Options
 from mr.sources import PROFILES
 from mr.xmlscan.layout import Place, Run, local
 

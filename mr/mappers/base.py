@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import pyarrow as pa
 
 from mr.errors import BibmillError
-from mr.inputs.files import CHUNK
+from mr.inputs.byte_sources import CHUNK
 from mr.mappers.condition import Condition, without_records
 from mr.model.batch import LEFT_OUT, Batch
 from mr.model.output import storable
@@ -20,7 +20,7 @@ from mr.model.tables import REJECTS
 from mr.xmlscan.layout import Place
 
 if TYPE_CHECKING:
-    from mr.pipeline.detect import InputSpec
+    from mr.pipeline.spec import InputSpec
 
 FILTERED = "records that do not meet the condition"  # in `Mapped.outside`
 SKIP_BAD = "Fix it, or give --skip-bad to set bad records aside in the table rejects."
@@ -88,22 +88,22 @@ class Mapped:
 
 
 class Split(NamedTuple):
-    """A part of the input. Splits are attempted at once, on any threads, and then settled in order."""
+    """A part of the input. Splits are attempted at once, on any threads, and then confirmed in order."""
 
     attempt: Callable[[], Mapped | None]
     # From the attempt's result, which is None if it failed, and the number of records still wanted.
-    settle: Callable[[Mapped | None, int | None], Mapped | None]
+    confirm: Callable[[Mapped | None, int | None], Mapped | None]
 
 
 def exact_split(map_split: Callable[[int | None], Mapped], stored_bytes: int) -> Split:
     """A split with known bounds. It is mapped again only to raise its error in order, or to stop at a limit."""
 
-    def settle(mapped: Mapped | None, most: int | None) -> Mapped:
+    def confirm(mapped: Mapped | None, most: int | None) -> Mapped:
         mapped = mapped if mapped and mapped.fits(most) else map_split(most)
         mapped.stored_bytes = stored_bytes
         return mapped
 
-    return Split(lambda: map_split(None), settle)
+    return Split(lambda: map_split(None), confirm)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 
 from mr.errors import BibmillError
-from mr.inputs.files import CHUNK, ByteSource
+from mr.inputs.byte_sources import CHUNK, ByteSource
 from mr.mappers.base import FILTERED, Mapped, Split, Unreadable, exact_split
 from mr.mappers.condition import Condition
 from mr.mappers.json_columns import JsonFields, Parsed, Text, dumped, loaded
@@ -23,7 +23,7 @@ from mr.model.batch import Batch, UnfitRecords
 from mr.xmlscan.layout import Context, Place
 
 if TYPE_CHECKING:
-    from mr.pipeline.detect import InputSpec
+    from mr.pipeline.spec import InputSpec
 
 MAX_LINE, MAX_DOCUMENT = 64 << 20, 512 << 20
 MOST_RECORDS, _MOST_BYTES = 1 << 16, 12 << 20  # in a batch

@@ -28,7 +28,7 @@ def on_a_free_core(function: Callable[..., Result], *arguments: Any) -> Result:
     pool = loky.get_reusable_executor(max(cores() - 1, 1), initializer=end_with_parent, initargs=(os.getpid(),))
     try:
         return pool.submit(function, *arguments).result()
-    except loky.BrokenProcessPool as error:  # an attempt that fails is repeated when its split is settled
+    except loky.BrokenProcessPool as error:  # an attempt that fails is repeated when its split is confirmed
         raise BibmillError("A worker process was killed, perhaps for lack of memory. Try --workers 1.") from error
 
 

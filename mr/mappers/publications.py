@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,7 +18,7 @@ from mr.mappers.processes import on_a_free_core
 from mr.model.publication import Publication
 
 if TYPE_CHECKING:
-    from mr.pipeline.detect import InputSpec
+    from mr.pipeline.spec import InputSpec
     from mr.sources.source import Format
 
 _BATCH = 5000  # publications: as Python objects they take many times the room of their rows
@@ -53,6 +53,8 @@ Item: TypeAlias = Publication | Unreadable | Stray | PassedOver
 @dataclass(frozen=True)
 class PublicationMapper(SourceMapper):
     format: Format
+    # The format that claims some stray text, of those not yet tried. The pipeline, which knows all sources, sets it.
+    format_of: Callable[[str, Sequence[Format]], Format | None] = lambda text, tried: None
 
     def splits(self, spec: InputSpec, size: int, files: ExitStack) -> Iterator[Split]:
         passed = 0
@@ -85,7 +87,7 @@ class PublicationMapper(SourceMapper):
 
         for spec, first, contents in pieces:
             items = (item for content in contents for item in self.format.read(content, spec.text_encoding))
-            for order, item in enumerate(_with_other_formats(items, spec, [self.format]), spec.order(first)):
+            for order, item in enumerate(self._with_other_formats(items, spec, [self.format]), spec.order(first)):
                 if count == most:
                     break
                 if isinstance(item, Stray):
@@ -107,20 +109,17 @@ class PublicationMapper(SourceMapper):
         mapped.outside = +mapped.outside
         return mapped
 
-
-def _with_other_formats(items: Iterable[Item], spec: InputSpec, formats: list[Format]) -> Iterator[Item]:
-    """In files joined end to end, as by `cat`, one format's stray text may be another's records."""
-    from mr.sources import text_format_of
-
-    for item in items:
-        if not isinstance(item, Stray) or not (other := text_format_of(item.text, formats)):
-            yield item
-            continue
-        if other.source != formats[0].source:
-            kinds = f"{formats[0].name} and, from byte {item.offset}, {other.name} records"
-            raise BibmillError(f"{spec.input.name} has {kinds}. Save each format in a file of its own.")
-        part = Input(spec.input.address, spec.input.name, content=item.text.encode())
-        for piece in other.pieces(part, "utf-8"):
-            for inner in _with_other_formats(other.read(piece.content, "utf-8"), spec, [*formats, other]):
-                is_placed = isinstance(inner, Unreadable | Stray)
-                yield replace(inner, offset=item.offset + inner.offset) if is_placed else inner  # type: ignore
+    def _with_other_formats(self, items: Iterable[Item], spec: InputSpec, formats: list[Format]) -> Iterator[Item]:
+        """In files joined end to end, as by `cat`, one format's stray text may be another's records."""
+        for item in items:
+            if not isinstance(item, Stray) or not (other := self.format_of(item.text, formats)):
+                yield item
+                continue
+            if other.source != formats[0].source:
+                kinds = f"{formats[0].name} and, from byte {item.offset}, {other.name} records"
+                raise BibmillError(f"{spec.input.name} has {kinds}. Save each format in a file of its own.")
+            part = Input(spec.input.address, spec.input.name, content=item.text.encode())
+            for piece in other.pieces(part, "utf-8"):
+                for inner in self._with_other_formats(other.read(piece.content, "utf-8"), spec, [*formats, other]):
+                    is_placed = isinstance(inner, Unreadable | Stray)
+                    yield replace(inner, offset=item.offset + inner.offset) if is_placed else inner  # type: ignore

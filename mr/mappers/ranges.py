@@ -13,12 +13,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from mr.inputs.files import ByteSource
+from mr.inputs.byte_sources import ByteSource
 from mr.mappers.base import Mapped, SourceMapper, Split
 from mr.xmlscan.layout import Context, Place
 
 if TYPE_CHECKING:
-    from mr.pipeline.detect import InputSpec
+    from mr.pipeline.spec import InputSpec
 
 _AHEAD = 128 << 10  # past a range's end, where its last record probably ends
 
@@ -66,7 +66,7 @@ class RangeMapper(SourceMapper):
         while (end is None or start < end) and cursor.byte_source.reaches(start):
             stop = start + size if end is None else min(start + size, end)
             cursor.byte_source.reaches(stop + _AHEAD)  # a stream is inflated here, ahead of the workers
-            yield Split(partial(self._attempt, cursor, start, stop), partial(self._settle, cursor, start, stop))
+            yield Split(partial(self._attempt, cursor, start, stop), partial(self._confirm, cursor, start, stop))
             start = stop
 
     def _attempt(self, cursor: Cursor, start: int, end: int) -> Mapped | None:
@@ -74,7 +74,7 @@ class RangeMapper(SourceMapper):
             return None
         return self.from_guess(cursor.spec, cursor.byte_source, cursor.context, start, end)
 
-    def _settle(self, cursor: Cursor, start: int, end: int, mapped: Mapped | None, most: int | None) -> Mapped | None:
+    def _confirm(self, cursor: Cursor, start: int, end: int, mapped: Mapped | None, most: int | None) -> Mapped | None:
         if cursor.place is None:
             mapped = mapped or self._attempt(cursor, start, end)  # again, to raise what it raised
         elif cursor.place.offset >= end:

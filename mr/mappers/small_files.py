@@ -6,13 +6,13 @@ import sys
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from mr.inputs.files import InMemory
+from mr.inputs.byte_sources import InMemory
 from mr.xmlscan.envelope import Piece, in_order
 from mr.xmlscan.layout import Layout, Run
 from mr.xmlscan.record_reader import Reader, Record, Walk
 
 if TYPE_CHECKING:
-    from mr.pipeline.detect import InputSpec
+    from mr.pipeline.spec import InputSpec
 
 
 class Walker:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mr.inputs.files import ByteSource
+from mr.inputs.byte_sources import ByteSource
 from mr.mappers.base import Mapped, Unreadable
 from mr.mappers.ranges import RangeMapper
 from mr.mappers.small_files import Walker
@@ -26,9 +26,9 @@ from mr.xmlscan.normalise import tree
 from mr.xmlscan.record_reader import Reader, Record
 
 if TYPE_CHECKING:
-    from mr.pipeline.detect import InputSpec
+    from mr.pipeline.spec import InputSpec
 
-# Walking small files is all Python, and threads that do it at once only hand the interpreter lock to and fro.
+# Walking small files is all Python, and threads that do it at once only compete for the interpreter lock.
 _WALKING = threading.Lock()
 _PARTS = 24  # into which records that fail together are divided; halves would parse each many times over
 _UNPAIRED = "its tags do not pair up"

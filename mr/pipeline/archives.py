@@ -9,9 +9,10 @@ from mr.errors import BibmillError
 from mr.inputs.archives import Member, Unpacking, members
 from mr.inputs.files import Input
 from mr.mappers.base import Mapped, SourceMapper, Split
-from mr.pipeline.detect import Detector, InputSpec
+from mr.pipeline.detect import Detector
 from mr.pipeline.mapper import Mapper
 from mr.pipeline.selection import Selection
+from mr.pipeline.spec import InputSpec
 from mr.sources.source import Source
 
 # The sources of a load must be known before it starts, so this much of an archive is looked at first.
@@ -118,7 +119,7 @@ class _ArchiveMapper(SourceMapper):
             if first >> 40:
                 raise BibmillError(f"{spec.input.name} holds more than 1 TB, the limit for one input. Unpack it.")
             read = contents.unpacking.progress
-            yield Split(split.attempt, partial(_settled, split, read - reported))
+            yield Split(split.attempt, partial(_confirmed, split, read - reported))
             reported = read
         notices = [(spec.number, notice) for notice in contents.selection.notices()]
         yield Split(lambda: None, lambda *_: Mapped(passed_over=notices, stored_bytes=spec.input.size - reported))
@@ -127,6 +128,6 @@ class _ArchiveMapper(SourceMapper):
         raise NotImplementedError  # an archive is never taken for small
 
 
-def _settled(split: Split, stored_bytes: int, mapped: Mapped | None, most: int | None) -> Mapped | None:
-    mapped = split.settle(mapped, most)
+def _confirmed(split: Split, stored_bytes: int, mapped: Mapped | None, most: int | None) -> Mapped | None:
+    mapped = split.confirm(mapped, most)
     return mapped and replace(mapped, finished=(), stored_bytes=stored_bytes)

@@ -1,151 +1,22 @@
 """Works out, from an input's first bytes, how it is to be read."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from pathlib import Path
+from dataclasses import dataclass, field
 
-import xxhash
-
-from mr.clean.years import Years, year_range
 from mr.errors import BibmillError, UsageError
 from mr.inputs.archives import is_tar
 from mr.inputs.encoding import codec, declared_encoding, keeps_ascii, marked_encoding
-from mr.inputs.files import ByteSource, Input
+from mr.inputs.files import Input
 from mr.mappers.condition import Condition
-from mr.model.batch import first_order
-from mr.model.output import BIBLIOGRAPHIC_KINDS, Origin
+from mr.model.output import BIBLIOGRAPHIC_KINDS
+from mr.pipeline.spec import InputSpec
 from mr.pipeline.unknown import unknown_file
 from mr.sources import PROFILES
 from mr.sources.source import Head, Source
-from mr.xmlscan.layout import Context, Layout, Place, local
 
 HEAD = 128 << 10
 _LONG_HEAD = 8 << 20  # for a root beyond a long DOCTYPE or comment
 _SAMPLED = 8  # files of one root tag, at most
-
-
-@dataclass(frozen=True)
-class Options:
-    """What the user said about the inputs. At most one of `profile`, `record` and `mapping` is given."""
-
-    profile: str | None = None
-    record: tuple[str, ...] = ()
-    mapping: Path | None = None
-    encoding: str | None = None
-    sites: tuple[Path, ...] = ()  # files of selectors for saved pages
-    years: Years | None = None
-    keep: str | None = None  # a condition in SQL
-
-    def __post_init__(self) -> None:
-        if sum(map(bool, (self.profile, self.record, self.mapping))) > 1:
-            raise UsageError("--profile, --record and --mapping each say how to read the input. Give only one.")
-        self.condition  # noqa: B018, to raise for a mistake in it
-
-    @cached_property
-    def condition(self) -> Condition | None:
-        years = year_range(self.years)
-        return None if years == (None, None) and self.keep is None else Condition(years, self.keep)
-
-    @property
-    def mark(self) -> str:
-        """Goes after a file's digest, since the same bytes give other rows under other such options."""
-        files = (Input(str(file), str(file)).digest for file in (self.mapping, *self.sites) if file)
-        said = ("".join(files) + (self.encoding or "").lower()).encode()
-        mark = f"+{xxhash.xxh3_64_hexdigest(said)}" if said else ""
-        return f"{mark}?{xxhash.xxh3_64_hexdigest(str(self.condition).encode())}" if self.condition else mark
-
-
-@dataclass
-class InputSpec:
-    """An input and how to read it. It can be pickled."""
-
-    input: Input
-    number: int  # among the inputs of a load
-    profile: Source
-    encoding: str | None = None  # of the byte source, where the user or a byte-order mark overrules any declaration
-    recode: str | None = None  # the file's encoding, where the byte source is its translation into UTF-8
-    small: bool = False  # all of it was seen in its head
-    mark: str = ""  # see `Options.mark`
-    length: int = 0  # of a small one, after decompression
-    condition: Condition | None = None
-    first_offset: int = 0  # of a file in an archive: where the orders of its records start
-    root: str = ""  # of XML, or of the first file in an archive
-
-    def order(self, offset: int) -> int:
-        """The place among all the records of a load, for a record's offset or anything else that rises within it."""
-        return first_order(self.number, self.first_offset + offset)
-
-    def byte_source(self) -> ByteSource:
-        return self.input.byte_source(self.recode)
-
-    @property
-    def splittable(self) -> bool:
-        """Whether a range of it can be read without reading all that comes before."""
-        return self.profile.has_ranges and self.input.seekable and not self.recode
-
-    @property
-    def text_encoding(self) -> str | None:
-        """The file's own encoding, if the user or a byte-order mark gave it."""
-        return self.recode or self.encoding
-
-    @property
-    def start(self) -> Place:
-        return Place(0, Context(self.encoding or "utf-8"))
-
-    def origins(self, partial: bool = False) -> list[Origin]:
-        digest, kept = self.input.digest + self.mark, str(self.condition) if self.condition else None
-        name, number, root = self.input.name, self.number, self.root
-        return [
-            Origin(name, source, part.additive, digest, partial, part.kind, number, kept=kept, root=root)
-            for source, part in self.profile.by_source.items()
-        ]
-
-    def sample(self, size: int) -> tuple[str, bool]:
-        """The text of the first bytes, and whether that is all."""
-        data = self.input.head(size, self.recode)
-        return data.decode(self.encoding or declared_encoding(data, self.input.name), "replace"), len(data) < size
-
-
-def plan(
-    inputs: Sequence[Input],
-    options: Options,
-    known: Sequence[Source] = PROFILES,
-    familiar: Collection[str] = (),
-) -> list[InputSpec]:
-    """How to read each input, by the options or else by its content. See `detect_records` for the `familiar` tags."""
-    from mr.pipeline.archives import Archive, Contents
-
-    named = {profile.name: profile for profile in known}
-    if options.profile and options.profile not in (*named, "flat"):
-        raise UsageError(f"There is no profile '{options.profile}'. Choose from {', '.join(named)}, flat.")
-    chosen = named.get(options.profile or "") or _own_profile(options)
-    detector = Detector(
-        () if options.profile else known, chosen, options.encoding, options.mark, options.condition, familiar
-    )
-    specs: list[InputSpec] = []
-    archives: list[tuple[InputSpec, Contents, list[InputSpec]]] = []
-    for number, input in enumerate(inputs):
-        if spec := detector.look(input, number):
-            specs.append(spec)
-            continue
-        contents = Contents(input)
-        first = [spec for member in contents.sample()[0] if (spec := detector.look(member, number))]
-        if not first:
-            raise nothing_to_read(input.name)
-        specs.append(InputSpec(input, number, first[0].profile, mark=detector.mark, condition=detector.condition))
-        specs[-1].root = first[0].root
-        archives.append((specs[-1], contents, detector.thinned(first)))
-    detector.flatten_the_rest()
-    for spec, contents, first in archives:
-        sources = list({file.profile: None for file in first})
-        # A cluster's nodes cannot even unpickle the other sources.
-        usable = [source for source in detector.known if source.on_cluster or source in sources]
-        spec.profile = Archive(contents, replace(detector, known=usable), sources)
-    specs.sort(key=lambda spec: spec.profile.supplements)
-    for number, spec in enumerate(specs):
-        spec.number = number
-    return specs
 
 
 @dataclass
@@ -227,17 +98,6 @@ def _sampled(specs: list[InputSpec]) -> list[InputSpec]:
 
 def nothing_to_read(name: str) -> BibmillError:
     return BibmillError(f"{name} has no file that bibmill reads, such as *.xml.gz, *.ris, *.csv or *.html.")
-
-
-def _own_profile(options: Options) -> Source | None:
-    if not options.mapping and not options.record:
-        return None
-    from mr.flatten.mapping import mapping_text
-    from mr.flatten.sources import flattened, mapped
-
-    if options.mapping:
-        return mapped(mapping_text(options.mapping), options.mapping)
-    return flattened(Layout(frozenset(map(local, options.record))))
 
 
 def no_records(spec: InputSpec, tags: Collection[str] = ()) -> BibmillError:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 
 from mr.mappers.base import Mapped, SourceMapper, Split, exact_split
+from mr.mappers.publications import PublicationMapper
 from mr.mappers.ranges import RangeMapper
-from mr.pipeline.detect import InputSpec
+from mr.pipeline.spec import InputSpec
+from mr.sources import text_format_of
 
 __all__ = ["Mapped", "Mapper"]
 
@@ -20,7 +22,8 @@ class Mapper:
     skip_bad: bool = False
 
     def of(self, spec: InputSpec) -> SourceMapper:
-        return spec.profile.mapper(self.skip_bad)
+        mapper = spec.profile.mapper(self.skip_bad)
+        return replace(mapper, format_of=text_format_of) if isinstance(mapper, PublicationMapper) else mapper
 
     def by_ranges(self, spec: InputSpec) -> RangeMapper:
         """For an input whose source `has_ranges`."""

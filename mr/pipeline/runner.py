@@ -15,8 +15,9 @@ from mr.mappers.base import SKIP_BAD, Mapped, Split
 from mr.mappers.ranges import Cursor
 from mr.model import nul
 from mr.model.batch import first_order
-from mr.pipeline.detect import InputSpec, no_records
+from mr.pipeline.detect import no_records
 from mr.pipeline.mapper import Mapper
+from mr.pipeline.spec import InputSpec
 from mr.resources import cores
 from mr.xmlscan.layout import Place
 
@@ -99,7 +100,7 @@ class Runner:
                 if not running:
                     return
                 future, split = running.popleft()
-                if mapped := split.settle(future.result(), self._room):
+                if mapped := split.confirm(future.result(), self._room):
                     self.totals.records.update(mapped.records)
                     self.totals.outside.update(mapped.outside)
                     self.totals.rejected += mapped.rejected
@@ -112,7 +113,7 @@ class Runner:
 
 
 def _attempt(split: Split) -> Mapped | None:
-    """An error after a guess may be the guess's own. If it is real, it shows again when the split is settled."""
+    """An error after a guess may be the guess's own. If it is real, it shows again when the split is confirmed."""
     with suppress(BibmillError):
         return split.attempt()
     return None

@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mr.errors import BibmillError
-from mr.inputs.files import ByteSource, InMemory
+from mr.inputs.byte_sources import ByteSource, InMemory
 from mr.xmlscan.entities import MAX_DEPTH, Malformed
 from mr.xmlscan.envelope import ATTRIBUTES, TOKEN, Envelope, Piece, name_in
 from mr.xmlscan.layout import Context, Layout, Place, Run, local

@@ -130,7 +130,7 @@ def test_a_removal_a_decision_or_an_upgrade_that_is_stopped(db, changed, name, r
     assert process.returncode in (0, 130, -sign), complaints
     if not before or state(db) == before:
         change(db, name)
-        assert_tidy(db)
+        assert_no_leftovers(db)
     assert state(db) == after
 
 

@@ -14,8 +14,9 @@ from bibmill.harvest.errors import RequestError, TemporaryError, WebPage, quoted
 from mr.inputs.files import Input
 from mr.model.batch import Batch, UnfitRecords
 from mr.model.tables import REJECTS
-from mr.pipeline.detect import Options, plan
 from mr.pipeline.mapper import Mapper
+from mr.pipeline.plan import plan
+from mr.pipeline.spec import Options
 
 _BAD_DATA = (AttributeError, LookupError, TypeError, ValueError, UnfitRecords)
 

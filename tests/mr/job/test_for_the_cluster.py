@@ -18,9 +18,10 @@ from mr.job import shipping, staging
 from mr.job.folder import Folder
 from mr.job.splits import Report, cut
 from mr.job.stock import Stock, stock_specs
-from mr.pipeline.detect import Options, plan
 from mr.pipeline.discover import find_inputs
 from mr.pipeline.mapper import Mapper
+from mr.pipeline.plan import plan
+from mr.pipeline.spec import Options
 from tests.jobs import ROOT, SAMPLE, article, dump
 
 ARTICLES = [article(number, "Zoë") for number in range(200)]

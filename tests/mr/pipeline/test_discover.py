@@ -6,8 +6,9 @@ import pytest
 
 import bibmill
 from mr.inputs.files import Allowance, Input
-from mr.pipeline.detect import Options, plan
 from mr.pipeline.discover import find_inputs
+from mr.pipeline.plan import plan
+from mr.pipeline.spec import Options
 
 RIS = "TY  - JOUR\nTI  - A title\nAU  - Vell, Ann\nPY  - 2020\nER  - \n"
 

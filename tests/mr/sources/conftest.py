@@ -4,9 +4,10 @@ from pathlib import Path
 import pytest
 
 from mr.inputs.files import Input
-from mr.pipeline.detect import Options, plan
 from mr.pipeline.mapper import Mapper
+from mr.pipeline.plan import plan
 from mr.pipeline.runner import Runner
+from mr.pipeline.spec import Options
 
 
 class Mapped:

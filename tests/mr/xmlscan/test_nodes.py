@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from mr.errors import BibmillError
-from mr.pipeline.detect import InputSpec
 from mr.pipeline.runner import Runner
+from mr.pipeline.spec import InputSpec
 from mr.sources.source import Profile
 from mr.xmlscan.elements import Elements
 from mr.xmlscan.entities import Malformed
