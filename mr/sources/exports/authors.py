@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from mr.clean.markup import unescape
-from mr.clean.names import organisation, read_initials_last
+from mr.clean.names import Name, organisation, read_initials_last
 from mr.model.publication import Affiliation, Author, Publication
 from mr.sources.exports.names import somebody
 from mr.sources.exports.tags import Fields, PerAuthor
@@ -20,7 +20,7 @@ _IDS = ((re.compile(r"\d{5,}"), "scopus"), (re.compile(r"(?:https://openalex.org
 
 def add_people(publication: Publication, fields: Fields) -> None:
     read = fields.tags.read_names
-    names = read(fields.all("authors"))
+    names = _listed_once(read(fields.all("authors")))
     short = fields.all("short_authors")
     names = names or [name if name.family else read_initials_last(name.text) for name in read(short)]
     if groups := fields.all("group_authors"):
@@ -40,6 +40,17 @@ def add_people(publication: Publication, fields: Fields) -> None:
 
     editors = fields.all("editors") + (fields.all("secondary_authors") if publication.type in _WITH_EDITORS else [])
     publication.authors = authors + [Author.named(name, "editor") for name in read(editors)] if editors else authors
+
+
+def _listed_once(names: list[Name]) -> list[Name]:
+    """EBSCO gives some records' whole list twice, in two spellings. One name twice may be two people."""
+    half, odd = divmod(len(names), 2)
+    if odd or half < 2 or not names[0].family or names[0].family != names[half].family:
+        return names
+    short = [(name.family or name.text, (name.given or "")[:1]) for name in names]
+    if short[:half] != short[half:] or len(set(short)) < 2:
+        return names
+    return [max(pair, key=lambda name: len(name.text)) for pair in zip(names[:half], names[half:], strict=True)]
 
 
 class _Byline:
