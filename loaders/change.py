@@ -18,10 +18,12 @@ from loaders.merge.records import merge
 from loaders.merge.scratch_db import ScratchDB
 from loaders.merge.stored_records import exchange
 from loaders.target import Rows, Tables
-from mr.model.derived import DECISIONS, DOUBTFUL, DUPLICATES
+from mr.clean.references import references_of
+from mr.model.derived import DECISIONS, DOUBTFUL, DUPLICATES, REFERENCES
 from mr.model.output import Origin, Output
 from mr.model.tables import (
     AUTHOR_YEAR,
+    CITATIONS,
     DBLP,
     EXPORTS,
     PERSONS,
@@ -179,7 +181,10 @@ class Change:
             output = Matched(output, sources, size, self.decisions, folder)
 
         def rows(table: Table) -> Rows:
-            yield from self.decisions.to_batches() if table is DECISIONS else output.rows(table)
+            if table is REFERENCES:
+                yield from references_of(output.rows(CITATIONS))
+            else:
+                yield from self.decisions.to_batches() if table is DECISIONS else output.rows(table)
 
         counted = (*RECORD_TABLES, AUTHOR_YEAR) if is_fresh else ()
         return {t: self._counted(t, rows(t)) if t in counted else rows(t) for t in BIBLIOGRAPHIC_ALL}

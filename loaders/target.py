@@ -18,7 +18,7 @@ from loaders.catalog.tables import CATALOGUE, FORMAT, LOADS, PATHS, checked_form
 from loaders.dialect import Dialect
 from loaders.views import VIEWS
 from mr.errors import BibmillError
-from mr.model.derived import DECISIONS, DERIVED
+from mr.model.derived import DECISIONS, DERIVED, REFERENCES
 from mr.model.tables import BIBLIOGRAPHIC, PERSONS, PUBLICATIONS, REJECTS, Column, Table
 
 Rows: TypeAlias = Iterable[pa.RecordBatch]
@@ -146,7 +146,8 @@ class Target(_Named, ABC):
 
     def additions(self, table_names: Collection[str]) -> list[str]:
         """In words, what users added that a load into some tables would lose or damage."""
-        declared = {table.name: table.names for table in (*BIBLIOGRAPHIC, *DERIVED, DECISIONS, REJECTS, LOADS)}
+        known = (*BIBLIOGRAPHIC, *DERIVED, REFERENCES, DECISIONS, REJECTS, LOADS)
+        declared = {table.name: table.names for table in known}
         with self.explained():
             existing = {name.casefold(): name for name in self.existing()}
             if (self.prefix + PATHS.name).casefold() in existing:

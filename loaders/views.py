@@ -49,7 +49,21 @@ FROM {{publications}} p LEFT JOIN {{bibmill_filled}} f ON f.id = p.id
 WHERE p.duplicate_of IS NULL
 """
 
-# A reference finds a record by its id, by a DOI that only one work has, or by the id that an export gives it.
+# What `bibmill_references.place` is for a publication `p`.
+PLACE_SQL = """UPPER(CONCAT(
+    p.year, ' ', p.volume, ' ', TRIM(LEFT(p.pages, POSITION('-' IN CONCAT(REPLACE(p.pages, '–', '-'), '-')) - 1))
+))"""
+# REGEXP_REPLACE is the one function of regular expressions that every database has.
+_CITED_BY_TEXT = f"""
+    SELECT r.publication_id, r.position, MIN(p.id) FROM {{publications}} p
+    JOIN {{bibmill_references}} r ON r.place = {PLACE_SQL}
+    JOIN {{authorships}} a ON a.publication_id = p.id AND a.role = 'author' AND a.position = 1
+    WHERE REGEXP_REPLACE(LOWER(a.name), r.author, '') <> LOWER(a.name)
+    GROUP BY r.publication_id, r.position
+    HAVING MIN(COALESCE(p.duplicate_of, p.id)) = MAX(COALESCE(p.duplicate_of, p.id))
+"""
+# A reference finds a record by its id, by a DOI that only one work has, by the id that an export gives it, or by a
+# first author, year, volume and page that only one work has.
 CITED_RECORDS_SQL = """(
     SELECT publication_id, position, cited_id AS id FROM {citations}
     UNION ALL
@@ -65,7 +79,8 @@ CITED_RECORDS_SQL = """(
             WHEN LEFT(value, 4) = 'pub.' THEN 'dimensions:' ELSE 'lens:' END, value), 100) AS cited_id
         FROM {extras} WHERE name IN ('pmid', 'accession')
     ) e ON e.cited_id = c.cited_id
-) found"""
+    UNION ALL {by_text}
+) found""".replace("{by_text}", _CITED_BY_TEXT)
 _WORK_CITATIONS_SQL = f"""
 SELECT DISTINCT COALESCE(a.duplicate_of, a.id) AS citing, COALESCE(b.duplicate_of, b.id) AS cited
 FROM {CITED_RECORDS_SQL}

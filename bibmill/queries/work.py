@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any, NamedTuple, TypeAlias
 
 from bibmill.queries.reader import Reader, Sql
-from loaders.views import VIEWS
+from loaders.views import PLACE_SQL, VIEWS
 from mr.errors import BibmillError
 from mr.model.tables import DBLP
 
@@ -19,8 +19,14 @@ _DUPLICATES = "SELECT d.id, d.reason FROM {bibmill_duplicates} d WHERE d.duplica
 # A database would compute all of `work_citations` before it picked one work, so the view is given fewer rows to read.
 _NARROWED = """
 WITH some_citations AS (SELECT * FROM {citations} WHERE {references}),
-     some_extras AS (SELECT * FROM {extras} WHERE {identifiers})
+     some_extras AS (SELECT * FROM {extras} WHERE {identifiers}),
+     some_texts AS (SELECT * FROM {bibmill_references} WHERE {texts})
 SELECT {wanted} FROM ({view}) w WHERE {known} = {id}
+"""
+_NARROWER = {"citations": Sql("some_citations"), "extras": Sql("some_extras"), "bibmill_references": Sql("some_texts")}
+_ANY = """
+(SELECT 1 FROM {citations} WHERE {references} LIMIT 1)
+UNION ALL (SELECT 1 FROM {bibmill_references} WHERE {texts} LIMIT 1)
 """
 
 
@@ -71,12 +77,12 @@ def records(reader: Reader, ids: list[str], with_extras: bool = False) -> list[R
 
 
 def _cited(reader: Reader, id: str, references: list[Row]) -> list[str]:
-    if not any(row["cited_id"] or row["doi"] for row in references):
+    if not references:
         return []
     values = [row["cited_id"].partition(":")[2] for row in references if (row["cited_id"] or "").startswith(_PREFIXES)]
     own = reader.sql("publication_id IN {ids}", ids=list({row["publication_id"] for row in references}))
     identifiers = reader.sql("value IN {values}", values=values) if values else Sql("1 = 0")
-    return _linked(reader, "cited", "citing", id, own, identifiers)
+    return _linked(reader, "cited", "citing", id, own, identifiers, own)
 
 
 def _citing(reader: Reader, id: str, own: list[Row]) -> list[str]:
@@ -84,13 +90,17 @@ def _citing(reader: Reader, id: str, own: list[Row]) -> list[str]:
     values = [value for row in own for name, value in row["extras"] if name in _IDENTIFIERS]
     names = ids + [prefix + value for value in values for prefix in _PREFIXES]
     references = reader.sql("cited_id IN {names} OR doi IN {dois}", names=names, dois=dois)
-    if not reader.rows("SELECT 1 FROM {citations} WHERE {references} LIMIT 1", references=references):
+    places = reader.column(f"SELECT {PLACE_SQL} FROM {{publications}} p WHERE id IN {{ids}}", ids=ids)
+    texts = reader.sql("place IN {places}", places=[place for place in places if place])
+    if not reader.rows(_ANY, references=references, texts=texts):
         return []
     identifiers = reader.sql("record_id IN {ids}", ids=ids) if values else Sql("1 = 0")
-    return _linked(reader, "citing", "cited", id, references, identifiers)
+    return _linked(reader, "citing", "cited", id, references, identifiers, texts)
 
 
-def _linked(reader: Reader, wanted: str, known: str, id: str, references: Sql, identifiers: Sql) -> list[str]:
-    view = reader.sql(VIEWS["work_citations"], citations=Sql("some_citations"), extras=Sql("some_extras"))
+def _linked(
+    reader: Reader, wanted: str, known: str, id: str, references: Sql, identifiers: Sql, texts: Sql
+) -> list[str]:
+    view = reader.sql(VIEWS["work_citations"], **_NARROWER)
     parts = {"references": references, "identifiers": identifiers, "wanted": Sql(wanted), "known": Sql(known)}
-    return sorted(reader.column(_NARROWED, view=view, id=id, **parts))
+    return sorted(reader.column(_NARROWED, view=view, id=id, texts=texts, **parts))

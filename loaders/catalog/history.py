@@ -10,12 +10,20 @@ from loaders.catalog.tables import CATALOGUE, LOADS, PATHS, TRACES, VERSIONS
 from loaders.target import Target
 from loaders.views import VIEWS
 from mr.errors import BibmillError
-from mr.model.derived import DECISIONS, DERIVED
+from mr.model.derived import DECISIONS, DERIVED, REFERENCES
 from mr.model.output import BIBLIOGRAPHIC_KINDS, location
 from mr.model.tables import BIBLIOGRAPHIC, PUBLICATIONS, REJECTS, Table
 
 METADATA = (REJECTS, LOADS, CATALOGUE)  # every database has these
-BIBLIOGRAPHIC_ALL = (*BIBLIOGRAPHIC, *DERIVED, VERSIONS, TRACES, DECISIONS)  # and one with publications these
+# One with publications has these too.
+BIBLIOGRAPHIC_ALL = (
+    *BIBLIOGRAPHIC,
+    *DERIVED,
+    REFERENCES,
+    VERSIONS,
+    TRACES,
+    DECISIONS,
+)
 _INTERNAL = {table.name for table in (*METADATA, PATHS, *BIBLIOGRAPHIC_ALL) if table not in BIBLIOGRAPHIC}
 
 

@@ -10,9 +10,10 @@ from loaders.merge.scratch_db import ScratchDB
 from loaders.merge.stored_records import Ids, StoredRecords, exchange, fetch_by, minus, union
 from loaders.merge.tally import Tally
 from loaders.target import Tables, only
+from mr.clean.references import read_references
 from mr.model.batch import Records
-from mr.model.derived import DUPLICATES, decided, needs_matching
-from mr.model.tables import AUTHORSHIPS, DBLP, PERSON_NAMES, PERSONS, PUBLICATIONS, RECORD_TABLES
+from mr.model.derived import DUPLICATES, REFERENCES, decided, needs_matching
+from mr.model.tables import AUTHORSHIPS, CITATIONS, DBLP, PERSON_NAMES, PERSONS, PUBLICATIONS, RECORD_TABLES
 from mr.pipeline.partitions import MATCHED_BY, among
 
 # The first column of each is a record's id.
@@ -51,6 +52,7 @@ def merge(
     for table in OWNED:
         if table is not PERSON_NAMES:  # and publications wait for their `duplicate_of`
             exchange(tables, table, leaving, entering[table.name].slice(0, 0 if table is PUBLICATIONS else None))
+    exchange(tables, REFERENCES, leaving, read_references(entering[CITATIONS.name]))
 
     marked = moved = union()
     if had_keys or has_keys:

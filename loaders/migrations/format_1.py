@@ -14,10 +14,11 @@ from loaders.migrations import format_1_flattened
 from loaders.migrations.format_1_records import UpgradedRecords, kind_of
 from loaders.target import Rows, Target, only
 from loaders.views import VIEWS
+from mr.clean.references import references_of
 from mr.errors import BibmillError
-from mr.model.derived import DECISIONS
+from mr.model.derived import DECISIONS, REFERENCES
 from mr.model.output import BIBLIOGRAPHIC_KINDS
-from mr.model.tables import DBLP, PERSONS, PUBLICATIONS, Table
+from mr.model.tables import CITATIONS, DBLP, PERSONS, PUBLICATIONS, Table
 from mr.pipeline.matched import Matched
 
 _OLD_LOADS = only(LOADS, "number", "loaded_at", "input", "source", "digest", "partial")
@@ -56,7 +57,8 @@ def migrate(target: Target) -> None:
         sources = bibliographic_sources(loads)
         records = UpgradedRecords(read, counts.total(), target.scratch)
         matched = Matched(records, sources, counts.total(), DECISIONS.schema.empty_table(), target.scratch)
-        own = {VERSIONS: list(read(VERSIONS)), TRACES: [], DECISIONS: []}
+        references = references_of(records.rows(CITATIONS))
+        own: dict[Table, Rows] = {VERSIONS: list(read(VERSIONS)), TRACES: [], DECISIONS: [], REFERENCES: references}
         tables |= {table: own[table] if table in own else matched.rows(table) for table in BIBLIOGRAPHIC_ALL}
         catalogue += [(table.name, source) for table in BIBLIOGRAPHIC_ALL for source in sorted(sources)]
     tables[LOADS] = pa.Table.from_pylist([load._asdict() for load in loads], LOADS.schema).to_batches()

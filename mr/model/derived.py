@@ -101,6 +101,19 @@ CLUSTERS = Table(
     indexes=("cluster", "name_key", "link"),
 )
 
+# The loader reads it from `citations` as it stores them, so it is no part of the reducers' output.
+REFERENCES = Table(
+    "bibmill_references",
+    "A row per reference without id and DOI whose text has a first author, year, volume and page.",
+    (
+        Column("publication_id", Kind.ID),
+        Column("position", Kind.INTEGER),
+        Column("place", Kind.ID, "year, volume and first page, in upper case: `2013 86 E1978`"),
+        Column("author", Kind.TEXT, "a regular expression for the first author's name in lower case"),
+    ),
+    indexes=("publication_id", "place"),
+)
+
 WORK_TABLES = (KEYS, MATCHES, DUPLICATES, DOUBTFUL, WORK_FIELDS)
 PERSON_TABLES = (CREDITS, CLUSTERS)
 DERIVED = (ALIASES, *WORK_TABLES, *PERSON_TABLES)
