@@ -19,7 +19,7 @@ _PAGE = r"(?P<page>[A-Za-z]{0,2}\d{1,9})\b"
 _PAGES = (
     rf"; ?{_VOLUME}{_ISSUE} ?: ?{_PAGE}",  # PubMed: 2013;86(2):1978-90
     rf", V{_VOLUME}, [Pp]{_PAGE}",  # Web of Science and Crossref: V86, P1978
-    rf"(?:, |[Vv]ol\. ?){_VOLUME}{_ISSUE}(?:, (?:no\. ?)?\d[\d/-]*)?, pp?\. ?{_PAGE}",  # Scopus, IEEE: 86, 2, pp. 19
+    rf"(?:, |[Vv]ol\. ?){_VOLUME}{_ISSUE}(?:, (?:no\. ?|Suppl )?\d[\d/-]*)?, pp?\. ?{_PAGE}",  # Scopus, IEEE: pp. 1978
     rf" {_VOLUME}{_ISSUE}[:,] ?{_PAGE} ?[-–] ?[A-Za-z]{{0,2}}\d",  # APA, Nature and Springer: 86(2), 1978–1990
     rf" {_VOLUME}{_ISSUE}: ?{_PAGE}",
 )
