@@ -45,7 +45,7 @@ def abstracts(indexes: Sequence[msgspec.Raw]) -> pa.Array:
     offsets = last_digits.searchsorted(np.append(0, ends)).astype(np.int32)
     keys = np.arange(len(texts)).repeat(np.diff(offsets)) << _BITS | _numbers(data, last_digits)
     keys = keys << _BITS | (passed[is_place] >> 1) - 1
-    keys.sort()
+    keys.view(np.uint64).sort()  # the number of the record takes all the 16 bits that are left
     quotes[::2] += 1
     words = picked(cut(data, np.append(quotes, len(data))), (keys & (1 << _BITS) - 1) << 1)
     escaped = pc.binary_join(pa.ListArray.from_arrays(arrow(offsets), words), " ")

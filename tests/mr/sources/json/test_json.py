@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bibmill
+from mr.mappers.json import MOST_RECORDS
 from mr.pipeline.mapper import Mapper
 from mr.pipeline.runner import Runner
 from mr.sources.json.inverted_index import abstracts
@@ -282,3 +283,8 @@ def test_real_works_against_plain_python(shared_data):
         places = sorted((n, word) for word, numbers in (each["abstract_inverted_index"] or {}).items() for n in numbers)
         text = " ".join(" ".join(word for _, word in places).split())
         assert (found or "") == text or "<" in text or "&" in text
+
+
+def test_each_abstract_of_a_full_batch_stays_with_its_record():
+    raws = [msgspec.Raw(b'{"w%d": [0]}' % number) for number in range(MOST_RECORDS)]
+    assert abstracts(raws).to_pylist() == [f"w{number}" for number in range(MOST_RECORDS)]
