@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     from mr.pipeline.spec import InputSpec
 
 MAX_LINE, MAX_DOCUMENT = 64 << 20, 512 << 20
-MOST_RECORDS, _MOST_BYTES = 1 << 16, 12 << 20  # in a batch
+MOST_RECORDS, _MOST_BYTES = 1 << 16, 24 << 20  # in a batch
+_LARGER = 2  # than other splits, since most of a record is skipped and every batch has a fixed cost
 _SHORTEST = 8  # bytes of a record with an id; so orders suffice for 8 TB of lines
 _BOM = b"\xef\xbb\xbf"
 _DOCUMENT = re.compile(rb'\s*(?:\[|\{\s*?\n|\{\s*"(?:items|meta|results|status|message|total|offset|token|data)"\s*:)')
@@ -46,13 +47,13 @@ class JsonMapper(RangeMapper):
     rows: Callable[[Parsed, Index], Batch]
 
     def order_span(self, size: int) -> int:
-        return max(size // _SHORTEST, MAX_DOCUMENT >> 7)
+        return max(_LARGER * size // _SHORTEST, MAX_DOCUMENT >> 7)
 
     def splits(self, spec: InputSpec, size: int, files: ExitStack) -> Iterator[Split]:
         if _is_document(spec):  # it is read here, where a file of an archive can be read, and parsed by a worker
             yield exact_split(partial(self._of_contents, [(spec, _all_of(spec))]), spec.input.size)
         else:
-            yield from super().splits(spec, size, files)
+            yield from super().splits(spec, _LARGER * size, files)
 
     def whole(self, specs: Sequence[InputSpec], most: int | None) -> Mapped:
         return self._of_contents([(spec, _all_of(spec)) for spec in specs], most)
