@@ -18,6 +18,11 @@ _COMMON_FAMILIES = (
 SUFFIX = re.compile(r"(?:[JS]n?r\.?|II|III|IV|2nd|3rd|[4-9]th)")
 _DEGREE = re.compile(r"Ph\.? ?D\.?|D\.?Phil\.?|M\.?Sc\.?|B\.?Sc\.?|MPH|MBBS|MBA|PharmD|FRC[PS]\w*|MD|RN")
 _LIFETIME = re.compile(r",? \(?(?:b\. )?\d{4}\??[-–](?:\d{4})?\)?\.?$")  # as library catalogues add
+# After a name: a role, a footnote's mark, an author id or an e-mail address.
+_NOTE = re.compile(
+    r"(?:(?:,|(?<=[-\d])) (?:author|editor|translator|compiler|illustrator)\.?"
+    r"|,? \((?:[Ee]ds?\.?|[Ee]ditor|[Aa]uthor|Hrsg\.|\d{5,})\)| ?[*†‡]{1,3}| <[^\s@]+@\S+>){1,3}$"
+)
 ORGANISATION = re.compile(
     r"\b(?:Universi[td]\w+|Institut\w*|Depart[ae]?ment\w*|Committee|Commission|Consortium|Collaborat\w+|Council"
     r"|Association|Society|Organi[sz]ation|Foundation|Agency|Academy|Ministry|Laborator\w+|Cent(?:er|re)s?|Group|Team"
@@ -74,7 +79,7 @@ def read_name(text: str) -> Name:
     >>> read_name("King, Jr., Martin Luther"), read_name("Acme, Inc.").family, read_name("Ada Lovelace").family
     (Name(text='Martin Luther King Jr.', family='King', given='Martin Luther'), 'Acme, Inc.', None)
     """
-    text = " ".join(text.split()).strip(",;，； ")
+    text = _without_notes(" ".join(text.split()).strip(",;，； "))
     if _UNSPACED.match(text):
         parted = _FAMILY_THEN_GIVEN.fullmatch(text)
         return Name("".join(parted.groups()), *parted.groups()) if parted else Name(text)
@@ -144,8 +149,12 @@ def split_list(text: str) -> list[str]:
     return [name for group in groups for piece in _split_at_and(group) for name in _split_at_commas(piece)]
 
 
-def is_list(text: str) -> bool:
-    """Whether text that should be one name is surely several. `García Márquez, Gabriel José` is one."""
+def is_list(text: str, is_alone: bool = False) -> bool:
+    """Whether text that should be one name is surely several. `García Márquez, Gabriel José` is one.
+
+    `Ann Vell, Bo Tarn` is two only if it `is_alone`, with no other name beside it.
+    """
+    text = _without_notes(text)
     if _UNSPACED.match(text) or ";" in text or "；" in text:
         return True
     if len(joined := _AND.split(text)) > 1 and all(" " in name for name in joined) and not is_organisation(text):
@@ -154,11 +163,15 @@ def is_list(text: str) -> bool:
     if " " in first and " " in second.strip():  # a family name has no initial
         before_name = _INITIAL_THEN_WORD.search(first) and not _INITIAL.fullmatch(second.split()[-1])
         has_initials = first.endswith(".") or has_initials_last(second.partition(",")[0].strip())
-        is_two = _is_given_name(first.split()[0]) and not _ends_like_given_names(second)
+        is_two = is_alone and _is_given_name(first.split()[0]) and not _ends_like_given_names(second)
         if before_name or is_two or (has_initials and has_initials_last(first)):
             return not is_organisation(first)
     name = read_name(text)
     return "," in name.text and name.family is None
+
+
+def _without_notes(text: str) -> str:
+    return _NOTE.sub("", text) if text.endswith((")", ">", "*", "†", "‡", "or", "or.", "er", "er.")) else text
 
 
 def _is_given_name(word: str) -> bool:
@@ -193,7 +206,7 @@ def _split_at_commas(text: str) -> list[str]:
     if _UNSPACED.match(text):
         return _split_unspaced(text)
     parts: list[str] = []
-    for part in _comma_parts(_LIFETIME.sub("", text)):
+    for part in _comma_parts(_LIFETIME.sub("", _without_notes(text))):
         if parts and (SUFFIX.fullmatch(part) or part.rstrip(".") in ("Inc", "Ltd", "LLC")):
             parts[-1] += f", {part}"
         else:

@@ -32,7 +32,8 @@ def _read_names(texts: Sequence[str]) -> list[Name]:
 def _names(text: str) -> Iterator[Name]:
     from bibtexparser.middlewares.names import split_multiple_persons_names
 
-    for written in split_multiple_persons_names(text.removesuffix(" and")):
+    listed = split_multiple_persons_names(text.removesuffix(" and"))
+    for written in listed:
         written = written.strip(", ")
         plain = unescape(from_tex(written))
         if _BRACED.fullmatch(written):
@@ -45,7 +46,7 @@ def _names(text: str) -> Iterator[Name]:
         elif found := _BRACED_FAMILY.fullmatch(written):
             yield stated_name(from_tex(found[2]), from_tex(found[1]))
         else:
-            yield from one_name_or_list(plain)
+            yield from one_name_or_list(plain, is_alone=len(listed) == 1)
 
 
 def _braced_names(text: str) -> list[Name]:

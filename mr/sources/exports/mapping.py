@@ -20,6 +20,7 @@ _NEXT_URL = re.compile(r"[;,]?(?<!\s)\s+(?=https?://)|[;|](?=https?://)|\n")
 _DASH = re.compile(r" ?[-‐‑–—−－~～]+ ?")
 _QUALIFIERS = re.compile(r" ?/ ?\*?[a-z].*")
 _NO_PAGES = ("No-Specified", "No Pagination Specified", "N.PAG", "NA", "n/a", "+")
+_RETRACTED = re.compile(r"^RETRACTED(?: ARTICLE)?:|\(Retracted [Aa]rticle\b")  # `Retracted:` may start the notice
 _NO_TEXT = re.compile(r"(?i)\[?no (?:abstract|title) available\.?\]?")
 
 
@@ -31,11 +32,13 @@ def publication_of(tag_values: TagValues, tags: Tags) -> Publication:
     is_whole = kind.type in ("book", *THESES)
     last_page = fields.first("last_page")
     cited_by = fields.first("cited_by", _count)
+    title = fields.first("title", _text)
+    is_marked = title and kind.subtype not in ("retraction", "erratum") and _RETRACTED.search(title)
     publication = Publication(
         "file",
         type=kind.type,
-        subtype="retracted" if fields.first("retracted", _true) else kind.subtype,
-        title=fields.first("title", _text),
+        subtype="retracted" if fields.first("retracted", _true) or is_marked else kind.subtype,
+        title=title,
         year=fields.first("year", _bare_year)
         or fields.first("year", _year, take=False)
         or fields.first("date", _year, take=False),

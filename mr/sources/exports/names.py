@@ -37,7 +37,7 @@ def names_in_fields(texts: Sequence[str]) -> list[Name]:
         if family.isalpha() and family < _CJK and _is_given_name(given):
             names.append(Name(f"{given} {family}", family, given))
         else:
-            names += _names_in_field(text)
+            names += _names_in_field(text, is_alone=len(texts) == 1)
     return with_initials_first(names)
 
 
@@ -91,19 +91,19 @@ def with_initials_first(names: list[Name]) -> list[Name]:
     return names
 
 
-def _names_in_field(text: str) -> list[Name]:
+def _names_in_field(text: str, is_alone: bool = False) -> list[Name]:
     if "\n" in text:
         return [name for line in text.split("\n") for name in _names_in_field(line.strip())]
     text = _AFFILIATION_NUMBERS.sub("", unescape(text))
     if text.endswith(",") and _is_marked_organisation(text[:-1]):
         return somebody([organisation(text[:-1].replace(",,", ","))])
-    return one_name_or_list(text)
+    return one_name_or_list(text, is_alone)
 
 
-def one_name_or_list(text: str) -> list[Name]:
+def one_name_or_list(text: str, is_alone: bool) -> list[Name]:
     if NOBODY.fullmatch(text):
         return []
-    return somebody(map(read_name, split_list(text) if is_list(text) else [OTHERS.sub("", text)]))
+    return somebody(map(read_name, split_list(text) if is_list(text, is_alone) else [OTHERS.sub("", text)]))
 
 
 def _is_marked_organisation(text: str) -> bool:

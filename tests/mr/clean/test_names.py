@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mr.clean.names import is_list, person_name, read_initials_last, split_names
+from mr.clean.names import person_name, read_initials_last, split_names
 from mr.sources.exports import names as fields
 
 
@@ -111,7 +111,16 @@ def test_where_a_list_parts(written, names):
     ],
 )
 def test_one_comma_parts_two_names_if_a_given_name_comes_first(field, several):
-    assert is_list(field) == several
+    assert len(fields.names_in_fields([field])) == 1 + several
+    assert len(fields.names_in_fields([field, "Orm, Cy"])) == 2
+
+
+@pytest.mark.parametrize(
+    "note",
+    [", editor", ", 1950- author.", ", author, illustrator", " (ed.)", "*", " †", " (57000000001)", " <a@example.org>"],
+)
+def test_a_note_after_a_name_is_no_part_of_it_and_no_person(note):
+    assert fields.names_in_fields([f"Vell, Ann{note}"]) == [("Ann Vell", "Vell", "Ann")]
 
 
 @settings(derandomize=True, max_examples=300)

@@ -426,6 +426,19 @@ def test_the_habits_of_sites(mapped):
     assert (rows.paper()["title"], rows("authorships", "name")) == ("R&D; &notes; é", ["Joris D. van Dam"])
 
 
+@pytest.mark.parametrize(
+    ("title", "genre", "subtype"),
+    [
+        ("RETRACTED ARTICLE: Silt", "Article", "retracted"),
+        ("Silt (Retracted article. See vol. 4, pg. 2, 2022)", "Review", "retracted"),
+        ("RETRACTED: Silt", "Retraction", "retraction"),
+        ("Retracted articles in geology", "Article", None),
+    ],
+)
+def test_a_retraction_that_only_the_title_shows(mapped, title, genre, subtype):
+    assert mapped(ris("JOUR", f"TI  - {title}", f"M3  - {genre}")).paper().get("subtype") == subtype
+
+
 def test_ris_agrees_with_rispy(mapped):
     theirs = [(entry["title"], entry.get("volume")) for entry in rispy.loads(EXPORTS["ris"])]
     assert mapped(EXPORTS["ris"])("publications", "title volume") == theirs
