@@ -182,7 +182,10 @@ def test_the_commands_exit_statuses(tmp_path):
     assert (failed.returncode, failed.stderr) == (1, "bibmill: \\x1b[2J.xml: there is no such file or folder.\n")
     assert command("load", SAMPLE, "--replace", "--merge", cwd=tmp_path).returncode == 2
     with subprocess.Popen(
-        [sys.executable, "-m", "bibmill", "load", "-"], cwd=tmp_path, stdin=subprocess.PIPE
+        [sys.executable, "-m", "bibmill", "load", "-"],
+        cwd=tmp_path,
+        stdin=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # pytest's workers ignore it
     ) as waiting:
         waiting.stdin.write(b" " * 1_000_000)  # more than a pipe holds, so the load has begun when this returns
         waiting.send_signal(signal.SIGINT)
