@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import lxml.html
@@ -220,7 +221,8 @@ def test_the_command_listens_on_loopback_and_holds_nothing_open(duckdb_db, expor
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     bibmill.load(exports[0], duckdb_db)
     command = [sys.executable, "-m", "bibmill", "serve", "--port", "0", "--db", duckdb_db]
-    with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # pytest's workers ignore it
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as server:
         try:
             site = re.search(r"http://\S+", server.stderr.readline())[0]
             assert [it.laddr.ip for it in server.net_connections()] == ["127.0.0.1"]
