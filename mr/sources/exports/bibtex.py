@@ -139,6 +139,8 @@ class _Library:
         # A comment's line may come before a name.
         named = ((field.key.rpartition("\n")[2].strip().lower(), field.value) for field in entry.fields)
         fields = [(name, self._value(value)) for name, value in named if not name.startswith("%")]
+        if not all(name for name, _ in fields):
+            raise ValueError("a field has no name")
         return [("entrytype", entry.entry_type.lower()), ("key", entry.key), *fields]
 
     def _value(self, written: str) -> str:

@@ -35,3 +35,8 @@ def test_any_damage_gives_rows_bad_records_or_an_error_in_words(mapped, name):
         with suppress(BibmillError):
             rows = mapped(text, skip_bad=True)
             assert all(rows("rejects", "reason")) and all(rows("authorships", "name")), text
+
+
+def test_a_bibtex_field_without_a_name_makes_a_bad_record(mapped):
+    rows = mapped("@book{a, title = {Silt}, = {2019}}\n@book{b, title = {Eels}}", skip_bad=True)
+    assert rows("publications", "title") == ["Eels"] and "a field has no name" in rows("rejects", "reason")[0]
