@@ -96,8 +96,9 @@ def _linked(tables: Tables, links: Ids) -> pa.Table:
 
 def _dblp_names(tables: Tables, clusters: pa.Table, scratch: ScratchDB) -> pa.Table:
     spellings = union(clusters["spelling"])
-    authorships = fetch_by(tables, only(AUTHORSHIPS, "publication_id", "role", "name"), spellings, "name")
     listings = fetch_by(tables, PERSON_NAMES, spellings, "name")
+    unlisted = minus(spellings, listings["name"])  # few are dblp's, and a listed name can have thousands of papers
+    authorships = fetch_by(tables, only(AUTHORSHIPS, "publication_id", "role", "name"), unlisted, "name")
     rows = {
         AUTHORSHIPS: authorships,
         PUBLICATIONS: fetch_by(tables, only(PUBLICATIONS, "id", "source"), union(authorships[0])),

@@ -1,5 +1,8 @@
 """Keeping the works in step with a merge: it compares under the keys that it touches, and groups what that touches."""
 
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,15 +16,22 @@ from mr.model.derived import DOUBTFUL, DUPLICATES, KEYS, MATCHES, WORK_FIELDS
 from mr.model.tables import PUBLICATIONS
 from mr.pipeline import by_work
 from mr.pipeline.partitions import among, chunks, work_spool
+from mr.resources import cores
 
 
 def store_all_keys(tables: Tables, scratch: ScratchDB) -> None:
     """For the records of a catalogue that was the only source until now."""
     spool, columns = work_spool(scratch.folder), only(PUBLICATIONS, *works.CATALOGUE_KEY_COLUMNS)
-    for batch in tables.read(columns):
-        spool.add_table(KEYS.name, works.keys({PUBLICATIONS.name: pa.table(batch)}).cast(KEYS.schema))
-    for keys in chunks(spool.read(KEYS.name), KEYS.schema):
-        tables.fill(KEYS, keys.sort_by("key").to_batches())  # in the order of a server's index
+    running: deque[Future] = deque()
+    with ThreadPoolExecutor(cores()) as pool:
+        for batch in tables.read(columns):
+            running.append(pool.submit(works.keys, {PUBLICATIONS.name: pa.table(batch)}))
+            if len(running) > cores():
+                spool.add_table(KEYS.name, running.popleft().result())
+        for keys in running:
+            spool.add_table(KEYS.name, keys.result())
+    for rows in chunks(spool.read(KEYS.name), KEYS.schema):
+        tables.fill(KEYS, rows.take(rows["key"].to_numpy().argsort()).to_batches())  # in the order of a server's index
 
 
 def drop_all_keys(tables: Tables) -> None:

@@ -100,7 +100,7 @@ def _neighbours(keys: Index, rows: Index, reach: int) -> np.ndarray:
 
 def _are_promising(a: pa.Table, b: pa.Table) -> np.ndarray:
     """Most pairs share their key by chance. Worth a full comparison are those with alike titles or two other hints,
-    and one hint more if they are years apart."""
+    and one hint more if they are years apart, or differ in both DOI and title."""
     titles = a["title"].to_pylist(), b["title"].to_pylist()
     alike = cpdist(*titles, scorer=Indel.normalized_similarity) > 0.55
     for end in (Prefix, Postfix):
@@ -110,7 +110,8 @@ def _are_promising(a: pa.Table, b: pa.Table) -> np.ndarray:
     hints.append(pc.and_(pc.not_equal(a["identifiers"], ""), pc.not_equal(b["identifiers"], "")))
     count = sum(flags(hint.combine_chunks()).astype(int) for hint in hints)
     are_years_apart = flags(pc.greater(pc.abs(pc.subtract(a["year"], b["year"])), 2).combine_chunks())
-    return count + 2 * alike - are_years_apart >= 2
+    both_differ = pc.and_(pc.not_equal(a["doi"], b["doi"]), pc.not_equal(a["title"], b["title"]))
+    return count + 2 * alike - are_years_apart - flags(both_differ.combine_chunks()) >= 2
 
 
 def _compared(descriptions: pa.Table, a: Index, b: Index) -> tuple[pa.Table, list[bool]]:
