@@ -187,7 +187,8 @@ class Change:
                 yield from self.decisions.to_batches() if table is DECISIONS else output.rows(table)
 
         counted = (*RECORD_TABLES, AUTHOR_YEAR) if is_fresh else ()
-        return {t: self._counted(t, rows(t)) if t in counted else rows(t) for t in BIBLIOGRAPHIC_ALL}
+        in_order = dict.fromkeys((AUTHOR_YEAR, *BIBLIOGRAPHIC_ALL))  # it is summed while the next ones are written
+        return {t: self._counted(t, rows(t)) if t in counted else rows(t) for t in in_order}
 
     def _combined(self, plan: MergePlan) -> Combined:
         combined = Combined(self.output, self.change, plan, self.target.stored, self.target.scratch)
