@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bibmill.queries.reader import Reader, Sql
-from loaders.catalog.tables import FORMAT
+from loaders.metadata import FORMAT
 from mr.model.output import BIBLIOGRAPHIC_KINDS
 
 # A row per input and record. A path that was loaded several times has a record as often as its fullest load had it.

@@ -6,7 +6,7 @@ from pathlib import Path
 import typer
 
 from bibmill.cli import app
-from loaders.catalog.tables import LOADS, PATHS
+from loaders.metadata import LOADS, PATHS
 from mr.model.tables import BIBLIOGRAPHIC, REJECTS, Kind
 
 DOCS = Path(__file__).parent

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from loaders.address import Address, locate
-from loaders.catalog.tables import FORMAT
+from loaders.metadata import FORMAT
 from loaders.opening import database_at, locked_target
 from loaders.target import Database, NotWritable, Target
 from mr.errors import printable

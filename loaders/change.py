@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 
 from loaders import index
 from loaders.catalog.history import BIBLIOGRAPHIC_ALL, LoadHistory, bibliographic_sources
-from loaders.catalog.tables import TRACES, VERSIONS
 from loaders.catalog.update import CatalogUpdate, LoadChange
 from loaders.flattened.load import Flat
 from loaders.merge.incoming import NO_IDS, Combined, Incoming
@@ -17,6 +16,7 @@ from loaders.merge.plan import MergePlan
 from loaders.merge.records import merge
 from loaders.merge.scratch_db import ScratchDB
 from loaders.merge.stored_records import exchange
+from loaders.metadata import TRACES, VERSIONS
 from loaders.target import Rows, Tables
 from mr.clean.references import references_of
 from mr.model.derived import DECISIONS, DOUBTFUL, DUPLICATES, REFERENCES

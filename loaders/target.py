@@ -14,8 +14,8 @@ from typing import Any, ClassVar, Self, TypeAlias
 
 import pyarrow as pa
 
-from loaders.catalog.tables import CATALOGUE, FORMAT, LOADS, PATHS, checked_format, has_metadata
 from loaders.dialect import Dialect
+from loaders.metadata import CATALOGUE, FORMAT, LOADS, PATHS, checked_format, has_metadata
 from loaders.views import VIEWS
 from mr.errors import BibmillError
 from mr.model.derived import DECISIONS, DERIVED, REFERENCES

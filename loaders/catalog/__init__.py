@@ -1,1 +1,1 @@
-"""The metadata tables: what was loaded, and which tables are bibmill's."""
+"""The load history: what was loaded, which inputs are due, and how a load changes the metadata tables."""

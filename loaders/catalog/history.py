@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from loaders.catalog.tables import CATALOGUE, LOADS, PATHS, TRACES, VERSIONS
+from loaders.metadata import CATALOGUE, LOADS, PATHS, TRACES, VERSIONS
 from loaders.target import Target
 from loaders.views import VIEWS
 from mr.errors import BibmillError

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from loaders.catalog.history import BIBLIOGRAPHIC_ALL, METADATA, Load, LoadHistory, bibliographic_sources
 from loaders.catalog.pending import emptied
-from loaders.catalog.tables import CATALOGUE, FORMAT, LOADS, PATHS, UNLISTED
+from loaders.metadata import CATALOGUE, FORMAT, LOADS, PATHS, UNLISTED
 from loaders.target import Rows, Tables
 from mr.model.output import Origin
 from mr.model.tables import EXPORTS, REJECTS, Table

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 import pyarrow as pa
 
 from loaders.catalog.history import LoadHistory
-from loaders.catalog.tables import PATHS
 from loaders.catalog.update import LoadChange
 from loaders.flattened.changes import changes
 from loaders.flattened.keys import keyed_sources
 from loaders.flattened.moving import RowSet
 from loaders.flattened.schema import stored_design, to_rows
 from loaders.flattened.source import SourceChange
+from loaders.metadata import PATHS
 from loaders.target import Rows, Tables, only
 from mr.flatten.names import WITH_PUBLICATIONS, Names
 from mr.flatten.schema import LOAD, is_record_table

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from loaders.catalog.history import LoadHistory
-from loaders.catalog.tables import PATHS
+from loaders.metadata import PATHS
 from loaders.target import Target
 from mr.errors import BibmillError
 from mr.flatten.conversion import TYPE_NAMES

@@ -6,11 +6,11 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from loaders.catalog.tables import TRACES, UNLISTED, VERSIONS
 from loaders.catalog.update import LoadChange
 from loaders.merge.plan import MergePlan
 from loaders.merge.records import OWNED
 from loaders.merge.stored_records import fetch_by
+from loaders.metadata import TRACES, UNLISTED, VERSIONS
 from loaders.target import Readable, Rows
 from mr.model.batch import Records
 from mr.model.output import Output

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import pyarrow as pa
 
-from loaders.catalog.tables import TRACES, UNLISTED, VERSIONS
 from loaders.catalog.update import LoadChange
 from loaders.merge.scratch_db import ScratchDB
+from loaders.metadata import TRACES, UNLISTED, VERSIONS
 from loaders.target import Readable, only
 from mr.model.output import Output
 from mr.model.tables import DBLP, PERSONS, PUBLICATIONS, RECORDS, Table
@@ -122,7 +122,7 @@ class MergePlan:
 
     @cached_property
     def retraced(self) -> pa.Table:
-        """The records whose rows of TRACES give way to `kept_traces`."""
+        """The records whose rows of TRACES are replaced by `kept_traces`."""
         return self._ids("retraced")
 
     @cached_property

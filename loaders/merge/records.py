@@ -3,12 +3,12 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from loaders.catalog.tables import VERSIONS
 from loaders.catalog.update import LoadChange
 from loaders.merge import aliases
 from loaders.merge.scratch_db import ScratchDB
 from loaders.merge.stored_records import Ids, StoredRecords, exchange, fetch_by, minus, union
 from loaders.merge.tally import Tally
+from loaders.metadata import VERSIONS
 from loaders.target import Tables, only
 from mr.clean.references import read_references
 from mr.model.batch import Records

@@ -35,7 +35,7 @@ FROM {rows} GROUP BY author, year
 
 
 class Tally:
-    """Call `withdraw` before anything that bears on a publication's credits changes, and `finish` at the end."""
+    """Call `withdraw` before anything that affects a publication's credits changes, and `finish` at the end."""
 
     def __init__(self, tables: Tables, records: StoredRecords, scratch: ScratchDB, is_matched: bool) -> None:
         """Unless the database `is_matched`, it has only dblp, and the tables of works and persons are empty."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow.compute as pc
 
-from loaders.catalog.tables import FORMAT, LOADS, checked_format, has_metadata
+from loaders.metadata import FORMAT, LOADS, checked_format, has_metadata
 from loaders.target import Target, only
 
 if TYPE_CHECKING:

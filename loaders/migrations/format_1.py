@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from loaders.catalog.history import BIBLIOGRAPHIC_ALL, METADATA, Load, bibliographic_sources
-from loaders.catalog.tables import CATALOGUE, LOADS, TRACES, VERSIONS
 from loaders.duckdb.tables import DuckDBTables
+from loaders.metadata import CATALOGUE, LOADS, TRACES, VERSIONS
 from loaders.migrations import format_1_flattened
 from loaders.migrations.format_1_records import UpgradedRecords, kind_of
 from loaders.target import Rows, Target, only

@@ -5,9 +5,9 @@ When one of several such exports is loaded again, each old record goes that says
 
 import pyarrow as pa
 
-from loaders.catalog.tables import TRACES
 from loaders.merge.scratch_db import ScratchDB
 from loaders.merge.stored_records import fetch_by
+from loaders.metadata import TRACES
 from loaders.target import Readable, only
 from mr.model.output import Output
 from mr.model.tables import AUTHORSHIPS, EXPORTS, PUBLICATIONS

@@ -10,8 +10,8 @@ from dataclasses import replace
 import pyarrow as pa
 
 from loaders.catalog.history import Load
-from loaders.catalog.tables import PATHS
 from loaders.flattened.schema import from_rows, to_rows
+from loaders.metadata import PATHS
 from loaders.target import Rows, Target
 from mr.flatten.forms import forms_of, written
 from mr.flatten.names import Names

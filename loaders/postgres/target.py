@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, closing, suppress
 import psycopg
 from psycopg import errors
 
-from loaders.catalog.tables import CATALOGUE
+from loaders.metadata import CATALOGUE
 from loaders.postgres import dependents
 from loaders.postgres.connection import Connection, NoDatabase, explained, log_in
 from loaders.postgres.dialect import DIALECT, NAME_BYTES

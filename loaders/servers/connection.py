@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar
 import pyarrow as pa
 
 from loaders.address import Address
-from loaders.catalog.tables import CATALOGUE
+from loaders.metadata import CATALOGUE
 from loaders.target import Database
 from mr.errors import BibmillError, UsageError
 

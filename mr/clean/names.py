@@ -143,7 +143,7 @@ def split_list(text: str) -> list[str]:
     text = OTHERS.sub("", " ".join(text.split()))
     groups = [group for group in (piece.strip(" ,") for piece in re.split(r"[;；|、]| [·•] ", text)) if group]
     if len(groups) > 1:
-        # Semicolons part the names, so a comma is inside one, and only the last joint can be a word.
+        # Semicolons separate names, so a comma is inside one, and only the last joint can be a word.
         names = [*groups[:-1], *_split_at_and(groups[-1])]
         return [name for each in names for name in (_split_at_commas(each) if is_list(each) else [each])]
     return [name for group in groups for piece in _split_at_and(group) for name in _split_at_commas(piece)]

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 import loaders
-from loaders.catalog.tables import FORMAT
+from loaders.metadata import FORMAT
 from loaders.views import VIEWS
 from mr.errors import BibmillError
 from mr.model.tables import BIBLIOGRAPHIC, PUBLICATIONS, Column, Kind, Table

@@ -15,7 +15,7 @@ from mr.model.derived import DOUBTFUL, DUPLICATES, WORK_FIELDS
 
 # The record of the first of these counts. dblp tells namesakes apart, and the last three are the least tidy.
 PRECEDENCE = ("dblp", "pubmed", "crossref", "openalex", "semanticscholar", "arxiv", "oai", "file", "web")
-_SAMPLE = 12  # records of a group that are held against another's, so that a thousand copies do not cost their square
+_SAMPLE = 12  # records of a group that are compared with another's, so that a thousand copies do not cost their square
 _DECIDED = "joined by a decision"
 
 

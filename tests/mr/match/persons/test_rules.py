@@ -73,8 +73,8 @@ def test_namesakes_are_told_apart_and_numbered_by_size():
     ],
 )
 def test_evidence_other_than_coauthors(paper):
-    stranger = Paper([paper.authors[0][0] if isinstance(paper.authors[0], tuple) else paper.authors[0]], "Opera")
-    assert grouped([paper, paper, stranger]) == [[0, 1], [2]]
+    namesake = Paper([paper.authors[0][0] if isinstance(paper.authors[0], tuple) else paper.authors[0]], "Opera")
+    assert grouped([paper, paper, namesake]) == [[0, 1], [2]]
 
 
 def test_one_journal_does_not_outweigh_two_places():
