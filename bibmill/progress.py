@@ -72,3 +72,7 @@ class Console(Progress):
     def __exit__(self, *error: object) -> None:
         if self._bar:
             self._bar.stop()
+
+
+def some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

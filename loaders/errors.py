@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -30,9 +31,9 @@ def writing(place: object) -> Iterator[None]:
 def interruptible() -> Iterator[None]:
     try:
         yield
-    except (RuntimeError, duckdb.Error) as error:
+    except (RuntimeError, OSError, duckdb.Error) as error:
         # DuckDB passes Ctrl-C on as text: the first while it runs, the second when it calls back into Python.
-        if str(error) == "Query interrupted" or ": KeyboardInterrupt" in str(error):
+        if re.search(r"^Query interrupted$|(: |\n)KeyboardInterrupt\b", str(error)):
             raise KeyboardInterrupt from None
         raise
 

@@ -148,7 +148,7 @@ def test_columns_tables_and_paths(command):
     long = "n" * MB
     command.refuses(items(f"<item><{long}>{each('<c{}/>', 40_000)}</{long}></item>"), "20,000,000 characters")
     widest = items(f"<item>{each('<c{0}>{0}</c{0}>', 4999)}</item>")
-    assert command.loads(widest, "SELECT count(*) FROM bibmill_paths WHERE column_name <> '_id'") == 5000
+    assert command.loads(widest, "SELECT count(*) FROM bibmill_paths WHERE column_name NOT IN ('_id', '_load')") == 5000
 
 
 def zipped(data):

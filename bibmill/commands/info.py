@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from bibmill.commands.options import Db, Prefix
+from bibmill.progress import some
 
 app = typer.Typer()
 
@@ -30,7 +31,8 @@ def info(
         return
     print(f"{found.database}, format {found.format}")
     if "publications" in found.tables:
-        print(f"{found.records:,} records: {found.works:,} works and {found.duplicates:,} duplicates.")
+        works, duplicates = some(found.works, "work"), some(found.duplicates, "duplicate")
+        print(f"{some(found.records, 'record')}: {works} and {duplicates}.")
         print(f"Doubtful pairs: {found.doubtful:,}. Decisions: {found.decisions:,}.")
     inputs = [
         vars(each) | {"sources": ", ".join(each.sources), "loads": ", ".join(map(str, each.loads))}

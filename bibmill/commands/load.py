@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bibmill.commands.options import Db, Prefix
-from bibmill.progress import Console
+from bibmill.progress import Console, some
 from mr.errors import BibmillError
 
 if TYPE_CHECKING:
@@ -120,25 +120,25 @@ def _lines(summary: "Summary") -> list[str]:
         return [f"Already loaded: {summary.database} has the same content. Nothing changed."]
     kinds = [f"<{tag}>" for tag in summary.record_tags] + [name for name in summary.profiles if name != "flat"]
     lines = [
-        f"Read {_some(summary.records, 'record')} ({', '.join(kinds)}) from {_some(summary.inputs, 'file')} "
+        f"Read {some(summary.records, 'record')} ({', '.join(kinds)}) from {some(summary.inputs, 'file')} "
         f"into {summary.database} in {summary.seconds:.1f} s: "
         f"{summary.added:,} added, {summary.replaced:,} replaced, {summary.deleted:,} deleted."
     ]
     if summary.repeated:
-        lines.append(f"{_some(summary.repeated, 'record')} came again, unchanged or in an earlier state.")
+        lines.append(f"{some(summary.repeated, 'record')} came again, unchanged or in an earlier state.")
     if summary.supplements:
-        lines.append(f"{_some(summary.supplements, 'record')} held only an abstract or a reference of another.")
+        lines.append(f"{some(summary.supplements, 'record')} held only an abstract or a reference of another.")
     if summary.filtered:
-        lines.append(f"{_some(summary.filtered, 'record')} did not meet --years or --keep.")
+        lines.append(f"{some(summary.filtered, 'record')} did not meet --years or --keep.")
     if summary.deletions:
-        lines.append(f"{_some(summary.deletions, 'record')} ordered deletions or fell under one.")
+        lines.append(f"{some(summary.deletions, 'record')} ordered deletions or fell under one.")
     rows = {name: count for name, count in summary.rows.items() if count}
     width = max(map(len, rows), default=0)
     lines += [f"  {name:<{width}} {count:>12,}" for name, count in rows.items()]
     if summary.skipped:
-        lines.append(f"Skipped {_some(summary.skipped, 'file')} already loaded.")
+        lines.append(f"Skipped {some(summary.skipped, 'file')} already loaded.")
     if summary.rejected:
-        lines.append(f"Set aside {_some(summary.rejected, 'bad record')}: see the table rejects.")
+        lines.append(f"Set aside {some(summary.rejected, 'bad record')}: see the table rejects.")
     if summary.outside:
         commonest = sorted(summary.outside.items(), key=lambda item: (-item[1], item[0]))
         names = [f"{name} ({count:,})" for name, count in commonest[:_NAMED]]
@@ -150,7 +150,7 @@ def _lines(summary: "Summary") -> list[str]:
 
 
 def duplicates_line(duplicates: int, doubtful: int) -> str:
-    counts = f"{_some(duplicates, 'duplicate')} and {_some(doubtful, 'doubtful pair')}"
+    counts = f"{some(duplicates, 'duplicate')} and {some(doubtful, 'doubtful pair')}"
     return f"The database has {counts}: see `bibmill duplicates{' --doubtful' * bool(doubtful)}`."
 
 
@@ -160,7 +160,3 @@ def _next_command(summary: "Summary", prefix: str, where: list[str]) -> list[str
         return []
     command = ["top"] if summary.rows.get("authorships") else ["sql", f"SELECT * FROM {prefix}{table} LIMIT 5"]
     return [f"Try: {shlex.join(['bibmill', *command, *where])}"]
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -7,6 +7,7 @@ from typing import Any
 from flask import url_for
 
 from bibmill import networks
+from bibmill.progress import some
 from bibmill.queries import coauthors, ranking
 from bibmill.queries.network_options import Kind
 from bibmill.queries.reader import rows_of
@@ -15,7 +16,7 @@ from bibmill.queries.work import Row
 from bibmill.report.communities import communities
 from bibmill.web.charts import colour
 from bibmill.web.question import Question
-from bibmill.web.wording import doi_address, phrase, some
+from bibmill.web.wording import doi_address, phrase
 
 _LINKS = 5  # for each node; more would only blacken the picture
 _COUNTS = {"papers": "work", "citations": "citation", "references": "reference"}

@@ -10,11 +10,11 @@ from flask.typing import ResponseReturnValue
 
 from bibmill.contents import Info, InputCounts, info
 from bibmill.export.csv import write_rows
+from bibmill.progress import some
 from bibmill.removal import remove as remove_loads
 from bibmill.web.selected import csv_file
 from bibmill.web.site import NothingLoaded, Occupied, current
 from bibmill.web.uploads import Upload, discard
-from bibmill.web.wording import some
 from mr.errors import BibmillError
 
 pages = Blueprint("inputs", __name__, url_prefix="/inputs")

@@ -16,9 +16,9 @@ from werkzeug.datastructures import FileStorage
 
 from bibmill.loading.load import load
 from bibmill.loading.summary import Summary
-from bibmill.progress import Progress
+from bibmill.progress import Progress, some
 from bibmill.web.site import Site
-from bibmill.web.wording import FAULT, some
+from bibmill.web.wording import FAULT
 from loaders.errors import writing
 from mr.errors import BibmillError
 

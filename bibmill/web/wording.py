@@ -5,11 +5,9 @@ from collections.abc import Callable
 from pathlib import PurePath
 from urllib.parse import quote, urlencode
 
+from bibmill.progress import some
+
 FAULT = "This is a fault in bibmill. The terminal in which it runs has the details."
-
-
-def some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def file_name(input: str) -> str:

@@ -1,6 +1,7 @@
 """Arrow batches as DuckDB reads them without pyarrow.dataset, which is slow to import and reads ahead without bound."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeAlias
 
 import duckdb
@@ -27,10 +28,8 @@ class Relation:
     def feed(self, cursor: duckdb.DuckDBPyConnection, statement: str) -> None:
         """Run a statement whose SELECT is left out, with these rows in its place."""
         cursor.register("bibmill rows", self)
-        try:
+        with own_errors([self]):
             cursor.execute(f'{statement} FROM "bibmill rows"')
-        except duckdb.Error as error:
-            raise self._error or error from None
 
     def _batches(self) -> Iterator[pa.RecordBatch]:
         try:
@@ -39,3 +38,12 @@ class Relation:
         except (Exception, KeyboardInterrupt) as error:
             self._error = error
             raise
+
+
+@contextmanager
+def own_errors(relations: Iterable[Relation]) -> Iterator[None]:
+    """When a query fails because some rows did, raise their error, which may be Ctrl-C."""
+    try:
+        yield
+    except (duckdb.Error, pa.ArrowException, OSError) as error:
+        raise next((relation._error for relation in relations if relation._error), error) from None

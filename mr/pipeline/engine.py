@@ -1,6 +1,7 @@
 """SQL over streams of rows, in a DuckDB of its own that spills to disk."""
 
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 
 import duckdb
@@ -8,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from mr.model.arrays import Index
-from mr.model.relation import Relation
+from mr.model.relation import Relation, own_errors
 from mr.resources import cores, duckdb_limit
 
 _local = threading.local()
@@ -24,9 +25,17 @@ def run(sql: str, settings: dict, **relations: Relation | pa.Table | pa.RecordBa
     engine = duckdb.connect(config=settings)
     # DuckDB does not know a stream's size: left to itself, it may build a join's hash table of the large side.
     engine.execute("SET enable_progress_bar = false; SET disabled_optimizers = 'join_order, build_side_probe_side'")
-    for name, rows in relations.items():
-        engine.register(name, rows if isinstance(rows, Relation) else Relation.of(rows))
-    return engine.sql(sql).to_arrow_reader(122_880)
+    named = {name: rows if isinstance(rows, Relation) else Relation.of(rows) for name, rows in relations.items()}
+    for name, relation in named.items():
+        engine.register(name, relation)
+    with own_errors(named.values()):
+        result = engine.sql(sql).to_arrow_reader(122_880)
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        with own_errors(named.values()):
+            yield from result
+
+    return pa.RecordBatchReader.from_batches(result.schema, batches())
 
 
 def without(rows: pa.RecordBatchReader, ids: pa.Table, settings: dict) -> pa.RecordBatchReader:

@@ -146,3 +146,11 @@ def test_a_running_job_listens_on_loopback_only_and_ends_with_ctrl_c(hdfs, mini_
     jobs = subprocess.run(["hadoop", "job", "-list", "all"], capture_output=True, text=True, check=True).stdout
     assert re.search(rf"{application.replace('application', 'job')}.*KILLED", jobs), jobs
     assert not work_folders()
+
+
+def test_works_and_persons_as_parquet(hdfs, duckdb_db):
+    folder = ROOT / "tests/loaders/migrations/format-1/inputs"
+    inputs = [folder / name for name in ("dblp.xml", "pubmed.xml", "library.bib")]
+    output = extract(hdfs / "out", "-r", "hadoop", "--output-format", "parquet", "--reducers", "1", *inputs)
+    assert rows_of(output) == local_rows(*inputs)
+    assert bibmill.load((hdfs / "out").address, duckdb_db).duplicates == 1

@@ -118,10 +118,17 @@ def changed(tmp_path_factory):
     return found
 
 
-@pytest.mark.parametrize("name", CHANGES)
+@pytest.mark.parametrize(
+    ("db", "name"),
+    [
+        (kind, name)
+        for kind in ("duckdb", "mariadb", "mysql", "postgresql")
+        for name in CHANGES
+        if (kind, name) != ("postgresql", "upgrade")  # which release 0.1.0 could not load into
+    ],
+    indirect=["db"],
+)
 def test_a_removal_a_decision_or_an_upgrade_that_is_stopped(db, changed, name, request):
-    if name == "upgrade" and db.startswith("postgresql"):
-        pytest.skip("release 0.1.0 had no PostgreSQL")
     chance, before, (after, seconds) = random.Random(request.node.name), prepare(db, name), changed[name]
     process, sign = victim(db, name, module="changes"), chance.choice([signal.SIGINT, signal.SIGKILL])
     time.sleep(chance.random() * seconds)

@@ -79,7 +79,7 @@ def test_a_slow_question_names_the_index_unless_there_is_one(duckdb_db, monkeypa
     store(duckdb_db, [Publication("file", id="a")])
     for is_named in (True, False):
         before = set(threading.enumerate())
-        with query_options.asking(duckdb_db, ""):
+        with query_options.connect_with_advice(duckdb_db, ""):
             for timer in set(threading.enumerate()) - before:
                 timer.join()
         assert ("`bibmill index`" in capsys.readouterr().err) == is_named
