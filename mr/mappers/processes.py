@@ -49,5 +49,5 @@ def end_with_parent(parent: int) -> None:
 
     gc.set_threshold(100_000)  # records are many small objects without cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.getppid() == parent:  # on Windows a virtual environment's launcher stands between them
+    if os.name == "posix":  # on Windows a virtual environment's launcher stands between them
         threading.Thread(target=watch, daemon=True).start()
