@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from bibmill.queries import authors
+from bibmill.queries.credits import aliases
 from bibmill.queries.reader import Reader
 from mr.errors import BibmillError
 from mr.model.derived import DECISIONS, NAMESAKES
@@ -97,8 +98,8 @@ def _split_off(reader: Reader, person: str, publication: str, work: str) -> tupl
 
 def _authorships(reader: Reader, label: str) -> list[_Authorship]:
     """In a fixed order, with dblp's last."""
-    aliases = reader.column("SELECT name FROM {bibmill_aliases} WHERE author = {label}", label=label)
-    found = (reader.rows(_MATCHED, label=label), reader.rows(_DBLP, names=[label, *aliases]))
+    names = [label, *(alias for _, alias in aliases(reader, [label]))]
+    found = (reader.rows(_MATCHED, label=label), reader.rows(_DBLP, names=names))
     return [_Authorship(*row) for rows in found for row in sorted(rows)]
 
 

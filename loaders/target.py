@@ -127,6 +127,13 @@ class Target(_Named, ABC):
         their names and the tables in `drop` go. The views are made anew with `publications`, and go with it.
         The user's indexes, views and grants stay. Until that step, `stored` has the old tables."""
 
+    def _wait_for_lock(self, try_lock: Callable[[float], bool]) -> None:
+        """`try_lock` waits for up to some seconds, and tells whether it got the lock."""
+        if not try_lock(0):
+            self.say(f"Waiting for another load into {self}.")
+            if not try_lock(LOCK_TIMEOUT):
+                raise BibmillError(f"Another load is writing to {self}. Try again when it has ended.")
+
     @abstractmethod
     def transaction(self) -> AbstractContextManager[Tables]:
         """Give the stored tables for changes, which show all at once or never."""

@@ -10,7 +10,7 @@ import typer
 
 from bibmill.commands.load import duplicates_line
 from bibmill.commands.options import Db, Prefix
-from bibmill.progress import Console
+from bibmill.progress import Console, some
 from mr.errors import printable
 
 if TYPE_CHECKING:
@@ -143,7 +143,7 @@ def _paragraph(harvest: "Harvest", shown: int | None) -> str:
 
 def _records(harvest: "Harvest") -> str:
     if harvest.total in (None, harvest.records):
-        return f"{harvest.records:,} record{'s' * (harvest.records != 1)}"
+        return some(harvest.records, "record")
     return f"{harvest.records:,} of {harvest.total:,} records"
 
 

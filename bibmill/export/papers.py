@@ -8,13 +8,13 @@ from tempfile import TemporaryDirectory, gettempdir
 from typing import Any, NamedTuple
 
 import duckdb
-import pyarrow as pa
 
 from bibmill.export.names import Name, name_of
 from bibmill.queries.selection import Selection
 from loaders.errors import writing
 from mr.errors import BibmillError
 from mr.model.relation import Relation
+from mr.model.tuples import rows_of
 
 # A type or subtype in the words of databases, for the formats that have no field of their own for it.
 _GENRES = {
@@ -116,7 +116,7 @@ def papers(selection: Selection, with_inputs: bool = False) -> Iterator[Paper]:
                 rows = reader.stream(query, where=where, ids=ids)
                 Relation(rows.schema, rows).feed(engine, "INSERT INTO rows" if number else "CREATE TABLE rows AS")
             ordered = engine.sql(f"FROM rows ORDER BY {', '.join(['lower(id)', 'id', *then])}")
-            return _tuples(ordered.to_arrow_reader(10_000))
+            return (row for batch in ordered.to_arrow_reader(10_000) for row in rows_of(batch))
 
         people = _Parts(in_order([_PEOPLE], "position"))
         queries = [*_VALUES, _INPUTS] if with_inputs else [*_VALUES]
@@ -137,11 +137,6 @@ def _paper(work: tuple, people: list[tuple], values: list[tuple]) -> Paper:
     keywords, publishers, pmids, accessions, inputs = (list(texts.values()) for texts in found.values())
     firsts = (next(iter(texts), None) for texts in (publishers, pmids))
     return Paper._make((*work, *roles.values(), keywords, *firsts, accessions, sorted(inputs)))
-
-
-def _tuples(rows: pa.RecordBatchReader) -> Iterator[tuple]:
-    for batch in rows:
-        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
 class _Parts:

@@ -28,7 +28,7 @@ from mr.pipeline.mapper import Mapper
 from mr.pipeline.plan import plan
 from mr.pipeline.reducers import Reduced
 from mr.pipeline.runner import Runner
-from mr.pipeline.spec import InputSpec, Options
+from mr.pipeline.spec import InputSpec, Options, profile_names
 from mr.resources import buffer_size
 from mr.sources import PROFILES
 from mr.xmlscan.layout import local
@@ -131,7 +131,7 @@ def _map_locally(course: Course, specs: list[InputSpec], to_fit: Sequence[Table]
             course.keep_only({spec.number for spec in specs})
         if not specs and course.summary.skipped:  # all that was new has been passed over
             return
-        course.summary.profiles = list(dict.fromkeys(part.name for spec in specs for part in spec.profile.parts))
+        course.summary.profiles = profile_names(specs)
         output = Reduced(spool, runner.workers, stored=to_fit)
         found = {table.path for table in output.tables}
         if runner.limit is None and (missing := set(map(local, options.input_options.record)) - found):

@@ -9,6 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from bibmill.progress import some
 from bibmill.queries import authors, formats
 from bibmill.queries.authors import Author
 from bibmill.queries.namesakes import Identity, identities, spellings
@@ -45,7 +46,7 @@ def page(reader: Reader, name: str) -> Iterator[str]:
 def _person(
     author: Author, identity: Identity, written: dict[str, str], papers: list[Paper], keywords: Counter[str]
 ) -> Iterator[str]:
-    about = ", ".join(filter(None, [f"{len(papers):,} paper{'s' * (len(papers) != 1)}", _span(author)]))
+    about = ", ".join(filter(None, [some(len(papers), "paper"), _span(author)]))
     yield (
         "".join(harmless(line) + "\n" for line in [f"{author.name}: {about}", *identity, citation_line(papers)] if line)
         + "\n"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from bibmill.queries import lookup
+from bibmill.queries.credits import aliases
 from bibmill.queries.reader import Reader
 from loaders.index.definitions import ORCIDS_SQL, SPELLINGS_SQL
 from loaders.index.folding import fold, folded, folded_names
@@ -107,7 +108,7 @@ def _named(reader: Reader, name: str) -> Found | None:
 def _names(reader: Reader, authors: list[str]) -> dict[str, list[str]]:
     """Each label, with the names that dblp counts for it. Other sources' spellings do not tell namesakes apart."""
     names = defaultdict(list, {author: [author] for author in authors})
-    for author, alias in reader.rows("SELECT author, name FROM {bibmill_aliases} WHERE author IN {it}", it=authors):
+    for author, alias in aliases(reader, authors):
         names[author].append(alias)
     return names
 

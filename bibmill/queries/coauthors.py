@@ -6,10 +6,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bibmill.queries.credits import teams
-from bibmill.queries.reader import rows_of
 from bibmill.queries.search_sources import Index
 from bibmill.queries.selection import Filters, Selection
 from loaders.index.tables import key
+from mr.model.tuples import rows_of
 
 _TOTALS = "SELECT author, year, papers FROM {totals} y WHERE author IN {names}"
 _COUNTED = """

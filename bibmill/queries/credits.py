@@ -34,13 +34,18 @@ def teams(reader: Reader, authors: list[str], where: Sql = ALL) -> Sql:
     return credits(reader, joined("AND", [where, reader.sql("p.id IN {ids}", ids=works_of(reader, authors))]), ["year"])
 
 
+def aliases(reader: Reader, authors: list[str]) -> list[tuple[str, str]]:
+    """Each of some labels, with each other name that dblp counts for it."""
+    return reader.rows("SELECT author, name FROM {bibmill_aliases} WHERE author IN {authors}", authors=authors)
+
+
 def works_of(reader: Reader, authors: list[str]) -> list[str]:
     """The ids of some authors' works."""
     if reader.has_index:
         theirs = teams(reader, authors)
     else:
-        aliases = reader.column("SELECT name FROM {bibmill_aliases} WHERE author IN {authors}", authors=authors)
-        ids = reader.column(_PERHAPS_THEIRS, names=authors + aliases, authors=authors)
+        names = authors + [alias for _, alias in aliases(reader, authors)]
+        ids = reader.column(_PERHAPS_THEIRS, names=names, authors=authors)
         theirs = credits(reader, reader.sql("p.id IN {ids}", ids=ids))
     query = "SELECT DISTINCT publication_id FROM {theirs} c WHERE author IN {authors}"
     return reader.column(query, theirs=theirs, authors=authors)

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 
 from bibmill.queries import terminal
+from mr.model.tuples import rows_of
 
 Rows: TypeAlias = pa.Table | pa.RecordBatchReader
 
@@ -111,8 +112,7 @@ def _objects(rows: pa.RecordBatchReader) -> Iterator[list[str]]:
     names = _distinct(rows.schema.names)
     for batch in rows:
         if batch.num_rows:
-            values = zip(*(column.to_pylist() for column in batch.columns), strict=True)
-            yield [_json(dict(zip(names, row, strict=True))) for row in values]
+            yield [_json(dict(zip(names, row, strict=True))) for row in rows_of(batch)]
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from bibmill.queries import papers
 from bibmill.queries.credits import INDEXED_CREDITS
-from bibmill.queries.reader import Reader, Sql, rows_of
+from bibmill.queries.reader import Reader, Sql
 from bibmill.queries.search import Hits
 from bibmill.queries.search_sources import Index
 from bibmill.queries.selection import Selection
@@ -18,6 +18,7 @@ from loaders.index import postings
 from loaders.index.folding import folded
 from loaders.views import CHOSEN_CREDITS_SQL
 from mr.errors import BibmillError
+from mr.model.tuples import rows_of
 
 SAMPLE = 20_000  # works that are looked up in the index, one by one, for the counts
 MOST_HITS = 100_000  # whose ids fit into one statement to a server

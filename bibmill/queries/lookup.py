@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 
 import pyarrow as pa
 
-from bibmill.queries.reader import Reader, Sql, rows_of
+from bibmill.queries.reader import Reader, Sql
 from loaders.index.folding import folded
+from mr.model.tuples import rows_of
 
 _NOT_ASCII = "[^\x01-\x7f]"
 

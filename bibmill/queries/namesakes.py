@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from bibmill.queries.credits import aliases
 from bibmill.queries.reader import Reader
 
 SHARED = "Not one person: dblp has yet to tell these authors apart"
@@ -53,7 +54,7 @@ def identities(reader: Reader, names: list[str]) -> dict[str, Identity]:
 def spellings(reader: Reader, names: list[str]) -> dict[str, dict[str, str]]:
     """By label, the other ways in which the person's name is written, each with the reason why it is theirs."""
     found: dict[str, dict[str, str]] = defaultdict(dict)
-    for author, alias in reader.rows("SELECT author, name FROM {bibmill_aliases} WHERE author IN {it}", it=names):
+    for author, alias in aliases(reader, names):
         found[author][alias] = "dblp's home page"
     clusters = defaultdict(list)
     for row in reader.table(_CLUSTERS, names=names).to_pylist():

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from bibmill.queries.credits import teams
-from bibmill.queries.reader import Reader, columns_of, rows_of
+from bibmill.queries.reader import Reader, columns_of
 from loaders.index.folding import folded
+from mr.model.tuples import rows_of
 
 SCHEMA = pa.schema(
     {"author": pa.string(), "id": pa.string(), "year": pa.int32()}

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from loaders import Database, index
 from mr.errors import BibmillError
+from mr.model.tuples import rows_of
 
 _KEYS = 100_000  # that fit into one statement to a server
 
@@ -117,10 +118,6 @@ class Reader:
 
     def column(self, template: str, /, **arguments: Any) -> list:
         return self.table(template, **arguments)[0].to_pylist()
-
-
-def rows_of(table: pa.Table) -> list[tuple]:
-    return list(zip(*(column.to_pylist() for column in table.columns), strict=True))
 
 
 def columns_of(rows: Sequence[Sequence[Any]], width: int) -> list[list]:

@@ -9,13 +9,14 @@ import pyarrow.compute as pc
 
 from bibmill.queries import lookup
 from bibmill.queries.credits import INDEXED_CREDITS
-from bibmill.queries.reader import ALL, Sql, joined, rows_of
+from bibmill.queries.reader import ALL, Sql, joined
 from bibmill.queries.search_syntax import Joined, Not, Query, Term, terms
 from bibmill.queries.selection import Selection
 from loaders.index import postings
 from loaders.index.definitions import TEXTS_SQL
 from loaders.index.tables import WORDS, key
 from loaders.views import CHOSEN_CREDITS_SQL
+from mr.model.tuples import rows_of
 
 _LAST = "\U0010ffff"
 

@@ -8,10 +8,11 @@ from bibmill.networks import members
 from bibmill.networks.links import Bounds, linked
 from bibmill.queries import citations, subjects
 from bibmill.queries.citations import Citations
-from bibmill.queries.reader import Sql, rows_of
+from bibmill.queries.reader import Sql
 from bibmill.queries.selection import Selection
 from bibmill.report.facts import LEADERS, LISTED, Facts
 from mr.model.tables import DBLP
+from mr.model.tuples import rows_of
 
 _ENOUGH = 0.05  # the share of the works that must have a field, for a ranking to say anything of them all
 _MOST_CITED = 10

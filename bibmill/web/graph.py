@@ -10,13 +10,13 @@ from bibmill import networks
 from bibmill.progress import some
 from bibmill.queries import coauthors, ranking
 from bibmill.queries.network_options import Kind
-from bibmill.queries.reader import rows_of
 from bibmill.queries.selection import Selection
 from bibmill.queries.work import Row
 from bibmill.report.communities import communities
 from bibmill.web.charts import colour
 from bibmill.web.question import Question
 from bibmill.web.wording import doi_address, phrase
+from mr.model.tuples import rows_of
 
 _LINKS = 5  # for each node; more would only blacken the picture
 _COUNTS = {"papers": "work", "citations": "citation", "references": "reference"}

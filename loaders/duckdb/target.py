@@ -10,7 +10,6 @@ from pathlib import Path
 import duckdb
 import filelock
 
-from loaders import target
 from loaders.duckdb.columns import column_type
 from loaders.duckdb.connection import EXISTING_SQL, Access, Busy, attach, session, signature
 from loaders.duckdb.dialect import DIALECT
@@ -144,14 +143,15 @@ class DuckDBTarget(Target):
     def _locked(self) -> Iterator[None]:
         path = Path(f"{self._path}.bibmill-lock")
         lock = filelock.FileLock(path)
-        try:
-            lock.acquire(timeout=0)
-        except filelock.Timeout:
-            self.say(f"Waiting for another load into {self}.")
+
+        def try_lock(seconds: float) -> bool:
             try:
-                lock.acquire(timeout=target.LOCK_TIMEOUT)
+                lock.acquire(timeout=seconds)
             except filelock.Timeout:
-                raise BibmillError(f"Another load is writing to {self}. Try again when it has ended.") from None
+                return False
+            return True
+
+        self._wait_for_lock(try_lock)
         try:
             yield
         finally:

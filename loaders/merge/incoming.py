@@ -87,7 +87,7 @@ class Combined:
         self._spool.add_table(TRACES.name, plan.kept_traces)
 
     def rows(self, table: Table) -> pa.RecordBatchReader:
-        return pa.RecordBatchReader.from_batches(table.schema, self._spool.read(table.name))
+        return self._spool.reader(table)
 
     def records(self) -> Records:
         """Large tables are mapped from disk."""

@@ -51,7 +51,7 @@ def reidentify(
     ):
         if name != by_person.SHARES:
             spool.add_table(name, rows)
-    old, new = tables.fetch(CLUSTERS, touched), pa.Table.from_batches(spool.read(CLUSTERS.name), CLUSTERS.schema)
+    old, new = tables.fetch(CLUSTERS, touched), spool.reader(CLUSTERS).read_all()
     changed = union(scratch.differing(old, new)["cluster"], kind=_NUMBER)
     exchange(tables, CLUSTERS, changed, among(new, changed))
 

@@ -74,4 +74,4 @@ class Supplemented:
     def rows(self, table: Table) -> pa.RecordBatchReader:
         if table not in _CHANGED:
             return self._output.rows(table)
-        return pa.RecordBatchReader.from_batches(table.schema, self._spool.read(table.name))
+        return self._spool.reader(table)

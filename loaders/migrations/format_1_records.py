@@ -106,7 +106,7 @@ class UpgradedRecords:
                     self._add(table, rows)
 
     def rows(self, table: Table) -> pa.RecordBatchReader:
-        return pa.RecordBatchReader.from_batches(table.schema, self._spool.read(table.name))
+        return self._spool.reader(table)
 
     def _add(self, table: Table, rows: pa.Table) -> None:
         self._spool.add_table(table.name, rows.rename_columns(table.names).cast(table.schema))

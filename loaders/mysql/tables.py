@@ -8,11 +8,12 @@ import pymysql
 
 from loaders.mysql.connection import Connection
 from loaders.mysql.dialect import DIALECT
-from loaders.servers.target import ServerTables
+from loaders.servers.target import ServerTables, in_index_order
 from loaders.target import Rows, only, unique_indexes
 from mr.errors import BibmillError
 from mr.model import tsv
 from mr.model.tables import MAX_ID_LENGTH, Column, Kind, Table
+from mr.model.tuples import rows_of
 
 _TYPES = {
     Kind.ID: f"VARCHAR({MAX_ID_LENGTH})",
@@ -94,8 +95,8 @@ class MySQLTables(ServerTables):
         if keys is None:
             return f"{self._name(table.name)} t"
         names = keys.column_names
-        # In the index's order, each page is visited once. Making a temporary table does not end a transaction.
-        keys = keys.group_by(names).aggregate([]).sort_by([(name, "ascending") for name in names])
+        keys = in_index_order(keys)
+        # Making a temporary table does not end a transaction.
         holder = Table("keys", "", tuple(Column(f"k{n}", _KINDS[kind]) for n, kind in enumerate(keys.schema.types)))
         temporary = MySQLTables(self._connection, lambda _: "bibmill_keys", self._local_infile)
         self._connection.run("DROP TEMPORARY TABLE IF EXISTS bibmill_keys")
@@ -133,8 +134,7 @@ class MySQLTables(ServerTables):
         start = f"INSERT INTO {self._name(table.name)} ({', '.join(map(quote, table.names))})".replace("%", "%%")
         with self._connection.cursor() as cursor:
             for batch in batches:
-                rows = list(zip(*(column.to_pylist() for column in batch.columns), strict=True))
-                cursor.executemany(f"{start} VALUES ({', '.join(['%s'] * len(table.names))})", rows)
+                cursor.executemany(f"{start} VALUES ({', '.join(['%s'] * len(table.names))})", rows_of(batch))
 
 
 def definition(column: Column) -> str:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from loaders.postgres.connection import Connection
 from loaders.postgres.dialect import DIALECT
-from loaders.servers.target import ServerTables
+from loaders.servers.target import ServerTables, in_index_order
 from loaders.target import Rows, only, unique_indexes
 from mr.errors import BibmillError
 from mr.model import tsv
@@ -73,8 +73,7 @@ class PostgresTables(ServerTables):
             yield ""
             return
         names = keys.column_names
-        # In the index's order, each page is visited once.
-        keys = keys.group_by(names).aggregate([]).sort_by([(name, "ascending") for name in names])
+        keys = in_index_order(keys)
         kinds = {kind.arrow: sql.split()[0] for kind, sql in _TYPES.items()}
         for start in range(0, len(keys), _KEYS):
             part = keys.slice(start, _KEYS)

@@ -34,6 +34,12 @@ class ServerTables(Tables):
         """Create, fill and index a table."""
 
 
+def in_index_order(keys: pa.Table) -> pa.Table:
+    """Each key once, and sorted, so that each page of an index is visited once."""
+    names = keys.column_names
+    return keys.group_by(names).aggregate([]).sort_by([(name, "ascending") for name in names])
+
+
 class ServerTarget(Target, Generic[C]):
     """`staged` has the work name of each new table, and `leaving` the stored tables and views that go."""
 
@@ -93,10 +99,7 @@ class ServerTarget(Target, Generic[C]):
         self._mark = WORK + _digest(place, self.prefix.casefold())
         self._own = f"{self._mark}_{secrets.token_hex(4)}"
         self._work_names = (f"{self._own}_{number}" for number in itertools.count())
-        if not self._try_lock(0):
-            self.say(f"Waiting for another load into {self}.")
-            if not self._try_lock(target.LOCK_TIMEOUT):
-                raise BibmillError(f"Another load is writing to {self}. Try again when it has ended.")
+        self._wait_for_lock(self._try_lock)
         check_spelling(self._main, self.prefix)
         self._drop_work(self._main, self._mark)
         self._make_scratch(cleanup, f"bibmill-{_digest(server, self._mark)}-")

@@ -29,7 +29,7 @@ from mr.pipeline.author_year import aliases_of
 from mr.pipeline.detect import no_records
 from mr.pipeline.engine import engine_settings
 from mr.pipeline.mapper import Mapper
-from mr.pipeline.spec import InputSpec
+from mr.pipeline.spec import InputSpec, profile_names
 from mr.work_folder import job_folder, temporary_folder
 from mr.xmlscan.layout import local
 
@@ -120,7 +120,7 @@ class Client(ExitStack):
         return Manifest(
             "done",
             origins=origins,
-            profiles=list(dict.fromkeys(part.name for spec in specs for part in spec.profile.parts)),
+            profiles=profile_names(specs),
             records=records.total(),
             rejected=sum(report.rejected for report in reports),
             outside=dict(sum((report.outside for report in reports), Counter())),

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from mr.model.batch import Batch
 from mr.model.streams import batch_in, write_stream
+from mr.model.tables import Table
 
 Places = dict[str, list[tuple[int, int]]]  # by table, where each of its streams starts and ends
 
@@ -52,6 +53,10 @@ class Spool:
                 start = file.tell()
                 write_stream(file, rows)
                 self.places[name].append((start, file.tell()))
+
+    def reader(self, table: Table) -> pa.RecordBatchReader:
+        """For rows that were added with the table's own schema."""
+        return pa.RecordBatchReader.from_batches(table.schema, self.read(table.name))
 
     def read(self, name: str) -> Iterator[pa.RecordBatch]:
         """A table's rows as they were added. Each batch is mapped, not copied, for as long as it is in use."""

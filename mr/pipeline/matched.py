@@ -51,7 +51,7 @@ class Matched:
             return self._records.rows(table)
         if table.name in self._whole:
             return self._whole[table.name].to_reader()
-        return pa.RecordBatchReader.from_batches(table.schema, self._spool.read(table.name))
+        return self._spool.reader(table)
 
     def _find_works(self, sets: RecordSets) -> Works:
         spool, numbers = self._spool, []

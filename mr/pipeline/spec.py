@@ -1,5 +1,6 @@
 """How an input is read: the options that the user gave, and what was detected."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -98,3 +99,7 @@ class InputSpec:
         """The text of the first bytes, and whether that is all."""
         data = self.input.head(size, self.recode)
         return data.decode(self.encoding or declared_encoding(data, self.input.name), "replace"), len(data) < size
+
+
+def profile_names(specs: Iterable[InputSpec]) -> list[str]:
+    return list(dict.fromkeys(part.name for spec in specs for part in spec.profile.parts))

@@ -7,10 +7,11 @@ from rapidfuzz.distance import Indel, Postfix, Prefix
 from rapidfuzz.process import cpdist
 
 from mr.match.works.rules import Record, compare_records
-from mr.match.works.schema import DESCRIPTION, EXPORTS, rows_of, table_of
+from mr.match.works.schema import DESCRIPTION, EXPORTS, table_of
 from mr.match.works.text import last_words, letters
 from mr.model.arrays import Index, flags, starts_group
 from mr.model.derived import MATCHES
+from mr.model.tuples import rows_of
 
 _CROWDED = 12  # records under one key, above which each is paired only with its neighbours in two sort orders
 _NEIGHBOURS = 3

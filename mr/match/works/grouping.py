@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mr.match.works.rules import Record, compare_records
-from mr.match.works.schema import DESCRIPTION, EXPORTS, rows_of, table_of
+from mr.match.works.schema import DESCRIPTION, EXPORTS, table_of
 from mr.model.derived import DOUBTFUL, DUPLICATES, WORK_FIELDS
+from mr.model.tuples import rows_of
 
 # The record of the first of these counts. dblp tells namesakes apart, and the last three are the least tidy.
 PRECEDENCE = ("dblp", "pubmed", "crossref", "openalex", "semanticscholar", "arxiv", "oai", "file", "web")

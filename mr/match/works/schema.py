@@ -1,6 +1,6 @@
 """What passes between the steps of matching works."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import pyarrow as pa
 
@@ -25,7 +25,3 @@ DESCRIPTION = pa.schema(
 def table_of(rows: Iterable[tuple], schema: pa.Schema) -> pa.Table:
     columns = list(zip(*rows, strict=True))
     return pa.table(columns, schema=schema) if columns else schema.empty_table()
-
-
-def rows_of(table: pa.Table) -> Iterator[tuple]:
-    return zip(*(column.to_pylist() for column in table.columns), strict=True)
