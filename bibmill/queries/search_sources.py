@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from bibmill.queries import lookup
 from bibmill.queries.credits import INDEXED_CREDITS
-from bibmill.queries.reader import ALL, Sql, joined
-from bibmill.queries.search_syntax import Joined, Not, Query, Term, terms
+from bibmill.queries.reader import Sql, joined
+from bibmill.queries.search_syntax import Query, Term, required, terms
 from bibmill.queries.selection import Selection
 from loaders.index import postings
 from loaders.index.definitions import TEXTS_SQL
@@ -19,6 +19,7 @@ from loaders.views import CHOSEN_CREDITS_SQL
 from mr.model.tuples import rows_of
 
 _LAST = "\U0010ffff"
+_HINTS = 3  # by which the database narrows a scan. More gain little, and DuckDB takes minutes to plan hundreds
 
 
 class Source(ABC):
@@ -87,7 +88,8 @@ class Scan(Source):
         words = pa.array({word for term, _ in terms(query) for word in term})
         starts = {term[-1] for term, _ in terms(query)}
         ids, rows, count = [], [WORDS.schema.empty_table()], 0
-        for texts in self._texts(joined("AND", [selection.where, self._may_match(query)])):
+        hints = map(self._may_have_any, required(query)[:_HINTS])
+        for texts in self._texts(joined("AND", [selection.where, *hints])):
             ids += texts["work"].chunks
             numbered = texts.set_column(0, "work", pa.array(np.arange(count, count := count + len(texts))))
             for found, places in postings.occurrences(numbered):
@@ -117,16 +119,12 @@ class Scan(Source):
                 for batch in self._reader.stream(query, work=Sql("p.id"), where=where):
                     yield pa.table(batch)
 
-    def _may_match(self, query: Query) -> Sql:
-        """A condition that every hit meets."""
-        if isinstance(query, Joined):
-            return joined(query.operator, map(self._may_match, query.parts))
-        return ALL if isinstance(query, Not) else self._may_have(query)
+    def _may_have_any(self, alternatives: list[Term]) -> Sql:
+        def within(*columns: str) -> Sql:
+            return joined("OR", (lookup.may_have(self._reader, it, term) for it in columns for term in alternatives))
 
-    def _may_have(self, term: Term) -> Sql:
-        reader = self._reader
-        places = [lookup.may_have(reader, column, term) for column in ("p.title", "p.abstract")]
+        places = [within("p.title", "p.abstract")]
         if self._has_keywords:
             keyword = "p.id IN (SELECT publication_id FROM {keywords} WHERE {it})"
-            places.append(reader.sql(keyword, it=lookup.may_have(reader, "keyword", term)))
+            places.append(self._reader.sql(keyword, it=within("keyword")))
         return self._selection.any_record(joined("OR", places))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import TypeAlias
 
 from loaders.index.folding import fold
@@ -28,18 +29,21 @@ Query: TypeAlias = Term | Not | Joined
 _TOKEN = re.compile(r'["“„]([^"“”]+)["”“]|([()（）])|([^\s"“”()（），、；。：？！]+)')
 _OPERATORS = ("AND", "OR", "NOT")
 _DEEPEST = 50
+_MOST_WORDS = 500  # each is a condition in one statement
 
 
 def parse(text: str) -> Query:
     """NOT binds most tightly, then AND, which may be left out, then OR."""
     tokens = list(_tokens(text))
-    if not any(isinstance(token, tuple) for token in tokens):
+    if not (words := sum(len(token) for token in tokens if isinstance(token, tuple))):
         raise UsageError("There is no word to search for.")
+    if words > _MOST_WORDS:
+        raise UsageError(f"The search has {words:,} words, and may have {_MOST_WORDS}. Divide it into several.")
     tokens.reverse()
     query = _any(tokens, 0)
     if tokens:
         raise UsageError("The search closes a bracket that is not open. Put text with a lone bracket in double quotes.")
-    if not _is_bounded(query):
+    if not required(query):
         raise UsageError("NOT only takes hits away from other words. Write `graph NOT neural`.")
     return query
 
@@ -51,6 +55,16 @@ def terms(query: Query, wanted: bool = True) -> Iterator[tuple[Term, bool]]:
             yield from terms(part, wanted)
     else:
         yield from terms(query.part, not wanted) if isinstance(query, Not) else [(query, wanted)]
+
+
+def required(query: Query) -> list[list[Term]]:
+    """Lists of terms such that every hit has a term of each. The short lists of long words come first."""
+    if not isinstance(query, Joined):
+        return [] if isinstance(query, Not) else [[query]]
+    parts = list(map(required, query.parts))
+    if query.operator == "OR" and len(parts) > 1:
+        return [[term for lists in parts for term in lists[0]]] if all(parts) else []
+    return sorted(chain.from_iterable(parts), key=lambda terms: (len(terms), -max(map(len, terms[0]))))
 
 
 def _tokens(text: str) -> Iterator[Term | str]:
@@ -103,10 +117,3 @@ def _one(tokens: list[Term | str], depth: int) -> Query:
         raise UsageError("The search leaves a bracket open. Put text with a lone bracket in double quotes.")
     tokens.pop()
     return inner
-
-
-def _is_bounded(query: Query) -> bool:
-    """Whether each hit has one of the terms."""
-    if isinstance(query, Joined):
-        return (any if query.operator == "AND" else all)(map(_is_bounded, query.parts))
-    return not isinstance(query, Not)

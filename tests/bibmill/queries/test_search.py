@@ -112,6 +112,12 @@ def test_the_most_relevant_come_first_and_pages_follow_on(db):
         assert {page.schema.metadata[b"hits"] for page in pages} == {b"9"}
 
 
+@pytest.mark.parametrize("between", [" ", " OR ", "-"])
+def test_a_search_of_the_greatest_length_is_answered(library, between):
+    hits = library.search(between.join(["co2", *(f"absent{number}" for number in range(499))]))
+    assert hits["id"].to_pylist() == (library.search("co2")["id"].to_pylist() if "OR" in between else [])
+
+
 def test_a_hit_has_its_authors_and_obeys_the_filters(library):
     assert library.search("co2", years=2020).select(["id", "authors"]).to_pylist() == [
         {"id": "conf/sense/QiaoBC20", "authors": ["Lian Qiao 0002", "Halima Benzarouk", "Tomás Conceiçal"]}
@@ -129,6 +135,7 @@ def test_a_hit_has_its_authors_and_obeys_the_filters(library):
         ("(graph OR cuts", "leaves a bracket open"),
         ("graph) cuts", "not open"),
         ("(" * 2000 + "graph", "nested"),
+        pytest.param("graph " * 501, "may have 500", id="long"),
         ("g" * 200, "fewer than 200 letters"),
     ],
 )
