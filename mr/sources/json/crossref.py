@@ -7,7 +7,8 @@ import pyarrow.compute as pc
 from mr.clean.affiliations import read_affiliations
 from mr.clean.dois import dois
 from mr.clean.fields import full_names, glued, listed, matched, orcids
-from mr.clean.values import read_dates
+from mr.clean.publication_types import thesis_type
+from mr.clean.values import each_distinct, read_dates
 from mr.mappers.condition import OF_AUTHORS
 from mr.mappers.json_columns import JsonFields, Parsed
 from mr.model.arrays import Index, arrow, flags, starts_group
@@ -30,7 +31,8 @@ _UPDATES = [{"type": str, "DOI": str}]
 _FIELDS = {
     **dict.fromkeys(("DOI", "URL", "type", "publisher", "abstract", "language"), str),
     **dict.fromkeys(("volume", "issue", "page", "article-number"), str),
-    **{name: [str] for name in ("title", "subtitle", "original-title", "container-title", "subject", "ISSN", "ISBN")},
+    **{name: [str] for name in ("title", "subtitle", "original-title", "container-title", "subject", "degree")},
+    **{name: [str] for name in ("ISSN", "ISBN")},
     **dict.fromkeys(_DATES, _DATE),
     **dict.fromkeys(("author", "editor"), _PEOPLE),
     **dict.fromkeys(("update-to", "updated-by"), _UPDATES),
@@ -46,7 +48,6 @@ _BOOKS = ("book", "monograph", "edited-book", "reference-book", "book-set")
 _TYPES = {
     "proceedings-article": "inproceedings",
     "proceedings": "proceedings",
-    "dissertation": "phdthesis",
     **dict.fromkeys(_BOOKS, "book"),
     **dict.fromkeys(("book-chapter", "book-section", "book-part", "reference-entry"), "incollection"),
     **dict.fromkeys(("dataset", "database", "component"), "data"),
@@ -76,9 +77,10 @@ def rows(parsed: Parsed, orders: Index) -> Batch:
     is_venue &= ~flags(is_one_of(kind, *_BOOKS)).take(containers.owners)
     containers = Items(plain(containers.values), containers.owners)
     venue = containers.where(is_venue).present().joined(count, "")
+    theses = each_distinct(works["degree"].fill_null(""), thesis_type, pa.string())
     rows.add_publications(
         works.owners,
-        type=translated(kind, _TYPES, "article"),
+        type=pc.if_else(is_one_of(kind, "dissertation"), theses, translated(kind, _TYPES, "article")),
         subtype=_subtypes(works),
         title=_titles(plain(works["title"]), plain(works["subtitle"])),
         year=counts(pc.coalesce(*(works[f"{name}.date-parts"] for name in _DATES)), 9999),

@@ -65,7 +65,7 @@ _TYPES = {
     "book": "book",
     **dict.fromkeys(("book-chapter", "reference-entry"), "incollection"),
     **dict.fromkeys(("conference-paper", "conference-abstract", "proceedings-article"), "inproceedings"),
-    "dissertation": "phdthesis",
+    "dissertation": "thesis",
     **dict.fromkeys(("dataset", "software"), "data"),
 }
 _SUBTYPES = {

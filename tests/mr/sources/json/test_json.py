@@ -177,6 +177,15 @@ def test_crossref():
     assert column(rows, "citations", "doi", "text") == [("10.5555/b", None), (None, "Vell, 1999, V3, P7")]
 
 
+def test_a_dissertation_is_a_doctors_only_if_it_says_so():
+    theses = (
+        {"DOI": f"10.1/{number}", "type": "dissertation", "reference-count": 0, "degree": degree}
+        for number, degree in enumerate([["PhD"], ["Master of Science"], None])
+    )
+    assert column(tables(lines(*theses)), "publications", "type") == ["phdthesis", "mastersthesis", "thesis"]
+    assert column(tables(lines(work(1, type="dissertation"))), "publications", "type") == ["thesis"]
+
+
 def test_arxiv():
     people = [["Quill", "A.", "Jr", "Ghent University"], ["Tide Collaboration", "", ""]]
     paper = {"id": "hep-th/9901001", "title": "On\n  tides", "categories": "hep-th gr-qc", "authors_parsed": people}
