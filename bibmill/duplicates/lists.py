@@ -32,6 +32,7 @@ SELECT d.id_a, d.id_b, d.score, d.reason, {_citation("a")} AS record_a, {_citati
 FROM {{bibmill_doubtful}} d JOIN {{publications}} a ON a.id = d.id_a JOIN {{publications}} b ON b.id = d.id_b
 ORDER BY d.score DESC, d.id_a, d.id_b
 """
+_PAIRS = "SELECT id_a, id_b, score, reason FROM {bibmill_doubtful} ORDER BY score DESC, id_a, id_b"
 _DECISIONS = """
 SELECT number, CASE WHEN same THEN 'join' ELSE 'split' END AS decision, subject, id_a, position_a, id_b, position_b
 FROM {bibmill_decisions} ORDER BY number
@@ -43,9 +44,9 @@ def duplicates(reader: Reader) -> pa.Table:
     return reader.table(_GROUPS)
 
 
-def doubtful(reader: Reader) -> pa.Table:
+def doubtful(reader: Reader, with_records: bool = True) -> pa.Table:
     reader.require_publications()
-    return reader.table(_DOUBTFUL)
+    return reader.table(_DOUBTFUL if with_records else _PAIRS)
 
 
 def doubtful_persons(reader: Reader) -> pa.Table:

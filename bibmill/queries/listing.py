@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from bibmill.queries import papers
 from bibmill.queries.credits import INDEXED_CREDITS
-from bibmill.queries.reader import Reader, Sql
+from bibmill.queries.reader import MOST_KEYS, Reader, Sql
 from bibmill.queries.search import Hits
 from bibmill.queries.search_sources import Index
 from bibmill.queries.selection import Selection
@@ -21,7 +21,6 @@ from mr.errors import BibmillError
 from mr.model.tuples import rows_of
 
 SAMPLE = 20_000  # works that are looked up in the index, one by one, for the counts
-MOST_HITS = 100_000  # whose ids fit into one statement to a server
 
 _SELECTED = "SELECT id, year, type, venue FROM {works} p WHERE {where}"
 _INDEXED = "SELECT work, id, year, type, venue FROM {bibmill_index_works} WHERE work IN {keys}"
@@ -64,7 +63,8 @@ class Listing:
         is_large = self._reader.has_index and len(self) > SAMPLE
         rows = self._reader.look_up(_INDEXED, self._newest(stop)) if is_large else self._rows
         order = [("year", "descending"), ("work" if self._reader.has_index else "id", "ascending")]
-        return described(self._reader, rows["id"].take(pc.sort_indices(rows, order)[start:stop]).to_pylist())
+        rows = rows.take(pc.sort_indices(rows, order)[start:stop])
+        return described(self._reader, rows["id"].to_pylist(), rows["work"] if self._reader.has_index else None)
 
     def counts(self) -> Counts:
         if self._is_stored:
@@ -89,13 +89,7 @@ class Listing:
     @cached_property
     def _numbers(self) -> np.ndarray:
         """Of all the works, in the index."""
-        if self._hits is not None:
-            return self._hits.works
-        (last,) = self._reader.column("SELECT MAX(work) FROM {bibmill_index_works}")
-        return self._selected(np.arange(last + 1))
-
-    def _selected(self, numbers: np.ndarray) -> np.ndarray:
-        return numbers[self._index.works(numbers) >= 0]
+        return self._index.selected() if self._hits is None else self._hits.works
 
     @cached_property
     def _rows(self) -> pa.Table:
@@ -113,8 +107,8 @@ class Listing:
         found: list[int] = []
         years = self._selection.facets[-1] if "years" in self._selection.labels else self._reader.column(_YEARS)
         for year in sorted(years, reverse=True):
-            numbers = self._selected(self._index.numbers([f"{postings.FACET}{year}"]))
-            found += np.sort(numbers)[: count - len(found)].tolist()
+            numbers = self._index.numbers([f"{postings.FACET}{year}"])
+            found += np.sort(numbers[self._index.works(numbers) >= 0])[: count - len(found)].tolist()
             if len(found) == count:
                 return found
         return found + np.setdiff1d(self._numbers, found)[: count - len(found)].tolist()  # those without a year
@@ -126,23 +120,28 @@ class Searched(Selection):
     def __init__(self, selection: Selection, words: str) -> None:
         super().__init__(selection.reader)
         hits = Hits(selection, words)
-        if len(hits) > MOST_HITS:
-            raise BibmillError(f"The search has {len(hits):,} hits. Narrow it to {MOST_HITS:,} or fewer for this.")
+        if len(hits) > MOST_KEYS:
+            raise BibmillError(f"The search has {len(hits):,} hits. Narrow it to {MOST_KEYS:,} or fewer for this.")
         self.labels = {**selection.labels, "words": [words]}
         self.where: Sql = self.reader.sql("p.id IN {ids}", ids=_ids(hits))
+        self._numbers = hits.works
 
     @property
     def disjoint_facets(self) -> None:
         return None
 
+    def numbers(self) -> np.ndarray:
+        return self._numbers
 
-def described(reader: Reader, ids: list[str]) -> list[dict[str, Any]]:
-    """The `id`, `year`, `title`, `venue`, `type` and `authors` of some works, in the order of the ids."""
+
+def described(reader: Reader, ids: list[str], numbers: pa.ChunkedArray | None = None) -> list[dict[str, Any]]:
+    """The `id`, `year`, `title`, `venue`, `type` and `authors` of some works, in the order of the ids. Their
+    `numbers` in the index are looked up unless they are given."""
     if not ids:
         return []
     if reader.has_index:
-        works = reader.look_up("SELECT work FROM {bibmill_index_works} WHERE id IN {keys}", ids)
-        rows = reader.look_up(INDEXED_CREDITS, works[0].to_pylist())
+        numbers = numbers or reader.look_up("SELECT work FROM {bibmill_index_works} WHERE id IN {keys}", ids)[0]
+        rows = reader.look_up(INDEXED_CREDITS, numbers.to_pylist())
     else:
         rows = reader.look_up(CHOSEN_CREDITS_SQL.replace("{where}", "p.id IN {keys}"), ids, columns=Sql(""))
     details, authors = papers.details(reader, ids), papers.author_lists(rows_of(rows))

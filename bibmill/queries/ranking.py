@@ -1,6 +1,7 @@
 """The authors with the most papers."""
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from bibmill.queries.reader import Reader, Sql, limited
 from bibmill.queries.selection import Selection
@@ -24,46 +25,56 @@ WHERE {measure} > 0 AND NOT ({shared}) ORDER BY {measure} DESC, author {limit}
 """
 _MOST = "SELECT MAX(papers) FROM {bibmill_index_totals} WHERE facet = {facet}"
 _STORED = """
-SELECT (SELECT author FROM {bibmill_index_authors} a WHERE a.person = totals.person) AS author,
-       papers, first_author_papers, fractional_papers
-FROM (
+SELECT * FROM (
     SELECT person, SUM(papers) AS papers, SUM(first_author_papers) AS first_author_papers,
            SUM(billionths) AS fractional_papers
     FROM {bibmill_index_totals}
-    WHERE facet IN {facets}
-      AND person IN (SELECT person FROM {bibmill_index_totals} WHERE facet IN {facets} AND papers >= {share})
-      AND person IN (SELECT person FROM {bibmill_index_totals} WHERE facet = {everything} AND papers >= {least})
+    WHERE facet IN {facets} AND {may_reach}
       AND person NOT IN (SELECT person FROM {bibmill_index_names} WHERE name = {shared})
     GROUP BY person
 ) totals
-WHERE {measure} > 0 ORDER BY {measure} DESC, author {limit}
+WHERE {measure} >= {floor} ORDER BY {measure} DESC
 """
+_MAY_REACH = """
+person IN (SELECT person FROM {bibmill_index_totals} WHERE facet IN {facets} AND papers >= {share})
+AND person IN (SELECT person FROM {bibmill_index_totals} WHERE facet = {everything} AND papers >= {least})
+"""
+_LABELS = "SELECT person, author FROM {bibmill_index_authors} WHERE person IN {keys}"
 
 
 def top(selection: Selection, by: str = "whole", limit: int | None = 20) -> pa.Table:
     reader, measure = selection.reader, MEASURES[by]
     if (facets := selection.disjoint_facets) is not None:
-        return _stored(reader, facets, measure, limit or 0)
+        return _stored(reader, facets, measure, limit)
     shared = reader.among("author", SHARED_NAMES)
-    return _ranked(reader, _COUNTED, measure, limit, years=selection.author_year, shared=shared)
+    arguments = {"measure": Sql(measure), "limit": limited(limit), "years": selection.author_year, "shared": shared}
+    return _as_shown(reader.table(_COUNTED, **arguments))
 
 
-def _stored(reader: Reader, facets: list[int], measure: str, limit: int) -> pa.Table:
-    """Sums the index's totals for those who can have `least` papers, and lowers that until the list is full of such.
+def _stored(reader: Reader, facets: list[int], measure: str, limit: int | None) -> pa.Table:
+    """Sums the index's totals for those who can reach `least`, and lowers that until enough of them do.
 
     No measure exceeds the papers, and whoever has 900 papers in 10 facets has 90 in one of them.
     """
     most = reader.column(_MOST, facet=facets[0] if len(facets) == 1 else EVERYTHING)[0]
-    least = (most or 0) // 4 if limit else 1
+    least, unit = (most or 0) // 3 if limit else 0, 10**9 if measure == "fractional_papers" else 1
     while True:
-        bounds = {"least": least, "share": -(-least // (len(facets) or 1)), "everything": EVERYTHING, "shared": SHARED}
-        ranked = _ranked(reader, _STORED, measure, limit, facets=facets, **bounds)
-        last = int(ranked[measure][-1].as_py()) if limit and len(ranked) == limit else None
-        if least <= 1 or (last is not None and last >= least):
-            return ranked
-        least = max(least // 4, last or 0)
+        bounds = {"least": least, "share": -(-least // (len(facets) or 1)), "everything": EVERYTHING}
+        may_reach = reader.sql(_MAY_REACH if len(facets) > 1 else "papers >= {least}", facets=facets, **bounds)
+        floor = max(least * unit, 1)
+        rows = reader.table(
+            _STORED, measure=Sql(measure), floor=floor, facets=facets, may_reach=may_reach, shared=SHARED
+        )
+        if not least or len(rows) >= (limit or 0):
+            break
+        least //= 3
+    if limit and len(rows) > limit:  # labels decide a tie
+        rows = rows.filter(pc.greater_equal(rows[measure], rows[measure][limit - 1]))
+    labels = reader.look_up(_LABELS, rows["person"].to_pylist())
+    rows = rows.set_column(0, "author", labels["author"].take(pc.index_in(rows["person"], labels["person"])))
+    return _as_shown(rows.sort_by([(measure, "descending"), ("author", "ascending")])[: limit or None])
 
 
-def _ranked(reader: Reader, query: str, measure: str, limit: int | None, **arguments: object) -> pa.Table:
-    *columns, billionths = reader.table(query, measure=Sql(measure), limit=limited(limit), **arguments).columns
+def _as_shown(rows: pa.Table) -> pa.Table:
+    *columns, billionths = rows.columns
     return pa.table([*columns, [value / 1e9 for value in billionths.to_pylist()]], schema=SCHEMA)

@@ -12,7 +12,7 @@ from loaders import Database, index
 from mr.errors import BibmillError
 from mr.model.tuples import rows_of
 
-_KEYS = 100_000  # that fit into one statement to a server
+MOST_KEYS = 100_000  # that fit into one statement to a server
 
 
 @dataclass(frozen=True)
@@ -110,8 +110,8 @@ class Reader:
 
     def look_up(self, template: str, keys: list, /, **arguments: Any) -> pa.Table:
         """The rows of a query with `IN {keys}`, for any number of keys."""
-        starts = range(0, len(keys) or 1, _KEYS)
-        return pa.concat_tables(self.table(template, keys=keys[at : at + _KEYS], **arguments) for at in starts)
+        starts = range(0, len(keys) or 1, MOST_KEYS)
+        return pa.concat_tables(self.table(template, keys=keys[at : at + MOST_KEYS], **arguments) for at in starts)
 
     def rows(self, template: str, /, **arguments: Any) -> list[tuple]:
         return rows_of(self.table(template, **arguments))

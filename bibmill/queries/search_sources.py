@@ -73,6 +73,11 @@ class Index(Source):
     def credits(self, works: list[int]) -> list[tuple]:
         return rows_of(self._reader.look_up(INDEXED_CREDITS, works))
 
+    def selected(self) -> np.ndarray:
+        """The numbers of all selected works, rising."""
+        count = self._reader.column("SELECT COALESCE(MAX(work) + 1, 0) FROM {bibmill_index_works}")[0]
+        return np.flatnonzero(np.pad(self._is_selected, (0, max(count - len(self._is_selected), 0)), "edge")[:count])
+
     def numbers(self, words: list[str]) -> np.ndarray:
         """The postings of some facets' words."""
         values = self._reader.column("SELECT postings FROM {bibmill_index_words} WHERE word IN {words}", words=words)

@@ -3,17 +3,20 @@
 import difflib
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, TypeAlias, TypedDict, Unpack
 
 import pyarrow as pa
 
 from bibmill.queries import authors, lookup
 from bibmill.queries.credits import author_year, credits, teams, works_of
-from bibmill.queries.reader import ALL, Reader, Sql, joined
+from bibmill.queries.reader import ALL, MOST_KEYS, Reader, Sql, joined
 from loaders.index.folding import fold, folded
 from loaders.index.tables import EVERYTHING, FILTERS, key
 from mr.clean.years import Years, year_range
 from mr.errors import BibmillError, UsageError
+
+if TYPE_CHECKING:
+    import numpy as np
 
 Values: TypeAlias = str | Sequence[str]
 
@@ -104,6 +107,27 @@ class Selection:
             if len(values) > 1 and name != "type" and (self.has_duplicates or len(columns) > 1):
                 return None
         return self.facets[0] if self.labels else [EVERYTHING]
+
+    def numbers(self) -> "np.ndarray":
+        """Of the works in the index."""
+        from bibmill.queries.search_sources import Index  # which needs NumPy
+
+        return Index(self).selected()
+
+    @property
+    def is_by_profile(self) -> bool:
+        """Whether `where` reads only columns that the index's works and profiles have too."""
+        return self.labels.keys() <= {"years", "type"}
+
+    @cached_property
+    def where_indexed(self) -> Sql | None:
+        """The condition on a row `p` of the index's works, unless there are none or it would be too long."""
+        if not self.reader.has_index:
+            return None
+        if self.is_by_profile:
+            return self.where
+        numbers = self.numbers()
+        return self.reader.sql("p.work IN {it}", it=numbers.tolist()) if len(numbers) <= MOST_KEYS else None
 
     @property
     def author_year(self) -> Sql:

@@ -8,6 +8,7 @@ import jinja2
 from markupsafe import Markup
 
 from bibmill.export.destination import text_file
+from bibmill.queries.coauthors import shared_works
 from bibmill.queries.selection import Selection
 from bibmill.queries.terminal import harmless
 from bibmill.report import charts
@@ -24,11 +25,12 @@ def write(selection: Selection, path: Path) -> Path:
     selection.require_some()
     with text_file(path, selection) as file:
         facts = gather(selection)
-        file.write(_page(facts, topics(selection, facts), prisma(selection.reader, facts), selection.labels))
+        links = shared_works(selection, [leader["author"] for leader in facts.leaders])
+        file.write(_page(facts, links, topics(selection, facts), prisma(selection.reader, facts), selection.labels))
     return path
 
 
-def _charts(facts: Facts, keywords: Keywords | None, years: range) -> dict[str, Markup]:
+def _charts(facts: Facts, shared: Counter, keywords: Keywords | None, years: range) -> dict[str, Markup]:
     """Those that have something to show."""
     svg = {}
     if years:
@@ -43,13 +45,13 @@ def _charts(facts: Facts, keywords: Keywords | None, years: range) -> dict[str, 
         if links:
             svg[ring] = drawn(ring, _FULL, partial(network, papers, links))
 
-    ranked("heat", "network", {row["author"]: row["papers"] for row in facts.leaders}, facts.leader_years, facts.links)
+    ranked("heat", "network", {row["author"]: row["papers"] for row in facts.leaders}, facts.leader_years, shared)
     if keywords:
         ranked("keywords", "clusters", keywords.papers, keywords.per_year, keywords.links)
     return svg
 
 
-def _page(facts: Facts, more: Topics, flow: Prisma | None, filters: dict[str, list[str]]) -> str:
+def _page(facts: Facts, links: Counter, more: Topics, flow: Prisma | None, filters: dict[str, list[str]]) -> str:
     years = charts.span(facts)
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__, "."), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
@@ -60,7 +62,8 @@ def _page(facts: Facts, more: Topics, flow: Prisma | None, filters: dict[str, li
         facts=facts,
         filters=filters,
         years=years,
-        svg=_charts(facts, more.keywords, years),
+        links=links,
+        svg=_charts(facts, links, more.keywords, years),
         topics=more,
         prisma=flow,
         lines=LINES,

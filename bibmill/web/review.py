@@ -22,7 +22,8 @@ pages = Blueprint("review", __name__, url_prefix="/review")
 def _pairs(reader: Reader, subject: str) -> dict[str, Row]:
     """The likeliest first, each by a key that tells whether a form still means it. A pair's `a` and `b` name its ends
     in a decision: persons by label, since two can have one ORCID."""
-    rows, end = (lists.doubtful(reader), "id") if subject == "work" else (lists.doubtful_persons(reader), "author")
+    rows = lists.doubtful(reader, with_records=False) if subject == "work" else lists.doubtful_persons(reader)
+    end = "id" if subject == "work" else "author"
     pairs = [row | {"a": row[f"{end}_a"], "b": row[f"{end}_b"]} for row in rows.to_pylist()]
     return {json.dumps([pair[name] for name in ("a", "b", "id_a", "id_b")]): pair for pair in pairs}
 

@@ -4,10 +4,11 @@ import lxml.html
 import pytest
 
 import bibmill
+from bibmill.queries.coauthors import shared_works
 from bibmill.queries.reader import Reader
 from bibmill.queries.selection import Selection
 from bibmill.report import charts
-from bibmill.report.facts import gather
+from bibmill.report.facts import LISTED, gather
 from mr.model.publication import Author, Publication
 from tests.library import MARKUP, SAMPLE, run, store
 
@@ -32,17 +33,19 @@ def test_the_figures(library):
     assert facts.per_year[2025, "article"] == 5
     assert facts.teams[2016] == {1: 2, 2: 2}
     assert facts.venues[0] == ("CODEX", 16)
-    assert facts.links["Lian Qiao 0001", "Zoë Märklund"] == 7
+    pair = ("Lian Qiao 0001", "Zoë Märklund")
+    assert shared_works(Selection(Reader(library.database)), list(pair)) == {pair: 7}
     assert (facts.missing["Authors"], facts.missing["Year"], facts.missing["Title"]) == (11, 1, 0)
     stored = library.sql("SELECT author, year, papers FROM author_year WHERE author <> 'Lian Qiao'").to_pylist()
-    assert facts.leader_years == {(row["author"], row["year"]): row["papers"] for row in stored}
+    listed = {row["author"] for row in facts.leaders[:LISTED]}
+    assert facts.leader_years == {(r["author"], r["year"]): r["papers"] for r in stored if r["author"] in listed}
     assert charts.span(facts) == range(2015, 2026)  # without the year 202
 
 
 def test_the_figures_of_a_filter(library):
-    facts = gather(Selection(Reader(library.database), venue="计算机示例学报"))
+    facts = gather(selection := Selection(Reader(library.database), venue="计算机示例学报"))
     assert (facts.per_year, facts.author_count, facts.teams) == ({(2021, "article"): 1}, 2, {2021: {1: 1, 2: 1}})
-    assert facts.links == Counter([("李样本", "王示例")])
+    assert shared_works(selection, [row["author"] for row in facts.leaders]) == Counter([("李样本", "王示例")])
 
 
 def test_in_a_browser(browser, library_file, tmp_path):

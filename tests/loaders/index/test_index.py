@@ -79,6 +79,7 @@ def answers(reader):
         by, words = ("whole", "first", "fractional")[n % 3], SEARCHES[n % len(SEARCHES)]
         questions[f"top {filters}"] = lambda f=filters, by=by: rank(Selection(reader, **f), "authors", by, None, 3)
         questions[f"search {filters}"] = lambda f=filters, words=words: search(Selection(reader, **f), words, 3)
+        questions[f"report {filters}"] = lambda f=filters: gather(Selection(reader, **f))
     for words in SEARCHES:
         questions[words] = lambda words=words: search(Selection(reader), words, None)
     for name in ("a vellacourt", "wei wang", "王示例", "tarn", ORCID):
