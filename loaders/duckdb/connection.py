@@ -19,10 +19,18 @@ from loaders.errors import interruptible, reason
 from loaders.target import Database
 from mr.errors import BibmillError
 
-# Mapped pages are scanned in half the time, but all that was read then counts as the process's memory.
-Access: TypeAlias = Literal["write", "read", "map"]
-
-ROW_GROUP = 122_880
+BATCH = 122_880  # rows that are read at a time
+# A quarter of the usual size. DuckDB holds a row group in memory until it is full, and packs the last of each table on
+# one core when all else is done.
+_WRITING = "READ_WRITE, ROW_GROUP_SIZE 30720"
+Access: TypeAlias = Literal["write", "build", "read", "map"]
+_OPTIONS: dict[Access, str] = {
+    "write": _WRITING,
+    "build": f"{_WRITING}, RECOVERY_MODE no_wal_writes",  # a file that counts only after its last checkpoint
+    "read": "READ_ONLY",
+    # Mapped pages are scanned in half the time, but all that was read then counts as the process's memory.
+    "map": "READ_ONLY, IO_MODE 'MMAP'",
+}
 EXISTING_SQL = """
 SELECT table_name FROM duckdb_tables() WHERE database_name = current_database() AND schema_name = 'main'
 UNION ALL SELECT view_name FROM duckdb_views() WHERE database_name = current_database() AND schema_name = 'main'
@@ -38,11 +46,10 @@ def attach(path: Path, access: Access, timeout: float = 0, **settings: str) -> d
     process has the path open, and so keep showing a file that a load has replaced."""
     engine = duckdb.connect(config={"storage_compatibility_version": "v1.0.0", **settings})
     text = str(path).replace("'", "''")
-    options = {"write": "READ_WRITE", "read": "READ_ONLY", "map": "READ_ONLY, IO_MODE 'MMAP'"}[access]
     deadline = time.monotonic() + timeout
     while True:
         try:
-            engine.execute(f"ATTACH '{text}' AS bibmill (TYPE duckdb, {options}); USE bibmill")
+            engine.execute(f"ATTACH '{text}' AS bibmill (TYPE duckdb, {_OPTIONS[access]}); USE bibmill")
             return engine
         except duckdb.Error as error:
             if "not a valid DuckDB" in str(error):
@@ -89,9 +96,7 @@ class DuckDBDatabase(Database):
             for name, table in (tables or {}).items():
                 cursor.register(name, table)
             result = cursor.sql(sql, params=list(parameters) or None)
-            reader = (
-                pa.table({}).to_reader() if result is None else _without_decimals(result).to_arrow_reader(ROW_GROUP)
-            )
+            reader = pa.table({}).to_reader() if result is None else _without_decimals(result).to_arrow_reader(BATCH)
 
         def batches() -> Iterator[pa.RecordBatch]:
             with self._explained(), cursor:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import duckdb
 import pyarrow as pa
 
-from loaders.duckdb.connection import ROW_GROUP, session
+from loaders.duckdb.connection import BATCH, session
 from loaders.target import Readable, Rows, Tables, Target
 from mr.model.relation import Relation
 from mr.model.tables import Column, Kind, Table
@@ -45,7 +45,7 @@ class DuckDBTables(Tables):
     def read(self, table: Table, keys: pa.Table | None = None) -> Iterator[pa.RecordBatch]:
         columns = ", ".join(map(self._quote, table.names))
         sql = f"SELECT {columns} FROM {self._name(table.name)} t {self._where(keys)}"
-        yield from self._cursor.sql(sql).to_arrow_reader(ROW_GROUP)
+        yield from self._cursor.sql(sql).to_arrow_reader(BATCH)
 
     def delete(self, table: Table, keys: pa.Table) -> None:
         if len(keys):

@@ -93,15 +93,20 @@ def _countries(addresses: pa.Array, parts: pa.ListArray) -> tuple[pa.Array, Inde
     """The country in the last part of each address or the one before, and how many of the two name a country."""
     offsets = parts.offsets.to_numpy()
     ends, counts = offsets[1:], np.diff(offsets)
-    last = each_distinct(parts.values.take(arrow(ends - 1)), country_at_end, pa.string())
+    last = _countries_at_end(parts.values.take(arrow(ends - 1)))
     # Before a country stands a city, which only matters if it may be the whole rest: `Warwick, NY, USA`.
     asked = (counts > 1) & (flags(last.is_null()) | (counts == 3))
-    before = each_distinct(parts.values.take(arrow(ends - 2, valid=asked)), country_at_end, pa.string())
+    before = _countries_at_end(parts.values.take(arrow(ends - 2, valid=asked)))
     countries = pc.coalesce(last, before)
     if pc.any(is_georgia := pc.equal(countries, "GE")).as_py():
         is_state = pc.and_not(is_georgia, pc.match_substring_regex(addresses, _GEORGIAN_CITY))
         countries = pc.if_else(is_state, "US", countries)
     return countries, flags(last.is_valid()).astype(int) + flags(before.is_valid())
+
+
+def _countries_at_end(parts: pa.Array) -> pa.Array:
+    """With all digits alike, postal codes no longer make the parts many."""
+    return each_distinct(pc.replace_substring_regex(parts, "[1-9]", "0"), country_at_end, pa.string())
 
 
 def _institutions(parts: pa.ListArray, places: Index) -> pa.Array:

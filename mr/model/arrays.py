@@ -1,5 +1,6 @@
 """Conversions between NumPy and Arrow arrays, and operations on them, for the hot path."""
 
+from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -93,6 +94,21 @@ def bytes_of(texts: pa.Array) -> np.ndarray:
 def flags(booleans: pa.Array) -> np.ndarray:
     """Arrow's booleans as NumPy's; NULL is false."""
     return (booleans.fill_null(False) if booleans.null_count else booleans).to_numpy(zero_copy_only=False)
+
+
+def matching(texts: pa.Array, pattern: str, among: np.ndarray) -> np.ndarray:
+    """Which texts match a regular expression, which is tried only where `among` is true."""
+    found = among.copy()
+    if among.any():  # Arrow compiles the pattern for each call
+        found[among] = flags(pc.match_substring_regex(texts.filter(arrow(among)), pattern))
+    return found
+
+
+def having(texts: pa.Array, characters: bytes) -> np.ndarray:
+    """Which texts have one of a few rare characters. It takes a tenth of the time of Arrow's search."""
+    data = bytes_of(texts)
+    places = np.flatnonzero(reduce(np.logical_or, (data == character for character in characters)))
+    return np.diff(places.searchsorted(offsets_of(texts))) > 0
 
 
 def spread(texts: pa.Array, rows: Index, length: int) -> pa.Array:

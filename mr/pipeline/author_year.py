@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pyarrow as pa
 
-from mr.model.arrays import is_among
 from mr.model.batch import ORDER
 from mr.model.relation import Relation
 from mr.model.tables import ALIASES, ALIASES_SQL, AUTHOR_YEAR, AUTHOR_YEAR_SQL
@@ -29,6 +28,7 @@ SHARE = pa.schema(
 
 # Authorships that are summed at a time. DuckDB's own spilling runs out of memory on all of dblp's.
 PARTITION = 2_500_000
+_SLOTS = 1 << 22  # of a table that marks hashes
 
 _SHARES = """(
 SELECT coalesce(CASE WHEN _folds THEN aliases.author END, name) AS author, _year AS year, position, _team AS team,
@@ -76,7 +76,9 @@ def _listed_once(shares: pa.Table) -> pa.Table:
     rising = np.sort(listings)
     if not len(repeated := rising[1:][rising[1:] == rising[:-1]]):
         return shares
-    places = np.flatnonzero(is_among(listings, repeated))  # hashes can collide, so these are compared exactly
+    is_suspect = np.zeros(_SLOTS, bool)
+    is_suspect[repeated % _SLOTS] = True
+    places = np.flatnonzero(is_suspect.take(listings % _SLOTS))  # hashes collide, so these are compared exactly
     alike = shares.select(["author", "paper"]).take(places).append_column("place", pa.array(places))
     is_later = np.zeros(len(shares), bool)
     is_later[places] = True

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from mr.clean.affiliations import distinct_rows, read_affiliations
 from mr.clean.fields import listed, matched, years
 from mr.clean.values import read_years, squeezed
-from mr.model.arrays import Index, arrow, filled, flags, ranges, spread, starts_group
+from mr.model.arrays import Index, arrow, filled, flags, picked, ranges, spread, starts_group
 from mr.model.batch import ORDER, Batch, Rows
 from mr.model.tables import AFFILIATIONS, AUTHORSHIPS, CITATIONS, EXTRAS, KEYWORDS, RECORDS
 from mr.xmlscan.elements import Elements, joined
@@ -231,7 +231,7 @@ class Fields:
         return within
 
     def _text_follows(self, tags: Index) -> np.ndarray:
-        texts = self.nodes.pieces.take(arrow(2 * tags + 1))
+        texts = picked(self.nodes.pieces, 2 * tags + 1)
         return (pc.binary_length(texts).to_numpy() > 0) & ~flags(pc.ascii_is_space(texts))
 
     def _names(self, elements: Elements, groups: Sequence[str]) -> pa.Array:

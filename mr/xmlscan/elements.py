@@ -103,8 +103,8 @@ class Elements:
         counts = self.nodes.last_tag.take(self.index) - first
         if (counts == 1).all():
             return picked(self.nodes.pieces, 2 * first + 1)
-        pieces = picked(self.nodes.pieces, 2 * ranges(first, counts) + 1)
-        return spread(pieces, np.repeat(np.arange(len(self)), counts), len(self))
+        tags, owners = _owned(first, counts)
+        return spread(picked(self.nodes.pieces, 2 * tags + 1), owners, len(self))
 
     def attribute(self, name: str) -> pa.Array:
         """An attribute of each, by its local name."""
@@ -152,9 +152,8 @@ class Elements:
         parents, parent_of = np.unique(self.nodes.parent.take(self.index), return_inverse=True)
         found = Elements(self.nodes, parents)._along(steps)
         bounds = found.owners.searchsorted(np.arange(len(parents) + 1))
-        counts = np.diff(bounds).take(parent_of)
-        index = found.index.take(ranges(bounds.take(parent_of), counts))
-        return Elements(self.nodes, index, np.repeat(np.arange(len(self)), counts))
+        places, owners = _owned(bounds.take(parent_of), np.diff(bounds).take(parent_of))
+        return Elements(self.nodes, found.index.take(places), owners)
 
     def _step(self, step: Step) -> "Elements":
         nodes = self.nodes
@@ -162,7 +161,7 @@ class Elements:
             found, step = Elements(nodes, self.index), step._replace(names=())
         elif step.deep:
             counts = nodes.first_tag.searchsorted(nodes.last_tag.take(self.index), "right") - self.index - 1
-            found = Elements(nodes, ranges(self.index + 1, counts), np.repeat(np.arange(len(self)), counts))
+            found = Elements(nodes, *_owned(self.index + 1, counts))
         else:
             found = self._children
         found = found[found.named(*step.names)] if step.names else Elements(nodes, found.index, found.owners)
@@ -189,32 +188,24 @@ class Elements:
 
     @cached_property
     def _children(self) -> "Elements":
-        return Elements(self.nodes, *self._owned(self.nodes.parent))
+        elements, starts, counts = self.nodes.children
+        places, owners = _owned(starts.take(self.index), counts.take(self.index))
+        return Elements(self.nodes, elements.take(places), owners)
 
     @cached_property
     def _attributes(self) -> tuple[Index, Index]:
-        return self._owned(self.nodes.attribute_owner)
-
-    @cached_property
-    def _overlap(self) -> bool:
-        """Whether one of these may lie in another, which a path with `//` can bring about."""
-        depths = self.nodes.depth.take(self.index)
-        return bool(len(self) and depths.min() != depths.max()) or bool((self.index[1:] <= self.index[:-1]).any())
-
-    def _owned(self, elements: Index) -> tuple[Index, Index]:
-        """The places in `elements` that name one of these, and which one."""
-        if self._overlap:
-            order = elements.argsort(kind="stable")
-            starts, ends = (elements.searchsorted(self.index, side, order) for side in ("left", "right"))
-            return order.take(ranges(starts, ends - starts)), np.repeat(np.arange(len(self)), ends - starts)
-        places = np.full(len(self.nodes.name) + 1, -1, np.int32)  # one more for the root's parent, -1
-        places[self.index] = np.arange(len(self), dtype=np.int32)
-        owners = places.take(elements)
-        rows = np.flatnonzero(owners >= 0)
-        return rows, owners.take(rows)
+        starts, ends = self.nodes.attribute_bounds.take(self.index), self.nodes.attribute_bounds[1:].take(self.index)
+        return _owned(starts, ends - starts)
 
     def _among(self, names: tuple[str, ...]) -> np.ndarray:
-        return np.array([name in names or (local(name) in names and name[:6] != "xmlns:") for name in self.nodes.names])
+        found = np.zeros(len(self.nodes.names), bool)
+        found[[code for name in names for code in self.nodes.codes.get(name, ())]] = True
+        return found
+
+
+def _owned(starts: Index, counts: Index) -> tuple[Index, Index]:
+    """The places in some ranges, and the number of each one's range."""
+    return ranges(starts, counts), np.repeat(np.arange(len(counts)), counts)
 
 
 def joined(owners: Index, texts: pa.Array, length: int, separator: str) -> pa.Array:
@@ -225,4 +216,4 @@ def joined(owners: Index, texts: pa.Array, length: int, separator: str) -> pa.Ar
 
 
 def _json(texts: list[str]) -> pa.Array:
-    return pa.array([json.dumps(text, ensure_ascii=False) for text in texts], pa.string())
+    return pa.array(list(map(json.JSONEncoder(ensure_ascii=False).encode, texts)), pa.string())

@@ -9,6 +9,7 @@ Element 0 is the block's own root, its children stand for the runs, and their ch
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -18,7 +19,7 @@ import pyarrow as pa
 
 from mr.model.arrays import Index, arrow, bytes_of, cut, spans, starts_group
 from mr.xmlscan.entities import MAX_DEPTH, TOO_DEEP, Doctype, Malformed
-from mr.xmlscan.layout import Run
+from mr.xmlscan.layout import Run, local
 from mr.xmlscan.normalise import Expanded, NotNormalised, check, expanded, rewritten, without_comments, wrapped
 
 RECORD_DEPTH = 2
@@ -42,6 +43,29 @@ class Nodes:
     @cached_property
     def records(self) -> Index:
         return np.flatnonzero(self.depth == RECORD_DEPTH)
+
+    @cached_property
+    def children(self) -> tuple[Index, Index, Index]:
+        """The elements with siblings together; and for each element, where its children start there and how many."""
+        by_depth = self.depth.argsort(kind="stable")
+        firsts = np.flatnonzero(starts_group(parents := self.parent.take(by_depth)))[1:]
+        starts, counts = np.zeros((2, len(by_depth)), np.int32)
+        starts[parents.take(firsts)], counts[parents.take(firsts)] = firsts, np.diff(firsts, append=len(by_depth))
+        return by_depth, starts, counts
+
+    @cached_property
+    def attribute_bounds(self) -> Index:
+        """Where each element's attributes start, and where the last one's end."""
+        return np.bincount(self.attribute_owner + 1, minlength=len(self.name) + 1).cumsum()
+
+    @cached_property
+    def codes(self) -> dict[str, list[int]]:
+        """The places in `names` of each name, as written or local."""
+        codes = defaultdict(list)
+        for code, name in enumerate(self.names):
+            for spelling in {name} if name.startswith("xmlns:") else {name, local(name)}:
+                codes[spelling].append(code)
+        return dict(codes)
 
     def records_by_run(self) -> Index:
         return np.diff(self.records.searchsorted(np.flatnonzero(self.depth == 1)), append=len(self.records))

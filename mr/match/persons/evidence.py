@@ -55,15 +55,12 @@ _VAGUE_WORDS = """
 """
 
 
-def _stems(words: str) -> np.ndarray:
-    return np.array(sorted({int.from_bytes(word.encode()[:_STEM], "little") for word in words.split()}), np.uint64)
+def _stems(words: str) -> list[int]:
+    return [int.from_bytes(word.encode()[:_STEM], "little") for word in words.split()]
 
 
-_STOP, _VAGUE = _stems(_STOP_WORDS), _stems(_VAGUE_WORDS)
-
-
-def _is_among(stems: np.ndarray, listed: np.ndarray) -> np.ndarray:
-    return listed.take(listed.searchsorted(stems), mode="clip") == stems
+_STOP = _stems(_STOP_WORDS)
+_LISTED = pa.array([*_STOP, *_stems(_VAGUE_WORDS)], pa.uint64())
 
 
 class Tokens:
@@ -145,6 +142,7 @@ def _words(texts: pa.Array, kind: Evidence, most: int) -> Tokens:
         found.starts[each] + skipped,
         np.minimum(lengths[each] - skipped, np.where(unspaced, 6, _STEM)[each]),
     )
-    telling = ~_is_among(stems, _STOP)
-    kinds = np.where(_is_among(stems[telling], _VAGUE), Evidence.VAGUE, kind)
+    listed = pc.index_in(arrow(stems), _LISTED).fill_null(len(_LISTED)).to_numpy()
+    telling = np.flatnonzero(listed >= len(_STOP))
+    kinds = np.where(listed[telling] < len(_LISTED), Evidence.VAGUE, kind)
     return Tokens(found.owners[each[telling]], token(mixed(stems[telling]), kinds), len(texts), most)

@@ -21,9 +21,9 @@ from mr.clean.names import ORGANISATION
 from mr.match.persons.frequency import UNLISTED, family_levels, without_umlauts
 from mr.match.persons.groups import claim
 from mr.match.persons.spellings import name_links, unnumbered
-from mr.match.persons.text import Words, distinct, hashes, matching, mixed, unaccented, words_of
+from mr.match.persons.text import Words, distinct, hashes, mixed, unaccented, words_of
 from mr.match.persons.vocabulary import Vocabulary
-from mr.model.arrays import Index, arrow, flags, spans
+from mr.model.arrays import Index, arrow, flags, matching, spans
 
 _UNSPACED = r"^[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
 # How common a given name is, on the scale of `frequency.py`: ten times the logarithm of its share.

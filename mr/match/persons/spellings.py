@@ -5,8 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mr.match.persons.frequency import without_umlauts
-from mr.match.persons.text import hashes, matching, padded, unaccented, words_of
-from mr.model.arrays import arrow, offsets_of, spans
+from mr.match.persons.text import hashes, padded, unaccented, words_of
+from mr.model.arrays import arrow, matching, offsets_of, spans
 
 _DBLP_NUMBER, LABEL_NUMBER = r" 0\d{3}", r" \(\d+\)"
 

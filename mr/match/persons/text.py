@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mr.model.arrays import Index, arrow, bytes_of, flags, offsets_of
+from mr.model.arrays import Index, bytes_of, offsets_of
 
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 _IN_WORD = bytes(chr(byte).isalnum() or byte > 127 for byte in range(256))
@@ -56,10 +56,11 @@ def unaccented(texts: pa.Array) -> pa.Array:
     plain = pc.replace_substring_regex(pc.utf8_normalize(texts.filter(other), "NFKD"), r"[\x{300}-\x{36f}\x{ad}]", "")
     left = pc.invert(pc.string_is_ascii(plain))
     rest = plain.filter(left)
-    for letter, replacement in _PLAIN.items():
-        rest = pc.replace_substring(rest, letter, replacement)
-    for pattern, replacement in ((r"\p{Pd}", "-"), ("[’‘ʼʻʹ]", "'"), (r"[^\pL\pM\pN -~]", " ")):
-        rest = pc.replace_substring_regex(rest, pattern, replacement)
+    if len(rest):  # Arrow compiles a pattern for each call
+        for letter, replacement in _PLAIN.items():
+            rest = pc.replace_substring(rest, letter, replacement)
+        for pattern, replacement in ((r"\p{Pd}", "-"), ("[’‘ʼʻʹ]", "'"), (r"[^\pL\pM\pN -~]", " ")):
+            rest = pc.replace_substring_regex(rest, pattern, replacement)
     return pc.replace_with_mask(texts, other, pc.replace_with_mask(plain, left, rest))
 
 
@@ -92,13 +93,6 @@ def schemes(identifiers: pa.Array) -> list[np.ndarray]:
     """For each prefix, such as `orcid:`, which of the identifiers have it."""
     prefixes, rows = distinct(pc.list_element(pc.split_pattern(identifiers, ":", max_splits=1), 0))
     return [rows == number for number, prefix in enumerate(prefixes.to_pylist()) if prefix]
-
-
-def matching(texts: pa.Array, pattern: str, among: np.ndarray) -> np.ndarray:
-    """Which texts match a regular expression, which is tried only where `among` is true."""
-    found = among.copy()
-    found[among] = flags(pc.match_substring_regex(texts.filter(arrow(among)), pattern))
-    return found
 
 
 def column(rows: pa.Table, name: str, kind: pa.DataType | None = None) -> pa.Array:

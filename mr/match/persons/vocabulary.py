@@ -5,8 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mr.match.persons.frequency import family_levels, without_umlauts
-from mr.match.persons.text import hashes, matching
-from mr.model.arrays import Index, arrow, flags
+from mr.match.persons.text import hashes
+from mr.model.arrays import Index, arrow, flags, matching
 
 _PARTICLES = "al bin da das de degli del della den der des di do dos du e el i la las le los ten ter van vom von y zu"
 _SUFFIXES = {"jr": 1, "jnr": 1, "sr": 2, "snr": 2, "ii": 3, "2nd": 3, "iii": 4, "3rd": 4, "iv": 5, "4th": 5}

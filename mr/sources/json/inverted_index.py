@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mr.mappers.json_columns import dumped
-from mr.model.arrays import Index, arrow, counted_within, cut, picked
+from mr.model.arrays import Index, arrow, bytes_of, counted_within, cut, offsets_of, picked, spans
 from mr.model.batch import UnfitRecords
 
 _BITS = 24  # of a word's number and of its place, in one key to sort by
@@ -28,41 +28,47 @@ def abstracts(indexes: Sequence[msgspec.Raw]) -> pa.Array:
     if unfit := [number for number, text in enumerate(texts) if not text]:
         raise UnfitRecords(dict.fromkeys(unfit, "its abstract_inverted_index is not an object"))
     ends = np.cumsum(list(map(len, texts)))
-    data = np.frombuffer(b"".join([*texts, b" "]), np.uint8)
-    is_digit, is_mark = data - ord("0") < 10, data == ord('"')
+    data = np.frombuffer(bytearray().join([*texts, b" "]), np.uint8)
     backslashes = np.flatnonzero(data == ord("\\"))
-    escapes = backslashes[
-        counted_within(backslashes - np.arange(len(backslashes))) & 1 == 1
-    ]  # every other one in a row
-    is_mark[escapes + 1] = False
-    is_mark[:-1] |= is_digit[:-1] > is_digit[1:]
-    marks = np.flatnonzero(is_mark).astype(np.int32)  # quotes, and the last digits of numbers
-    is_quote = data.take(marks) == ord('"')
-    quotes, passed = marks[is_quote], np.cumsum(is_quote, dtype=np.int32)
-    is_place = ~is_quote & (passed & 1 == 0)
-    last_digits = marks[is_place]
+    escapes = backslashes[counted_within(backslashes - np.arange(len(backslashes))) & 1 == 1]  # every other in a row
+    quotes, last_digits, word_numbers = _marks(data, escapes)
 
-    offsets = last_digits.searchsorted(np.append(0, ends)).astype(np.int32)
+    offsets = last_digits.searchsorted(np.append(0, ends))
     keys = np.arange(len(texts)).repeat(np.diff(offsets)) << _BITS | _numbers(data, last_digits)
-    keys = keys << _BITS | (passed[is_place] >> 1) - 1
+    keys = keys << _BITS | word_numbers
     keys.view(np.uint64).sort()  # the number of the record takes all the 16 bits that are left
-    quotes[::2] += 1
-    words = picked(cut(data, np.append(quotes, len(data))), (keys & (1 << _BITS) - 1) << 1)
-    escaped = pc.binary_join(pa.ListArray.from_arrays(arrow(offsets), words), " ")
-    wanted = pc.match_substring(escaped, "\\")
+    data[quotes[1::2]] = ord(" ")  # so that each word comes with a space after it
+    words = picked(cut(data, np.append(quotes + 1, len(data))), (keys & (1 << _BITS) - 1) << 1)
+    bounds = offsets_of(words).take(offsets)
+    escaped = spans(bytes_of(words), bounds[:-1], np.maximum(bounds[1:] - 1, bounds[:-1]))
+    wanted = arrow(np.diff(escapes.searchsorted(np.append(0, ends))) > 0)
     return pc.replace_with_mask(
         escaped, wanted, pa.array(map(_unescaped, escaped.filter(wanted).to_pylist()), pa.string())
     )
 
 
+def _marks(data: np.ndarray, escapes: Index) -> tuple[Index, Index, Index]:
+    """Where the quotes are, where the last digit of each place is, and the number of each place's word."""
+    is_digit, is_mark = data - ord("0") < 10, data == ord('"')
+    is_mark[escapes + 1] = False
+    is_mark[:-1] |= is_digit[:-1] > is_digit[1:]
+    marks = np.flatnonzero(is_mark)
+    is_number = is_digit.take(marks)
+    numbers = np.flatnonzero(is_number)
+    passed = numbers - np.arange(len(numbers))  # quotes
+    places = np.flatnonzero(passed & 1 == 0)
+    return marks.take(np.flatnonzero(~is_number)), marks.take(numbers.take(places)), (passed.take(places) >> 1) - 1
+
+
 def _numbers(data: np.ndarray, last_digits: Index) -> Index:
     """Of up to seven digits."""
-    numbers = (data.take(last_digits) - ord("0")).astype(np.int32)
-    longer = np.arange(len(numbers))
-    for back in range(1, 7):
-        digits = data.take(last_digits.take(longer) - back) - ord("0")
-        longer, digits = longer[digits < 10], digits[digits < 10]
-        numbers[longer] += digits.astype(np.int32) * 10**back
+    numbers, is_longer = np.zeros(len(last_digits), np.int32), np.ones(len(last_digits), bool)
+    for back in range(7):
+        digits = data.take(last_digits - back, mode="clip") - ord("0")
+        is_longer &= digits < 10
+        if not is_longer.any():
+            break
+        numbers += (digits * is_longer).astype(np.int32) * 10**back
     return numbers
 
 

@@ -12,7 +12,7 @@ from mr.clean.markup import strip_markup, unescape
 from mr.clean.names import read_name
 from mr.clean.values import each_distinct, squeezed
 from mr.mappers.json_columns import ODD
-from mr.model.arrays import Index, arrow, coded, counted_within, flags
+from mr.model.arrays import Index, arrow, coded, counted_within, flags, having, matching
 from mr.model.batch import Rows
 from mr.model.tables import EXTRAS, KEYWORDS
 
@@ -138,12 +138,13 @@ def changed(texts: pa.Array, wanted: pa.Array, change: Callable[[str], Any]) -> 
 
 def plain(texts: pa.Array) -> pa.Array:
     """Without markup, which publishers may have escaped twice."""
-    return changed(texts, pc.match_substring_regex(texts, r"<|&#?\w+;"), lambda text: strip_markup(unescape(text)))
+    has_markup = matching(texts, r"<|&#?\w+;", having(texts, b"<&"))
+    return changed(texts, arrow(has_markup), lambda text: strip_markup(unescape(text)))
 
 
 def bylines(names: pa.Array) -> dict[str, pa.Array]:
     """The columns for names as written. Only `Family, Given` states its parts."""
-    wanted = pc.match_substring_regex(names, r"\pL.*[,，]").fill_null(False)
+    wanted = arrow(matching(names, r"\pL.*[,，]", having(names, ",，".encode()[:2])))
     read: Sequence = [read_name(name) for name in names.filter(wanted).to_pylist()]
     nulls = pa.nulls(len(names), pa.string())
     columns = {"name": names, "family": nulls, "given": nulls}
