@@ -17,7 +17,7 @@ from loaders.merge.records import merge
 from loaders.merge.scratch_db import ScratchDB
 from loaders.merge.stored_records import exchange
 from loaders.metadata import TRACES, VERSIONS
-from loaders.target import Rows, Tables
+from loaders.target import Rows, Step, Tables
 from mr.clean.references import references_of
 from mr.model.derived import DECISIONS, DOUBTFUL, DUPLICATES, REFERENCES
 from mr.model.output import Origin, Output
@@ -150,10 +150,10 @@ class Change:
             catalog.apply(tables)
 
     def _rebuild(self, plan: MergePlan | None, catalog: CatalogUpdate) -> None:
-        new: dict[Table, Rows] = self._bibliographic_rows(plan) if self.is_bibliographic else {}
+        new, match = self._bibliographic_rows(plan) if self.is_bibliographic else ({}, None)
         new |= {t: chain(self.flat.stored_rows(t), self._counted(t, self.flat.rows(t))) for t in self.flat.tables}
         outdated = index.NAMES if self.is_bibliographic and index.exists(self.target) else ()
-        with self.target.rebuild(new | catalog.rows(), drop=[*catalog.dropped, *outdated]) as tables:
+        with self.target.rebuild(new | catalog.rows(), [*catalog.dropped, *outdated], match) as tables:
             if self.is_bibliographic:
                 self._count_duplicates(tables)
                 if plan is None:
@@ -162,8 +162,9 @@ class Change:
         if outdated and PUBLICATIONS.name not in catalog.dropped:
             index.renew(self.target)
 
-    def _bibliographic_rows(self, plan: MergePlan | None) -> dict[Table, Rows]:
-        """All rows of all those tables, as a fresh load of the final records has them."""
+    def _bibliographic_rows(self, plan: MergePlan | None) -> tuple[dict[Table, Rows], Step | None]:
+        """All rows of all those tables, as a fresh load of the final records has them, and the matching that some
+        of them wait for."""
         output: Output
         sources, size, folder = self.change.sources_after, self.size, self.target.scratch
         is_fresh = plan is None or plan.keeps_nothing
@@ -175,10 +176,13 @@ class Change:
             output = Incoming(self.output, self.change, folder)
         needed = DUPLICATES if sources - {DBLP} else AUTHOR_YEAR
         is_matched = not sources or (needed in output.tables and not (self.decisions and needed is DUPLICATES))
+        in_order = list(dict.fromkeys((AUTHOR_YEAR, *BIBLIOGRAPHIC_ALL)))  # it is summed while the next are written
+        match = None
         if not (is_fresh and is_matched):
             from mr.pipeline.matched import Matched  # the matchers take time to import, and dblp alone needs neither
 
-            output = Matched(output, sources, size, self.decisions, folder)
+            output = matched = Matched(output, sources, size, self.decisions, folder)
+            in_order, match = [*(t for t in in_order if t not in Matched.FOUND), *Matched.FOUND], matched.match
 
         def rows(table: Table) -> Rows:
             if table is REFERENCES:
@@ -187,8 +191,7 @@ class Change:
                 yield from self.decisions.to_batches() if table is DECISIONS else output.rows(table)
 
         counted = (*RECORD_TABLES, AUTHOR_YEAR) if is_fresh else ()
-        in_order = dict.fromkeys((AUTHOR_YEAR, *BIBLIOGRAPHIC_ALL))  # it is summed while the next ones are written
-        return {t: self._counted(t, rows(t)) if t in counted else rows(t) for t in in_order}
+        return {t: self._counted(t, rows(t)) if t in counted else rows(t) for t in in_order}, match
 
     def _combined(self, plan: MergePlan) -> Combined:
         combined = Combined(self.output, self.change, plan, self.target.stored, self.target.scratch)

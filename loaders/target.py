@@ -22,6 +22,7 @@ from mr.model.derived import DECISIONS, DERIVED, REFERENCES
 from mr.model.tables import BIBLIOGRAPHIC, PERSONS, PUBLICATIONS, REJECTS, Column, Table
 
 Rows: TypeAlias = Iterable[pa.RecordBatch]
+Step: TypeAlias = Callable[[], object]
 
 LOCK_TIMEOUT = 60.0  # seconds to wait for another load, or for another program's hold on the tables
 
@@ -122,10 +123,14 @@ class Target(_Named, ABC):
         """The full names of all tables and views, whoever made them."""
 
     @abstractmethod
-    def rebuild(self, tables: dict[Table, Rows], drop: Collection[str]) -> AbstractContextManager[Tables]:
+    def rebuild(
+        self, tables: dict[Table, Rows], drop: Collection[str], meanwhile: Step | None = None
+    ) -> AbstractContextManager[Tables]:
         """Build tables out of sight and give them for changes. Then, in one step, they take the place of those of
         their names and the tables in `drop` go. The views are made anew with `publications`, and go with it.
-        The user's indexes, views and grants stay. Until that step, `stored` has the old tables."""
+        The user's indexes, views and grants stay. Until that step, `stored` has the old tables.
+
+        Other threads read the rows, table after table, while this one runs `meanwhile`, for which some may wait."""
 
     def _wait_for_lock(self, try_lock: Callable[[float], bool]) -> None:
         """`try_lock` waits for up to some seconds, and tells whether it got the lock."""
@@ -244,7 +249,8 @@ def concurrently(
     build: Callable[[Table, Rows], None],
     tables: dict[Table, Rows],
     threads: int,
-    interrupt: Callable[[], None] = lambda: None,
+    meanwhile: Step | None,
+    interrupt: Step = lambda: None,
 ) -> None:
     """Build several tables at a time. The first error, or Ctrl-C, stops them all and is raised.
     Their rows just end in an error; `interrupt` is for work that reads no rows."""
@@ -268,9 +274,11 @@ def concurrently(
         try:
             for table in tables:
                 jobs.append(pool.submit(job, table))
+            if meanwhile:
+                meanwhile()
             while not errors and wait(jobs, 0.1).not_done:
                 pass
-        except KeyboardInterrupt as error:
+        except BaseException as error:
             errors.insert(0, error)
         while not all(job.done() for job in jobs):
             interrupt()

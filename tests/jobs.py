@@ -40,7 +40,7 @@ def local_rows(*inputs, skip_bad=False, **options):
         output = Reduced(spool)
         sources = set(output.rows(RECORDS).read_all()["source"].to_pylist())
         if PUBLICATIONS in output.tables and sources - {DBLP}:
-            output = Matched(output, sources, 1, DECISIONS.schema.empty_table(), Path(folder))
+            output = Matched(output, sources, 1, DECISIONS.schema.empty_table(), Path(folder)).match()
         return rows_of(output)
 
 

@@ -16,7 +16,7 @@ from loaders.duckdb.dialect import DIALECT
 from loaders.duckdb.names import check_name
 from loaders.duckdb.tables import DuckDBTables, StoredTables
 from loaders.errors import writing
-from loaders.target import NotWritable, Rows, Tables, Target, concurrently, outdated_views
+from loaders.target import NotWritable, Rows, Step, Tables, Target, concurrently, outdated_views
 from mr.errors import BibmillError
 from mr.model.tables import PUBLICATIONS, Table
 from mr.resources import cores, duckdb_limit
@@ -89,7 +89,9 @@ class DuckDBTarget(Target):
         return [words for (words,) in self._ask(_ATTACHMENTS, list(names))]
 
     @contextmanager
-    def rebuild(self, tables: dict[Table, Rows], drop: Collection[str]) -> Iterator[Tables]:
+    def rebuild(
+        self, tables: dict[Table, Rows], drop: Collection[str], meanwhile: Step | None = None
+    ) -> Iterator[Tables]:
         names = [table.name for table in tables]
         indexes = self._ask(f"SELECT sql FROM duckdb_indexes() WHERE {_OF_TABLES}", [self.prefix + n for n in names])
         with self._private_copy(_SMALL_BLOCK if len(tables) > _MANY_TABLES else _BLOCK) as engine:
@@ -113,7 +115,7 @@ class DuckDBTarget(Target):
                     cursor.execute(f"CREATE TABLE {self.name(table.name)} ({columns})")
                     DuckDBTables(cursor, self).fill(table, itertools.chain(first, batches))
 
-            concurrently(build, tables, cores(2))
+            concurrently(build, tables, cores(2), meanwhile)
             yield DuckDBTables(engine, self)
             for (sql,) in indexes:  # the user's, since bibmill makes none
                 with suppress(duckdb.BinderException):  # its column has gone
@@ -195,14 +197,13 @@ class DuckDBTarget(Target):
         """A copy of the database, the user's own tables included, that takes its place if all goes well.
         `block_size` holds only for a new database."""
         copy = self.scratch / "new.duckdb"
-        wal = Path(f"{copy}.wal")
         before = signature(self._path)
         try:
             if before:
                 self._release()  # closing any handle of a file drops all of a process's POSIX locks on it
                 shutil.copyfile(self._path, copy)
                 self._hold()
-            with self._attach(copy, "write", default_block_size=str(block_size)) as engine:
+            with self._attach(copy, "build", default_block_size=str(block_size)) as engine:
                 yield engine
                 engine.execute("CHECKPOINT")
             if signature(self._path) != before or (before and signature(self._wal)):
@@ -214,7 +215,6 @@ class DuckDBTarget(Target):
             copy.replace(self._path)
         finally:
             copy.unlink(missing_ok=True)
-            wal.unlink(missing_ok=True)
 
     def _copy_permissions(self, copy: Path) -> None:
         """Give the new file the old one's group, owner, permissions and access control list."""

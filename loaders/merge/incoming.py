@@ -14,9 +14,10 @@ from loaders.metadata import TRACES, UNLISTED, VERSIONS
 from loaders.target import Readable, Rows
 from mr.model.batch import Records
 from mr.model.output import Output
+from mr.model.streams import chunks
 from mr.model.tables import BIBLIOGRAPHIC, RECORD_TABLES, RECORDS, Table
 from mr.pipeline.engine import engine_settings, run, without
-from mr.pipeline.partitions import among, chunks, work_spool
+from mr.pipeline.partitions import among, work_spool
 from mr.pipeline.states import completed
 
 NO_IDS = pa.table({"id": pa.array([], pa.string())})

@@ -9,9 +9,10 @@ import pyarrow as pa
 from loaders.target import Readable, only
 from mr.model.output import Output
 from mr.model.relation import Relation
+from mr.model.streams import chunks
 from mr.model.tables import CITATIONS, PUBLICATIONS, RECORDS, SUPPLEMENTS, Table
 from mr.pipeline.engine import engine_settings, run
-from mr.pipeline.partitions import chunks, work_spool
+from mr.pipeline.partitions import work_spool
 
 _STORED = only(PUBLICATIONS, "id", "source", "modified")
 

@@ -13,9 +13,10 @@ from loaders.target import Tables, only
 from mr.match import works
 from mr.model.batch import Records
 from mr.model.derived import DOUBTFUL, DUPLICATES, KEYS, MATCHES, WORK_FIELDS
+from mr.model.streams import chunks
 from mr.model.tables import PUBLICATIONS
 from mr.pipeline import by_work
-from mr.pipeline.partitions import among, chunks, work_spool
+from mr.pipeline.partitions import among, work_spool
 from mr.resources import cores
 
 

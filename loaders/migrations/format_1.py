@@ -56,7 +56,7 @@ def migrate(target: Target) -> None:
     if has_publications:
         sources = bibliographic_sources(loads)
         records = UpgradedRecords(read, counts.total(), target.scratch)
-        matched = Matched(records, sources, counts.total(), DECISIONS.schema.empty_table(), target.scratch)
+        matched = Matched(records, sources, counts.total(), DECISIONS.schema.empty_table(), target.scratch).match()
         references = references_of(records.rows(CITATIONS))
         own: dict[Table, Rows] = {VERSIONS: list(read(VERSIONS)), TRACES: [], DECISIONS: [], REFERENCES: references}
         tables |= {table: own[table] if table in own else matched.rows(table) for table in BIBLIOGRAPHIC_ALL}

@@ -17,6 +17,7 @@ from mr.clean.dois import dois
 from mr.clean.values import each_distinct
 from mr.model.arrays import arrow
 from mr.model.output import SourceKind
+from mr.model.streams import chunks
 from mr.model.tables import (
     AFFILIATIONS,
     AUTHORSHIPS,
@@ -31,7 +32,7 @@ from mr.model.tables import (
     PUBLICATIONS,
     Table,
 )
-from mr.pipeline.partitions import Keyed, Partitions, chunks, partition_of, work_spool
+from mr.pipeline.partitions import Keyed, Partitions, partition_of, work_spool
 
 _OLD_PUBLICATIONS = only(PUBLICATIONS, *PUBLICATIONS.names[: PUBLICATIONS.names.index("duplicate_of") + 1])
 _OLD_AUTHORSHIPS = only(AUTHORSHIPS, "publication_id", "role", "position", "name", "orcid", "affiliation")

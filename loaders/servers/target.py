@@ -18,7 +18,7 @@ from loaders import target
 from loaders.address import Address
 from loaders.errors import writing
 from loaders.servers.connection import C, Pool, check_spelling
-from loaders.target import Readable, Rows, Tables, Target, concurrently, outdated_views
+from loaders.target import Readable, Rows, Step, Tables, Target, concurrently, outdated_views
 from mr.errors import BibmillError
 from mr.model.derived import DERIVED
 from mr.model.tables import Table
@@ -112,7 +112,9 @@ class ServerTarget(Target, Generic[C]):
         return self._main.existing()
 
     @contextmanager
-    def rebuild(self, tables: dict[Table, Rows], drop: Collection[str]) -> Iterator[Tables]:
+    def rebuild(
+        self, tables: dict[Table, Rows], drop: Collection[str], meanwhile: Step | None = None
+    ) -> Iterator[Tables]:
         staged = {table.name: next(self._work_names) for table in tables}
         self._check_names(staged)
         existing = {name.casefold() for name in self.existing()}
@@ -132,7 +134,7 @@ class ServerTarget(Target, Generic[C]):
                     with suppress(self.driver_error):
                         self._interrupt(connection)
 
-            concurrently(build, tables, _CONNECTIONS, interrupt)
+            concurrently(build, tables, _CONNECTIONS, meanwhile, interrupt)
             yield self._tables(connections[0], staged)
             # A load has checked this before parsing, which may be hours ago.
             if lost := self.attachments([self.prefix + name for name in leaving]):

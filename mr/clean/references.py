@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 
 from mr.clean.values import each_distinct
 from mr.model.derived import REFERENCES
+from mr.model.streams import chunks
+from mr.model.tables import CITATIONS
 
 _YEAR = r"(?P<year>(?:1[6-9]|20)\d\d)"
 _VOLUME = r"(?P<volume>\d{1,4}[A-Z]?)"
@@ -41,14 +43,18 @@ _ACCENTED = "À-ž"
 
 
 def references_of(citations: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    for batch in citations:
-        yield from read_references(batch).to_batches()
+    for rows in chunks(map(_only_text, citations), CITATIONS.schema):  # the patterns take 15 ms to compile
+        yield from read_references(rows).to_batches()
+
+
+def _only_text(citations: pa.RecordBatch | pa.Table) -> pa.RecordBatch | pa.Table:
+    unidentified = pc.and_(citations["cited_id"].is_null(), citations["doi"].is_null())
+    return citations.filter(pc.and_(unidentified, citations["text"].is_valid()))
 
 
 def read_references(citations: pa.RecordBatch | pa.Table) -> pa.Table:
     """The rows of REFERENCES for some rows of `citations`."""
-    unidentified = pc.and_(citations["cited_id"].is_null(), citations["doi"].is_null())
-    rows = pa.table(citations.filter(pc.and_(unidentified, citations["text"].is_valid())))
+    rows = pa.table(_only_text(citations))
     if not rows:
         return REFERENCES.schema.empty_table()
     pages = _first_found(rows["text"].cast(pa.string()).combine_chunks(), _PAGES)

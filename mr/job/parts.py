@@ -15,9 +15,9 @@ from mr.job.folder import Folder
 from mr.job.manifest import Manifest, Part
 from mr.model import tsv
 from mr.model.relation import Relation
+from mr.model.streams import chunks
 from mr.model.tables import ALIASES, PERSON_NAMES, Table
 from mr.pipeline.author_year import aliases_of
-from mr.pipeline.partitions import chunks
 
 FORMATS = ("tsv", "parquet")
 _READ = 4 << 20

@@ -31,12 +31,12 @@ from mr.job.shuffle import Pair, Partitioner, from_line, pack, partition_in, unp
 from mr.job.splits import Report, Split
 from mr.model.derived import CLUSTERS, CREDITS, DECISIONS, KEYS, MATCHES
 from mr.model.spool import Spool
-from mr.model.streams import table_in, to_stream
+from mr.model.streams import chunks, table_in, to_stream
 from mr.model.tables import AUTHOR_YEAR, AUTHORSHIPS, PERSON_NAMES, PUBLICATIONS, RECORDS, Table
 from mr.pipeline.author_year import SHARE
 from mr.pipeline.engine import engine_settings
 from mr.pipeline.mapper import Mapped, Mapper
-from mr.pipeline.partitions import Keyed, RecordSets, chunks, partition_of
+from mr.pipeline.partitions import Keyed, RecordSets, partition_of
 from mr.pipeline.reducers import Reduced
 from mr.pipeline.runner import Runner
 

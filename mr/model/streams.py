@@ -1,7 +1,10 @@
 """Rows as Arrow streams: on disk between the stages, in a job's shuffle, and in a harvest's journal."""
 
+from collections.abc import Iterable, Iterator
+
 import pyarrow as pa
 
+_CHUNK = 64 << 20  # bytes
 _COMPRESSED = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
 
 
@@ -21,3 +24,16 @@ def batch_in(stream: bytes | pa.Buffer) -> pa.RecordBatch:
 
 def table_in(stream: bytes | pa.Buffer) -> pa.Table:
     return pa.ipc.open_stream(stream).read_all()
+
+
+def chunks(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[pa.Table]:
+    """The same rows in fewer pieces, with some columns and plain text in the place of dictionaries."""
+    held: list[pa.RecordBatch] = []
+    size = 0
+    for batch in batches:
+        held.append(batch.select(schema.names).cast(schema))
+        if (size := size + held[-1].nbytes) > _CHUNK:
+            yield pa.Table.from_batches(held)
+            held, size = [], 0
+    if held:
+        yield pa.Table.from_batches(held)

@@ -12,9 +12,10 @@ from mr.match import works
 from mr.model.arrays import Index, arrow, is_among
 from mr.model.batch import Records
 from mr.model.derived import DOUBTFUL, DUPLICATES, KEYS, MATCHES, WORK_FIELDS
+from mr.model.streams import chunks
 from mr.model.tables import PUBLICATIONS
 from mr.pipeline.engine import run
-from mr.pipeline.partitions import Keyed, Partitions, RecordSets, chunks, partition_of, subset
+from mr.pipeline.partitions import Keyed, Partitions, RecordSets, partition_of, subset
 
 KEYS_PER_PARTITION = 500_000
 _DESCRIPTIONS = "descriptions"

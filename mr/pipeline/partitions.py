@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from mr.model.arrays import Index, arrow
 from mr.model.batch import Records
 from mr.model.spool import Spool
+from mr.model.streams import chunks
 from mr.model.tables import AFFILIATIONS, AUTHORSHIPS, EXTRAS, PUBLICATIONS, Table
 from mr.pipeline.engine import hashed
 from mr.resources import buffer_size
@@ -19,7 +20,6 @@ from mr.resources import buffer_size
 RECORDS_PER_SET = 20_000
 MATCHED_BY = (PUBLICATIONS, AUTHORSHIPS, AFFILIATIONS, EXTRAS)  # the tables that the matchers read
 _IN_MEMORY = 150  # MB
-_CHUNK = 64 << 20  # bytes of rows that are divided at a time
 
 
 class Keyed(NamedTuple):
@@ -47,19 +47,6 @@ def divided(rows: pa.Table, partitions: Index, count: int) -> list[pa.Table]:
 
 def work_spool(parent: Path) -> Spool:
     return Spool(Path(tempfile.mkdtemp(dir=parent)), memory=buffer_size(_IN_MEMORY))
-
-
-def chunks(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[pa.Table]:
-    """The same rows in fewer pieces, with some columns and plain text in the place of dictionaries."""
-    held: list[pa.RecordBatch] = []
-    size = 0
-    for batch in batches:
-        held.append(batch.select(schema.names).cast(schema))
-        if (size := size + held[-1].nbytes) > _CHUNK:
-            yield pa.Table.from_batches(held)
-            held, size = [], 0
-    if held:
-        yield pa.Table.from_batches(held)
 
 
 def among(rows: pa.Table, ids: pa.Array | pa.ChunkedArray) -> pa.Table:

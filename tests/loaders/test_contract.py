@@ -1,6 +1,7 @@
 """What every target does alike."""
 
 import datetime
+import time
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from loaders.metadata import FORMAT
 from loaders.views import VIEWS
 from mr.errors import BibmillError
 from mr.model.tables import BIBLIOGRAPHIC, PUBLICATIONS, Column, Kind, Table
+from mr.pipeline.matched import Matched
 from tests.loaders.records import Paper, Person, Reject, as_user, ask, content, load
 
 AWKWARD = [
@@ -52,6 +54,21 @@ def swap_in(db, table, rows, drop=()):
 def existing(db):
     with loaders.connect(db) as database:
         return sorted(database.existing())
+
+
+@pytest.mark.parametrize("error", [MemoryError, KeyboardInterrupt])
+def test_an_error_in_matching_ends_the_tables_that_wait_for_it(db, monkeypatch, error):
+    def fail(*arguments):
+        time.sleep(0.3)  # so that some wait
+        raise error
+
+    load(db, [Paper("kept")])
+    monkeypatch.setattr("loaders.change.LARGE", 0)
+    before = content(db), existing(db)
+    monkeypatch.setattr(Matched, "_find_persons", fail)
+    with pytest.raises(error):
+        load(db, [Paper("pmid:1", "pubmed")], "merge")
+    assert (content(db), existing(db)) == before
 
 
 def test_text_is_exact(db):
