@@ -46,6 +46,7 @@ def questions(db: str, out: Path, exports: bool) -> dict[str, list[str]]:
         "top --by fractional --years 2015-2020": ["top", "--by", "fractional", "--years", "2015-2020"],
         "top --by first --years -2020": ["top", "--by", "first", "--years=-2020"],
         "top --years 2000-2002": ["top", "--years", "2000-2002"],
+        "top --years 1990-2010": ["top", "--years", "1990-2010"],
         "top --venue": ["top", "--venue", venue],
         f"top --venue, {largest['papers']:,} papers": ["top", "--venue", largest["venue"]],
         "top --type article": ["top", "--type", "article"],

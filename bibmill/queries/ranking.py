@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bibmill.queries.reader import Reader, Sql, limited
+from bibmill.queries.reader import ALL, MOST_KEYS, Reader, Sql, joined, limited
 from bibmill.queries.selection import Selection
 from loaders.index.definitions import SHARED_SQL
 from loaders.index.tables import EVERYTHING, SHARED
@@ -28,17 +28,13 @@ _STORED = """
 SELECT * FROM (
     SELECT person, SUM(papers) AS papers, SUM(first_author_papers) AS first_author_papers,
            SUM(billionths) AS fractional_papers
-    FROM {bibmill_index_totals}
-    WHERE facet IN {facets} AND {may_reach}
-      AND person NOT IN (SELECT person FROM {bibmill_index_names} WHERE name = {shared})
-    GROUP BY person
+    FROM {bibmill_index_totals} WHERE {facets} AND {among} GROUP BY person
 ) totals
-WHERE {measure} >= {floor} ORDER BY {measure} DESC
+WHERE {measure} > 0 AND person NOT IN (SELECT person FROM {bibmill_index_names} WHERE name = {shared})
+ORDER BY {measure} DESC
 """
-_MAY_REACH = """
-person IN (SELECT person FROM {bibmill_index_totals} WHERE facet IN {facets} AND papers >= {share})
-AND person IN (SELECT person FROM {bibmill_index_totals} WHERE facet = {everything} AND papers >= {least})
-"""
+_REACHING = "SELECT person FROM {bibmill_index_totals} WHERE {facets} AND papers >= {papers} AND {column} >= {least}"
+_FEW = 2000  # persons whose totals are looked up in less time than it takes to rule out more of them
 _LABELS = "SELECT person, author FROM {bibmill_index_authors} WHERE person IN {keys}"
 
 
@@ -52,27 +48,49 @@ def top(selection: Selection, by: str = "whole", limit: int | None = 20) -> pa.T
 
 
 def _stored(reader: Reader, facets: list[int], measure: str, limit: int | None) -> pa.Table:
-    """Sums the index's totals for those who can reach `least`, and lowers that until enough of them do.
-
-    No measure exceeds the papers, and whoever has 900 papers in 10 facets has 90 in one of them.
-    """
+    """Sums the index's totals for those who can reach `least`, and lowers that until enough of them do."""
     most = reader.column(_MOST, facet=facets[0] if len(facets) == 1 else EVERYTHING)[0]
-    least, unit = (most or 0) // 3 if limit else 0, 10**9 if measure == "fractional_papers" else 1
+    least = (most or 0) * _unit(measure) // 2 if limit else 0
     while True:
-        bounds = {"least": least, "share": -(-least // (len(facets) or 1)), "everything": EVERYTHING}
-        may_reach = reader.sql(_MAY_REACH if len(facets) > 1 else "papers >= {least}", facets=facets, **bounds)
-        floor = max(least * unit, 1)
-        rows = reader.table(
-            _STORED, measure=Sql(measure), floor=floor, facets=facets, may_reach=may_reach, shared=SHARED
-        )
-        if not least or len(rows) >= (limit or 0):
+        among = _may_reach(reader, facets, measure, least) if least else ALL
+        rows = reader.table(_STORED, facets=_one_of(facets), among=among, measure=Sql(measure), shared=SHARED)
+        last = rows[measure][limit - 1].as_py() if limit and len(rows) >= limit else 0
+        if last >= least:
             break
-        least //= 3
+        least = max(last, least // 2 if least > _unit(measure) else 0)
     if limit and len(rows) > limit:  # labels decide a tie
         rows = rows.filter(pc.greater_equal(rows[measure], rows[measure][limit - 1]))
     labels = reader.look_up(_LABELS, rows["person"].to_pylist())
     rows = rows.set_column(0, "author", labels["author"].take(pc.index_in(rows["person"], labels["person"])))
     return _as_shown(rows.sort_by([(measure, "descending"), ("author", "ascending")])[: limit or None])
+
+
+def _may_reach(reader: Reader, facets: list[int], measure: str, least: int) -> Sql:
+    """A condition on a row of totals. Whoever has 900 papers in 10 facets has 900 in all, and 90 in one of them."""
+
+    def reaching(facets: list[int]) -> Sql:
+        share, column = -(-least // (len(facets) or 1)), measure.replace("fractional_papers", "billionths")
+        papers = -(-share // _unit(measure))  # no measure exceeds them, and they are indexed
+        return reader.sql(_REACHING, facets=_one_of(facets), papers=papers, column=Sql(column), least=share)
+
+    if len(facets) == 1:
+        return reader.sql("papers >= {it}", it=least // _unit(measure))
+    persons = reader.column("{it} {limit}", it=reaching([EVERYTHING]), limit=limited(_FEW))
+    if len(persons) == _FEW:
+        both = reader.column("{one} AND person IN ({all})", one=reaching(facets), all=reaching([EVERYTHING]))
+        persons = sorted(set(both))
+    return reader.sql("person IN {it}", it=persons) if len(persons) <= MOST_KEYS else ALL
+
+
+def _unit(measure: str) -> int:
+    return 10**9 if measure == "fractional_papers" else 1
+
+
+def _one_of(facets: list[int]) -> Sql:
+    """Years as a range, which a server finds in one step for each person."""
+    if facets and max(facets) - min(facets) < 10_000:
+        return Sql("facet BETWEEN ? AND ?", (min(facets), max(facets)))
+    return joined("OR", (Sql("facet = ?", (facet,)) for facet in facets))
 
 
 def _as_shown(rows: pa.Table) -> pa.Table:
