@@ -38,7 +38,9 @@ class PostgresTables(ServerTables):
     def build(self, table: Table, rows: Rows) -> None:
         """Rows copied in the transaction that makes their table can be frozen, which spares writing them twice."""
         name, run = self._name(table.name), self._connection.run
-        run(f"BEGIN; CREATE TABLE {name} ({', '.join(f'{quote(c.name)} {_TYPES[c.kind]}' for c in table.columns)})")
+        columns = ", ".join(f"{quote(column.name)} {_TYPES[column.kind]}" for column in table.columns)
+        # The commit that swaps the table in waits for the disk, and so for this one too.
+        run(f"BEGIN; SET LOCAL synchronous_commit = off; CREATE TABLE {name} ({columns})")
         self._copy(table, rows, "(FREEZE)")
         run("; ".join([*(_index(table, name, index) for index in table.indexes), f"ANALYZE {name}", "COMMIT"]))
 

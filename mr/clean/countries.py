@@ -60,6 +60,7 @@ _US_STATE_CODE = re.compile(
     r"(?:^| )(?:A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]"
     r"|UT|V[AT]|W[AIVY])(?: +\d{5}(?:-\d{4})?)?$"
 )
+_MARKS, _WORD = re.compile(r"[\u0300-\u036f.'’]"), re.compile(r"\w+")
 _MOST_WORDS = 8  # in a name
 
 
@@ -82,8 +83,8 @@ def country_at_end(address: str) -> str | None:
 
 def _words(text: str) -> list[str]:
     """In lower case, without accents, punctuation, numbers and the words that writers put in or leave out."""
-    text = re.sub(r"[\u0300-\u036f.'’]", "", unicodedata.normalize("NFKD", text.lower()))
-    return [word for word in re.findall(r"\w+", text) if word.isalpha() and word not in ("the", "of", "and")]
+    text = _MARKS.sub("", unicodedata.normalize("NFKD", text.lower()))
+    return [word for word in _WORD.findall(text) if word.isalpha() and word not in ("the", "of", "and")]
 
 
 def _by_name(names: dict[str, str]) -> dict[str, str]:

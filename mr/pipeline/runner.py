@@ -22,6 +22,7 @@ from mr.resources import cores
 from mr.xmlscan.layout import Place
 
 SPLIT = 8 << 20
+_AHEAD = 4  # splits that wait for a worker. The start and the end of a file are splits too, with nothing to do
 
 
 @dataclass
@@ -95,7 +96,7 @@ class Runner:
             pool = ThreadPoolExecutor(workers, "mapper")
             stack.callback(pool.shutdown, cancel_futures=True)
             while self._room != 0:
-                while len(running) < workers + 2 and (split := next(splits, None)):
+                while len(running) < workers + _AHEAD and (split := next(splits, None)):
                     running.append((pool.submit(_attempt, split), split))
                 if not running:
                     return
