@@ -33,7 +33,9 @@ SELECT * FROM (
 WHERE {measure} > 0 AND person NOT IN (SELECT person FROM {bibmill_index_names} WHERE name = {shared})
 ORDER BY {measure} DESC
 """
-_REACHING = "SELECT person FROM {bibmill_index_totals} WHERE {facets} AND papers >= {papers} AND {column} >= {least}"
+_REACHING = """
+SELECT person FROM {bibmill_index_totals} WHERE facet IN {facets} AND papers >= {papers} AND {column} >= {least}
+"""
 _FEW = 2000  # persons whose totals are looked up in less time than it takes to rule out more of them
 _LABELS = "SELECT person, author FROM {bibmill_index_authors} WHERE person IN {keys}"
 
@@ -71,7 +73,7 @@ def _may_reach(reader: Reader, facets: list[int], measure: str, least: int) -> S
     def reaching(facets: list[int]) -> Sql:
         share, column = -(-least // (len(facets) or 1)), measure.replace("fractional_papers", "billionths")
         papers = -(-share // _unit(measure))  # no measure exceeds them, and they are indexed
-        return reader.sql(_REACHING, facets=_one_of(facets), papers=papers, column=Sql(column), least=share)
+        return reader.sql(_REACHING, facets=facets, papers=papers, column=Sql(column), least=share)
 
     if len(facets) == 1:
         return reader.sql("papers >= {it}", it=least // _unit(measure))
@@ -88,7 +90,7 @@ def _unit(measure: str) -> int:
 
 def _one_of(facets: list[int]) -> Sql:
     """Years as a range, which a server finds in one step for each person."""
-    if facets and max(facets) - min(facets) < 10_000:
+    if len(facets) > 1 and max(facets) - min(facets) < 10_000:
         return Sql("facet BETWEEN ? AND ?", (min(facets), max(facets)))
     return joined("OR", (Sql("facet = ?", (facet,)) for facet in facets))
 

@@ -146,7 +146,8 @@ class Selection:
 
     def require_some(self) -> None:
         self.reader.require_publications()
-        if not self.reader.rows("SELECT 1 FROM {works} p WHERE {where} LIMIT 1", where=self.where):
+        works = "{bibmill_index_works}" if self.where_indexed else "{works}"
+        if not self.reader.rows(f"SELECT 1 FROM {works} p WHERE {{it}} LIMIT 1", it=self.where_indexed or self.where):
             meant = "; ".join(f"{name} {', '.join(values)}" for name, values in self.labels.items())
             raise BibmillError(f"No publication meets the filters ({meant}). Widen or drop one of them.")
 
