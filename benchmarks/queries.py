@@ -1,4 +1,4 @@
-"""Time the commands that read a database, each as a whole process, and `top` beside the plain SQL for it.
+"""Time the commands that read a database, each as a whole process.
 
     python -m benchmarks.queries [--megabytes N] [--server mariadb|mysql|postgresql]
     python -m benchmarks.queries DB [--exports]
@@ -17,11 +17,6 @@ from benchmarks.generate import generate
 from benchmarks.timing import BIBMILL, Contender, compare, machine, table
 from tests.servers import PostgresServer, Server
 
-PLAIN_TOP = """
-SELECT author, SUM(papers) AS papers FROM author_year
-WHERE NOT EXISTS (SELECT 1 FROM persons WHERE name = author AND subtype = 'disambiguation')
-GROUP BY author ORDER BY papers DESC, author LIMIT 20
-"""
 LARGEST_VENUE = "SELECT venue, COUNT(*) AS papers FROM publications GROUP BY venue ORDER BY papers DESC LIMIT 1"
 
 
@@ -41,7 +36,6 @@ def questions(db: str, out: Path, exports: bool) -> dict[str, list[str]]:
         return {f"export --format {name}": ["export", "--format", name, "--out", str(out / name)] for name in formats}
     return {
         "top": ["top"],
-        "sql, the same ranking as a plain GROUP BY": ["sql", PLAIN_TOP],
         "top --by first": ["top", "--by", "first"],
         "top --by fractional --years 2015-2020": ["top", "--by", "fractional", "--years", "2015-2020"],
         "top --by first --years -2020": ["top", "--by", "first", "--years=-2020"],

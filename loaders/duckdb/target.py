@@ -102,6 +102,8 @@ class DuckDBTarget(Target):
             engine.execute("CHECKPOINT")  # frees the old tables' blocks for the new ones
             # One checkpoint at the end, which leaves each thread's last, short row group as it is.
             engine.execute("SET checkpoint_threshold = '1TB'; SET max_vacuum_tasks = 0")
+            if meanwhile:  # which needs the memory more
+                engine.execute(f"SET memory_limit = '{duckdb_limit(400)}'")
             [(is_old_storage,)] = engine.execute(_IS_OLD_STORAGE).fetchall()
 
             def build(table: Table, rows: Rows) -> None:

@@ -34,7 +34,6 @@ from mr.model.spool import Spool
 from mr.model.streams import chunks, table_in, to_stream
 from mr.model.tables import AUTHOR_YEAR, AUTHORSHIPS, PERSON_NAMES, PUBLICATIONS, RECORDS, Table
 from mr.pipeline.author_year import SHARE
-from mr.pipeline.engine import engine_settings
 from mr.pipeline.mapper import Mapped, Mapper
 from mr.pipeline.partitions import Keyed, RecordSets, partition_of
 from mr.pipeline.reducers import Reduced
@@ -170,11 +169,10 @@ class Task:
         from mr.pipeline import by_person, by_work
 
         works = by_work.Works(*self._shared.tables.values())
-        with self._mapping(files, parts) as (sets, report, folder):
+        with self._mapping(files, parts) as (sets, report, _):
             yield from self._send(by_person.map_by_name(sets, works, NO_DECISIONS, self.partitions), report)
             if works.duplicates:
-                settings = engine_settings(folder / "spill", self.threads)
-                marked = by_work.with_duplicate_of(files.read(PUBLICATIONS, parts), works.duplicates, settings)
+                marked = by_work.with_duplicate_of(files.read(PUBLICATIONS, parts), works.duplicates)
                 report.parts += filter(None, [self._files.write(PUBLICATIONS, parts[0].partition, marked)])
 
     def reduce_by_name(self, key: bytes, lines: Iterable[bytes]) -> Iterator[Pair]:

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mr.match import works
-from mr.model.arrays import Index, arrow, is_among
+from mr.match.persons.text import column, hashes
+from mr.model.arrays import Index, arrow, is_among, ranges
 from mr.model.batch import Records
 from mr.model.derived import DOUBTFUL, DUPLICATES, KEYS, MATCHES, WORK_FIELDS
 from mr.model.streams import chunks
@@ -128,6 +129,19 @@ def ids_in(pairs: pa.Table) -> pa.Array:
     return pc.unique(pa.chunked_array([*pairs["id_a"].chunks, *pairs["id_b"].chunks], pa.string()))
 
 
-def with_duplicate_of(publications: pa.RecordBatchReader, duplicates: pa.Table, settings: dict) -> pa.RecordBatchReader:
-    sql = "SELECT p.* REPLACE (d.duplicate_of AS duplicate_of) FROM p LEFT JOIN d USING (id)"
-    return run(sql, settings, p=publications, d=duplicates)
+def with_duplicate_of(publications: pa.RecordBatchReader, duplicates: pa.Table) -> pa.RecordBatchReader:
+    """A join in DuckDB would copy every abstract, and hold many. Here a batch finds its few rows by their hashes."""
+    duplicates = duplicates.select(["id", "duplicate_of"])
+    known = hashes(column(duplicates, "id"))
+    known, duplicates = known[order := known.argsort()], duplicates.take(order).combine_chunks()
+    field = PUBLICATIONS.schema.field("duplicate_of")
+    place = publications.schema.get_field_index(field.name)
+
+    def marked(rows: pa.RecordBatch) -> pa.RecordBatch:
+        own = hashes(ids := rows["id"].cast(pa.string()))
+        starts, ends = known.searchsorted(own), known.searchsorted(own, "right")
+        near = duplicates.take(ranges(starts, ends - starts))
+        works = near["duplicate_of"].take(pc.index_in(ids, near["id"]))
+        return rows.set_column(place, field, works.combine_chunks())
+
+    return pa.RecordBatchReader.from_batches(publications.schema.set(place, field), map(marked, publications))

@@ -57,8 +57,7 @@ class Matched:
         if table not in self.FOUND:
             return self._records.rows(table)
         if table is PUBLICATIONS:
-            duplicates = self._works.result().duplicates
-            return by_work.with_duplicate_of(self._records.rows(table), duplicates, self._settings)
+            return by_work.with_duplicate_of(self._records.rows(table), self._works.result().duplicates)
         whole = self._whole.result()
         if table is AUTHOR_YEAR:
             shares = Relation(SHARE, partial(self._spool.read, SHARES))
