@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -20,6 +21,17 @@ def cores(most: int = 8) -> int:
     """The cores that this process may use, up to a number: each thread takes memory, and past eight gains little."""
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(most, usable, max(2, (memory() - _FIXED) // _PER_THREAD))
+
+
+@cache
+def lasting_pool(threads: int) -> ThreadPoolExecutor:
+    """For work that comes again and again. glibc gives each new thread the next of its many heaps, and each heap keeps
+    60 MB when the work is done."""
+    return ThreadPoolExecutor(threads)
+
+
+if hasattr(os, "register_at_fork"):  # a child has none of the threads
+    os.register_at_fork(after_in_child=lasting_pool.cache_clear)
 
 
 def memory() -> int:

@@ -1,7 +1,5 @@
 """Groups the mentions of each partition of names, by the surest evidence first."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import pyarrow as pa
 
@@ -14,7 +12,7 @@ from mr.match.persons.spellings import is_numbered
 from mr.match.persons.text import column, hashes, mixed, schemes
 from mr.model.arrays import Index, arrow, flags, starts_group
 from mr.model.derived import CLUSTERS
-from mr.resources import cores
+from mr.resources import cores, lasting_pool
 
 _AT_ONCE = 25_000  # mentions, unless one partition has more: their arrays then fit the cache
 _ROUNDS = 2  # of comparing all evidence
@@ -41,9 +39,8 @@ def cluster(mentions: pa.Table, decisions: pa.Table) -> tuple[pa.Table, pa.Table
     def piece(rows: Index) -> tuple[pa.Table, pa.Table]:
         return cluster_rows(_Clustering(mentions.take(arrow(rows)), key[rows], record[rows], decisions).run())
 
-    with ThreadPoolExecutor(cores(4)) as pool:
-        found = pool.map(piece, np.split(order, starts[starts_group(starts // _AT_ONCE)][1:]))
-        members, clusters = map(pa.concat_tables, zip(*found, strict=True))
+    found = lasting_pool(cores(4)).map(piece, np.split(order, starts[starts_group(starts // _AT_ONCE)][1:]))
+    members, clusters = map(pa.concat_tables, zip(*found, strict=True))
     return members, clusters
 
 

@@ -1,7 +1,5 @@
 """A mention is an authorship with all that its own record says about who it is."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,6 +10,7 @@ from mr.match.persons.schema import MENTION
 from mr.match.persons.text import column, distinct, hashes, mixed
 from mr.model.arrays import Index, arrow, flags, starts_group
 from mr.model.batch import Records
+from mr.resources import cores, lasting_pool
 
 
 def mentions(records: Records, works: pa.Table) -> pa.Table:
@@ -23,10 +22,9 @@ def mentions(records: Records, works: pa.Table) -> pa.Table:
     authors = authors.filter(pc.equal(authors["role"].cast(pa.string()), "author"))
     record = pc.index_in(column(authors, "publication_id"), ids).to_numpy()
     name = column(authors, "name").fill_null("")
-    with ThreadPoolExecutor(1) as pool:
-        subjects = pool.submit(_words, records, authors, record)
-        names = read_names(name, column(authors, "family"), column(authors, "given"))
-        team = coauthors(names, record, len(ids))
+    subjects = lasting_pool(cores(4)).submit(_words, records, authors, record)
+    names = read_names(name, column(authors, "family"), column(authors, "given"))
+    team = coauthors(names, record, len(ids))
     year = column(publications, "year", pa.int32()).fill_null(0).to_numpy().clip(0, 9999).astype(np.int16)
     work = hashes(column(works, "work").take(pc.index_in(ids, column(works, "id"))))
     columns = {
