@@ -9,12 +9,13 @@ import pyarrow.compute as pc
 
 from bibmill.queries import lookup
 from bibmill.queries.credits import INDEXED_CREDITS
+from bibmill.queries.indexed_works import IndexedWorks
 from bibmill.queries.reader import Sql, joined
 from bibmill.queries.search_syntax import Query, Term, required, terms
 from bibmill.queries.selection import Selection
 from loaders.index import postings
 from loaders.index.definitions import TEXTS_SQL
-from loaders.index.tables import WORDS, key
+from loaders.index.tables import WORDS
 from loaders.views import CHOSEN_CREDITS_SQL
 from mr.model.tuples import rows_of
 
@@ -41,28 +42,13 @@ class Source(ABC):
         """Rows that start with id, position and author."""
 
 
-class Index(Source):
+class Index(IndexedWorks, Source):
     def __init__(self, selection: Selection) -> None:
-        self._reader = reader = selection.reader
-        filters = [self.numbers([f"{postings.FACET}{facet}" for facet in facets]) for facets in selection.facets]
-        if selection.authors:
-            query = "SELECT work FROM {bibmill_index_credits} WHERE person IN {persons}"
-            filters.append(np.array(reader.column(query, persons=list(map(key, selection.authors))), int))
-        gone = self.numbers([postings.GONE])
-        # By number. The last place stands for all higher ones.
-        self._is_selected = np.ones(max(int(works.max(initial=0)) for works in (gone, *filters)) + 2, bool)
-        self._is_selected[gone] = False
-        for works in filters:
-            meets = np.zeros_like(self._is_selected)
-            meets[works] = True
-            self._is_selected &= meets
+        super().__init__(selection.reader, selection.facets, selection.authors)
 
     def rows(self, word: str, or_longer: bool) -> pa.Table:
         query = "SELECT word, postings FROM {bibmill_index_words} WHERE word >= {word} AND word <= {last}"
         return self._reader.table(query, word=word, last=word + _LAST * or_longer)
-
-    def works(self, numbers: np.ndarray) -> np.ndarray:
-        return np.where(self._is_selected.take(numbers, mode="clip"), numbers.astype(np.int32), -1)
 
     def ids(self, works: list[int]) -> list[str]:
         ids = dict(
@@ -72,16 +58,6 @@ class Index(Source):
 
     def credits(self, works: list[int]) -> list[tuple]:
         return rows_of(self._reader.look_up(INDEXED_CREDITS, works))
-
-    def selected(self) -> np.ndarray:
-        """The numbers of all selected works, rising."""
-        count = self._reader.column("SELECT COALESCE(MAX(work) + 1, 0) FROM {bibmill_index_works}")[0]
-        return np.flatnonzero(np.pad(self._is_selected, (0, max(count - len(self._is_selected), 0)), "edge")[:count])
-
-    def numbers(self, words: list[str]) -> np.ndarray:
-        """The postings of some facets' words."""
-        values = self._reader.column("SELECT postings FROM {bibmill_index_words} WHERE word IN {words}", words=words)
-        return postings.unpacked(values, postings.NUMBER)
 
 
 class Scan(Source):

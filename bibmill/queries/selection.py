@@ -3,20 +3,19 @@
 import difflib
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias, TypedDict, Unpack
+from typing import TypeAlias, TypedDict, Unpack
 
+import numpy as np
 import pyarrow as pa
 
 from bibmill.queries import authors, lookup
 from bibmill.queries.credits import author_year, credits, teams, works_of
+from bibmill.queries.indexed_works import IndexedWorks
 from bibmill.queries.reader import ALL, MOST_KEYS, Reader, Sql, joined
 from loaders.index.folding import fold, folded
 from loaders.index.tables import EVERYTHING, FILTERS, key
 from mr.clean.years import Years, year_range
 from mr.errors import BibmillError, UsageError
-
-if TYPE_CHECKING:
-    import numpy as np
 
 Values: TypeAlias = str | Sequence[str]
 
@@ -108,11 +107,9 @@ class Selection:
                 return None
         return self.facets[0] if self.labels else [EVERYTHING]
 
-    def numbers(self) -> "np.ndarray":
+    def numbers(self) -> np.ndarray:
         """Of the works in the index."""
-        from bibmill.queries.search_sources import Index  # which needs NumPy
-
-        return Index(self).selected()
+        return IndexedWorks(self.reader, self.facets, self.authors).selected()
 
     @property
     def is_by_profile(self) -> bool:
