@@ -164,7 +164,7 @@ def test_a_saved_list_is_known_though_its_links_lead_nowhere():
     assert (found.kind, found.links()) == ("listing", [])
 
 
-@pytest.mark.skipif(not REAL.exists(), reason="the real pages are not here")
+@pytest.mark.skipif(not REAL.exists(), reason="the real pages in ../shared/data are absent")
 def test_real_listings_and_gates():
     kinds = {path.stem: read_page(path.read_bytes(), URL).kind for path in REAL.glob("blocked/*")}
     assert kinds == dict.fromkeys(kinds, "captcha") | {"cnki_2017_session_lost": "login"}

@@ -390,7 +390,7 @@ def test_a_saved_page_gives_its_own_address():
 def test_real_pages():
     root = Path(__file__).parents[3]
     if not (root / "../shared/data/web/expected.jsonl").exists():
-        pytest.skip("the labelled pages are not here")
+        pytest.skip("the labelled pages in ../shared/data are absent")
     report = subprocess.run([sys.executable, root / "benchmarks/pages.py"], capture_output=True, check=True).stdout
     right, _, total = report.partition(b"the pages have: ")[2].split()[:3]
     assert int(right) / int(total) >= 0.95
