@@ -3,13 +3,13 @@
 import glob
 import os
 import re
-import shutil
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
+from io import BufferedReader
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from mr.errors import BibmillError
 from mr.inputs.files import Allowance, Input, filesystem
@@ -19,6 +19,7 @@ from mr.sources.json.snapshot import arranged
 
 Say: TypeAlias = Callable[[str], None]
 _NUMBER = re.compile(r"([0-9]{1,30})")
+_PIPE_SIZE = 1 << 16
 
 
 def find_inputs(
@@ -45,12 +46,13 @@ def saved(address: str, folder: Path, enough: int | None = None) -> Input:
     """A copy of what a pipe brings, since an input is read more than once. Given `enough`, only that many bytes,
     unless it is a zip archive, whose index is at its end."""
     with (
-        nullcontext(sys.stdin.buffer) if address == "-" else Path(address).open("rb") as pipe,
+        nullcontext(cast(BufferedReader, sys.stdin.buffer)) if address == "-" else Path(address).open("rb") as pipe,
         NamedTemporaryFile(dir=folder, delete=False) as copy,
     ):
         copy.write(start := pipe.read(enough or 0))
         if not enough or Input(address, address, content=start).compression == "zip":
-            shutil.copyfileobj(pipe, copy)
+            while data := pipe.read1(_PIPE_SIZE):  # `read` would wait for more although Ctrl-C has come
+                copy.write(data)
     return Input(copy.name, "standard input" if address == "-" else address)
 
 

@@ -189,6 +189,7 @@ def test_the_commands_exit_statuses(tmp_path):
     ) as waiting:
         waiting.stdin.write(b" " * 1_000_000)  # more than a pipe holds, so the load has begun when this returns
         waiting.send_signal(signal.SIGINT)
+        waiting.stdin.close()  # Ctrl-C ends a pipe's writer too
         assert waiting.wait(60) == 130
     assert list(tmp_path.iterdir()) == []
 
