@@ -77,7 +77,7 @@ class Stream(ByteSource):
     def read(self, offset: int, size: int) -> bytes:
         self._inflate(offset + size)
         return b"".join(
-            chunk[max(0, offset - start) : offset + size - start]
+            memoryview(chunk)[max(0, offset - start) : offset + size - start]
             for start, chunk in self._chunks
             if offset - len(chunk) < start < offset + size
         )

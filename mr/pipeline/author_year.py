@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pyarrow as pa
 
+from mr.model.arrays import arrow
 from mr.model.batch import ORDER
 from mr.model.relation import Relation
 from mr.model.tables import ALIASES, ALIASES_SQL, AUTHOR_YEAR, AUTHOR_YEAR_SQL
@@ -78,8 +79,8 @@ def _listed_once(shares: pa.Table) -> pa.Table:
         return shares
     is_suspect = np.zeros(_SLOTS, bool)
     is_suspect[repeated % _SLOTS] = True
-    places = np.flatnonzero(is_suspect.take(listings % _SLOTS))  # hashes collide, so these are compared exactly
-    alike = shares.select(["author", "paper"]).take(places).append_column("place", pa.array(places))
+    places = np.flatnonzero(suspects := is_suspect.take(listings % _SLOTS))  # hashes collide, so these are compared
+    alike = shares.select(["author", "paper"]).filter(arrow(suspects)).append_column("place", arrow(places))
     is_later = np.zeros(len(shares), bool)
     is_later[places] = True
     is_later[alike.group_by(["author", "paper"]).aggregate([("place", "min")])["place_min"].to_numpy()] = False
