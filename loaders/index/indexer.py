@@ -12,7 +12,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from loaders.index import postings, scratch_sql
+from loaders.index import portions, postings, scratch_sql
 from loaders.index.folding import folded, folded_names
 from loaders.index.tables import (
     AUTHORS,
@@ -29,20 +29,11 @@ from loaders.index.tables import (
 from loaders.merge.stored_records import fetch_by, union
 from loaders.target import Readable, Tables, only
 from mr.model import derived
+from mr.model.batch import Records
 from mr.model.relation import Relation
-from mr.model.tables import (
-    ALIASES,
-    AUTHORSHIPS,
-    EXTRAS,
-    KEYWORDS,
-    PERSON_NAMES,
-    PERSONS,
-    PUBLICATIONS,
-    Table,
-)
+from mr.model.tables import Table
 from mr.resources import cores, duckdb_limit
 
-PORTION = 100_000  # records
 _QUIET = "SET enable_progress_bar = false"
 _SLICES = 16  # of the keys, in which the totals are summed to bound the memory
 
@@ -54,9 +45,9 @@ class Indexer:
     def __init__(self, tables: Readable, scratch: Path) -> None:
         self._tables, self._next = tables, 0
         self._cleanup = ExitStack()
-        folder = self._cleanup.enter_context(TemporaryDirectory(dir=scratch))
+        self._folder = Path(self._cleanup.enter_context(TemporaryDirectory(dir=scratch)))
         settings: dict = {"memory_limit": duckdb_limit(1000), "threads": cores(4)}
-        self._engine = self._cleanup.enter_context(duckdb.connect(Path(folder, "index.duckdb"), config=settings))
+        self._engine = self._cleanup.enter_context(duckdb.connect(self._folder / "index.duckdb", config=settings))
         self._engine.execute(_QUIET)
         self._engine.execute(f"CREATE MACRO key(text) AS {KEY_SQL.format('text')}")
         for table in TABLES:
@@ -69,10 +60,8 @@ class Indexer:
         self._cleanup.close()
 
     def add_all(self) -> None:
-        for ids in _portions(self._tables.fetch(only(PUBLICATIONS, "id"))):
-            self._add(ids, ids[:0])
-        for ids in _portions(self._tables.fetch(only(PERSONS, "id"))):
-            self._add(ids[:0], ids)
+        for rows in portions.all_portions(self._tables, self._folder):
+            self._add(rows)
 
     def replace(self, tables: Tables, changed: pa.Array) -> None:
         """Index some records again, and change the stored index to match."""
@@ -80,9 +69,9 @@ class Indexer:
         ids = pa.table({"id": union(changed, counting[0])})
         gone = tables.fetch(WORDS, pa.table({"word": [postings.GONE]}))["postings"].to_pylist()
         self._next = tables.count(WORKS) + len(postings.unpacked(gone, postings.NUMBER))
-        for portion in _portions(ids):
-            self._remove(tables, portion)
-            self._add(portion, portion)
+        for some in (ids.slice(start, portions.PORTION) for start in range(0, len(ids), portions.PORTION)):
+            self._remove(tables, some)
+            self._add(portions.portion_of(self._tables, some))
         for table, sums in SUMS.items():
             keys = self._ask(f"SELECT DISTINCT {', '.join(table.names[:-sums])} FROM {table.name}")
             self._insert(table, tables.take(table, keys))
@@ -106,10 +95,8 @@ class Indexer:
                 for batch in cursor.sql(query).to_arrow_reader(2048 if table == WORDS else 122_880):
                     yield batch.cast(table.schema)
 
-    def _add(self, publications: pa.Table, persons: pa.Table) -> None:
-        """Index the works and the home pages among some records."""
-        self._fetch(publications, persons)
-        numbered = self._ask(scratch_sql.NUMBERED.replace("$first", str(self._next)))
+    def _add(self, portion: Records) -> None:
+        numbered = self._ask(scratch_sql.NUMBERED.replace("$first", str(self._next)), **portion)
         self._next += len(numbered)
         works, credits = self._ask(scratch_sql.WORKS, works=numbered), self._ask(scratch_sql.CREDITS)
         self._insert(WORKS, works)
@@ -127,29 +114,6 @@ class Indexer:
             self._insert(WORDS, postings.packed(*found))
         words = pc.binary_join_element_wise(postings.FACET, faceted["facet"].cast(pa.string()), "").combine_chunks()
         self._insert(WORDS, postings.packed(words, faceted["work"].to_numpy().astype(postings.NUMBER)))
-
-    def _fetch(self, publications: pa.Table, persons: pa.Table) -> None:
-        """Give the scratch database the stored rows of some works and home pages, under their tables' names."""
-
-        def get(table: Table, keys: pa.Table, *columns: str) -> pa.Table:
-            rows = self._tables.fetch(only(table, *columns or table.names), keys.rename_columns(table.names[:1]))
-            self._engine.register(table.name, Relation.of(rows))
-            return rows
-
-        works = get(PUBLICATIONS, publications)
-        works = works.filter(works["duplicate_of"].is_null())
-        ids = works.select(["id"])
-        duplicates = self._tables.fetch(only(derived.DUPLICATES, "id"), ids.rename_columns(["duplicate_of"]))
-        records = pa.concat_tables([works, get(PUBLICATIONS, duplicates)])
-        self._engine.register(PUBLICATIONS.name, Relation.of(records))
-        get(derived.WORK_FIELDS, ids)
-        ids = records.select(["id"])
-        get(ALIASES, get(AUTHORSHIPS, ids, "publication_id", "role", "position", "name", "orcid").select(["name"]))
-        get(derived.CREDITS, ids, "publication_id", "position", "author")
-        get(KEYWORDS, ids, "publication_id", "keyword")
-        pages = get(PERSONS, persons).select(["id"])
-        get(PERSON_NAMES, pages)
-        get(EXTRAS, pages, "record_id", "name", "value")
 
     def _remove(self, tables: Tables, ids: pa.Table) -> None:
         works = tables.take(WORKS, ids)
@@ -179,10 +143,6 @@ class Indexer:
 
     def _insert(self, table: Table, rows: pa.Table) -> None:
         Relation.of(rows).feed(self._engine, f"INSERT INTO {table.name}")
-
-
-def _portions(ids: pa.Table) -> Iterator[pa.Table]:
-    return (ids.slice(start, PORTION) for start in range(0, len(ids), PORTION))
 
 
 def _slices(column: str) -> list[str]:

@@ -16,7 +16,7 @@ from bibmill.queries.top import rank
 from bibmill.report.facts import gather
 from loaders import index
 from loaders.catalog.history import LoadHistory
-from loaders.index import indexer, postings, tables
+from loaders.index import portions, postings, tables
 from mr.errors import BibmillError
 from mr.model.derived import DECISIONS
 from mr.model.publication import Author, Publication
@@ -103,9 +103,9 @@ def test_any_series(db, monkeypatch):
     store(db, [Publication("web", id="stays", title="Tide tables", authors=[Author("Bö Tarn")])])
     store(db, [random_record(chance, source, "first") for source in ("dblp", "pubmed", "file") * 4])
     load(db, [Paper("nameless", title="Tide", authors=("Ann Vellacourt", None))], "merge")
-    monkeypatch.setattr(indexer, "PORTION", 6)
+    monkeypatch.setattr(portions, "PORTION", 6)
     bibmill.index(db)
-    monkeypatch.setattr(indexer, "PORTION", 100)
+    monkeypatch.setattr(portions, "PORTION", 100)
     for step in range(6):
         change(db, chance, step)
     with loaders.connect(db) as database:
