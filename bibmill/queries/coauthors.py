@@ -52,5 +52,5 @@ def _credits(selection: Selection, names: list[str]) -> pa.Table:
     reader = selection.reader
     if reader.has_index:
         rows = reader.table(_INDEXED, persons=list(map(key, names)))
-        return rows.filter(is_among(rows["work"].to_numpy(), selection.numbers())) if selection.labels else rows
+        return rows.filter(is_among(rows["work"].to_numpy(), selection.numbers)) if selection.labels else rows
     return reader.table(_CREDITED, teams=teams(reader, names, selection.where), names=names)

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from bibmill.queries import papers
 from bibmill.queries.credits import INDEXED_CREDITS
+from bibmill.queries.indexed_works import IndexedWorks
 from bibmill.queries.reader import MOST_KEYS, Reader, Sql
 from bibmill.queries.search import Hits
-from bibmill.queries.search_sources import Index
 from bibmill.queries.selection import Selection
 from loaders.index import postings
 from loaders.index.folding import folded
@@ -83,8 +83,8 @@ class Listing:
         return self._reader.has_index and self._hits is None and not self._selection.labels
 
     @cached_property
-    def _index(self) -> Index:
-        return Index(self._selection)
+    def _index(self) -> IndexedWorks:
+        return IndexedWorks(self._reader, self._selection.facets, self._selection.authors)
 
     @cached_property
     def _numbers(self) -> np.ndarray:
@@ -124,14 +124,11 @@ class Searched(Selection):
             raise BibmillError(f"The search has {len(hits):,} hits. Narrow it to {MOST_KEYS:,} or fewer for this.")
         self.labels = {**selection.labels, "words": [words]}
         self.where: Sql = self.reader.sql("p.id IN {ids}", ids=_ids(hits))
-        self._numbers = hits.works
+        self.numbers: np.ndarray = hits.works
 
     @property
     def disjoint_facets(self) -> None:
         return None
-
-    def numbers(self) -> np.ndarray:
-        return self._numbers
 
 
 def described(reader: Reader, ids: list[str], numbers: pa.ChunkedArray | None = None) -> list[dict[str, Any]]:

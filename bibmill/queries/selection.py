@@ -107,6 +107,7 @@ class Selection:
                 return None
         return self.facets[0] if self.labels else [EVERYTHING]
 
+    @cached_property
     def numbers(self) -> np.ndarray:
         """Of the works in the index."""
         return IndexedWorks(self.reader, self.facets, self.authors).selected()
@@ -123,8 +124,7 @@ class Selection:
             return None
         if self.is_by_profile:
             return self.where
-        numbers = self.numbers()
-        return self.reader.sql("p.work IN {it}", it=numbers.tolist()) if len(numbers) <= MOST_KEYS else None
+        return self.reader.sql("p.work IN {it}", it=self.numbers.tolist()) if len(self.numbers) <= MOST_KEYS else None
 
     @property
     def author_year(self) -> Sql:

@@ -105,7 +105,7 @@ def matching(texts: pa.Array, pattern: str, among: np.ndarray) -> np.ndarray:
 
 
 def having(texts: pa.Array, characters: bytes) -> np.ndarray:
-    """Which texts have one of a few rare characters. It takes a tenth of the time of Arrow's search."""
+    """Which texts have one of a few rare bytes, by one search through all of them at once."""
     data = bytes_of(texts)
     places = np.flatnonzero(reduce(np.logical_or, (data == character for character in characters)))
     return np.diff(places.searchsorted(offsets_of(texts))) > 0

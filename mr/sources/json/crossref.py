@@ -25,14 +25,14 @@ _PEOPLE = [
         "affiliation": [{"name": str, "id": [{"id": str}]}],
     }
 ]
+_TITLES = ("title", "subtitle", "original-title", "container-title")
 _CITED = ("DOI", "unstructured", "author", "year", "volume", "first-page")
 _CITED_TITLES = ("article-title", "journal-title", "volume-title", "series-title")
 _UPDATES = [{"type": str, "DOI": str}]
 _FIELDS = {
     **dict.fromkeys(("DOI", "URL", "type", "publisher", "abstract", "language"), str),
     **dict.fromkeys(("volume", "issue", "page", "article-number"), str),
-    **{name: [str] for name in ("title", "subtitle", "original-title", "container-title", "subject", "degree")},
-    **{name: [str] for name in ("ISSN", "ISBN")},
+    **{name: [str] for name in (*_TITLES, "subject", "degree", "ISSN", "ISBN")},
     **dict.fromkeys(_DATES, _DATE),
     **dict.fromkeys(("author", "editor"), _PEOPLE),
     **dict.fromkeys(("update-to", "updated-by"), _UPDATES),

@@ -144,7 +144,7 @@ def plain(texts: pa.Array) -> pa.Array:
 
 def bylines(names: pa.Array) -> dict[str, pa.Array]:
     """The columns for names as written. Only `Family, Given` states its parts."""
-    wanted = arrow(matching(names, r"\pL.*[,，]", having(names, ",，".encode()[:2])))
+    wanted = arrow(matching(names, r"\pL.*[,，]", having(names, b",\xef")))  # the first byte of each comma
     read: Sequence = [read_name(name) for name in names.filter(wanted).to_pylist()]
     nulls = pa.nulls(len(names), pa.string())
     columns = {"name": names, "family": nulls, "given": nulls}
