@@ -69,4 +69,4 @@ def all_portions(tables: Readable, folder: Path) -> Iterator[Records]:
             )
             for rows in chunks(keyed, keyed.schema):
                 partitions.add(Keyed(table.name, rows.remove_column(0), rows[0].to_numpy()))
-        yield from (common | rows for rows in partitions)
+        yield from (common | {name: rows.combine_chunks() for name, rows in found.items()} for found in partitions)
