@@ -106,6 +106,8 @@ def cluster_all(
         else:
             partitions.add(keyed)
     for partition in filter(None, partitions):
+        if partitions.count > 1:
+            pa.default_memory_pool().release_unused()  # the threads' heaps would each keep their largest partition
         yield from zip((MEMBERS, CLUSTERS.name), reduce_by_name(partition[MENTIONS], decisions), strict=True)
 
 

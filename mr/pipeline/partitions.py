@@ -1,6 +1,8 @@
 """The shuffle of a local load: rows divided by a key, so that a reducer has one partition in memory at a time."""
 
+import shutil
 import tempfile
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -46,7 +48,10 @@ def divided(rows: pa.Table, partitions: Index, count: int) -> list[pa.Table]:
 
 
 def work_spool(parent: Path) -> Spool:
-    return Spool(Path(tempfile.mkdtemp(dir=parent)), memory=buffer_size(_IN_MEMORY))
+    """Its folder goes when it does."""
+    spool = Spool(Path(tempfile.mkdtemp(dir=parent)), memory=buffer_size(_IN_MEMORY))
+    weakref.finalize(spool, shutil.rmtree, spool.folder, ignore_errors=True)
+    return spool
 
 
 def among(rows: pa.Table, ids: pa.Array | pa.ChunkedArray) -> pa.Table:
