@@ -29,6 +29,7 @@ _PACKET = 1 << 18
 _PROBES = dict(zip(("TCP_KEEPIDLE", "TCP_KEEPINTVL", "TCP_KEEPCNT"), KEEPALIVE, strict=True))
 _PROBES["TCP_KEEPALIVE"] = _PROBES["TCP_KEEPIDLE"]  # its name on macOS
 _READ_ONLY = (ER.OPTION_PREVENTS_STATEMENT, 1792, 1836)
+_NO_ROOM = re.compile(r"\((?:errno|Errcode): (?:28|135|136)\b")  # ENOSPC, and a full record or index file
 _ARROW = {
     **dict.fromkeys((FIELD.TINY, FIELD.SHORT, FIELD.INT24, FIELD.LONG, FIELD.YEAR), pa.int32()),
     **dict.fromkeys((FIELD.FLOAT, FIELD.DOUBLE, FIELD.NEWDECIMAL), pa.float64()),
@@ -183,6 +184,8 @@ def explained(address: Address) -> Iterator[None]:
             message = f"The connection to {address} was lost. Try again when the server is back."
         elif code in (ER.DBACCESS_DENIED_ERROR, ER.TABLEACCESS_DENIED_ERROR, ER.COLUMNACCESS_DENIED_ERROR):
             raise NotWritable(f"{address}: {text}. Ask for the privilege, or use another user.") from error
+        elif code in (ER.RECORD_FILE_FULL, ER.DISK_FULL) or _NO_ROOM.search(text):
+            message = f"The disk or tablespace of {address} is full: {text}. Make room there and try again."
         elif code in _READ_ONLY:
             raise NotWritable(f"{address}: {text}. Only a load can write, and only to a primary server.") from error
         else:

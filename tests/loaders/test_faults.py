@@ -16,7 +16,7 @@ import loaders
 from loaders import target as targets
 from loaders.views import VIEWS
 from mr.errors import BibmillError
-from mr.model.tables import EXTRAS
+from mr.model.tables import EXTRAS, Table
 from tests.loaders.changes import CHANGES, change
 from tests.loaders.migrations.test_format_1 import restore
 from tests.loaders.records import CONTENT, Paper, ask, content, load, origins_of, reduced
@@ -186,7 +186,7 @@ def test_a_full_disk_under_duckdb(duckdb_db, mode):
 
 
 @pytest.mark.usefixtures("mariadb_server")  # which skips if there is none
-def test_a_server_that_fills_up_or_goes_away():
+def test_a_server_that_fills_up():
     small = ("--innodb-file-per-table=0", "--innodb-data-file-path=ibdata1:12M:autoextend:max:20M")
     with Server("mariadb", *small, durable=False) as server:
         db = server.url()
@@ -197,6 +197,18 @@ def test_a_server_that_fills_up_or_goes_away():
                 release(db, 1, mode, size=30_000)
             assert state(db) == before
             assert_no_leftovers(db)
+        with loaders.open_target(server.url()) as target, pytest.raises(BibmillError, match="is full"):
+            many = {Table(f"t{number}", "", EXTRAS.columns): () for number in range(2000)}
+            with target.explained(), target.rebuild(many, ()):  # the room ends at a CREATE TABLE
+                pass
+
+
+@pytest.mark.usefixtures("mariadb_server")
+def test_a_server_that_goes_away():
+    with Server("mariadb", durable=False) as server:
+        db = server.url()
+        release(db, 0, None, size=100)
+        before = state(db)
         with loaders.open_target(db) as target, pytest.raises(BibmillError, match="connection to .* was lost"):
             papers = [Paper("a")]
             loaders.store(
