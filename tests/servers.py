@@ -64,6 +64,7 @@ class Server:
     def __enter__(self):
         self.folder = Path(tempfile.mkdtemp(prefix=f"{self.kind}-"))
         self._common = ["--no-defaults", f"--datadir={self.folder / 'data'}", f"--user={getpass.getuser()}"]
+        self._common.append(f"--tmpdir={self.folder}")  # a server that starts removes all temporary tables there
         self.port = _free_port()
         try:
             subprocess.run(self._installer(), check=True, capture_output=True)
@@ -80,7 +81,7 @@ class Server:
     def start(self):
         log = self.folder / "server.log"
         own = ["--local-infile=1"] if self.kind == "mariadb" else ["--local-infile=1", "--mysqlx=OFF"]
-        places = [f"--socket={self.folder / 'socket'}", f"--log-error={log}", f"--tmpdir={self.folder}"]
+        places = [f"--socket={self.folder / 'socket'}", f"--log-error={log}"]
         network = ["--bind-address=127.0.0.1", f"--port={self.port}"]
         command = [self._program, *self._common, *own, *places, *network, *self._options]
         self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
