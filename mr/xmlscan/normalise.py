@@ -13,10 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from lxml import etree
 from numpy.lib.stride_tricks import sliding_window_view
 
-from mr.model.arrays import Index, bytes_of, cut, interleaved, offsets_of, picked, spans
+from mr.model.arrays import Index, arrow, bytes_of, cut, interleaved, offsets_of, picked, spans
 from mr.xmlscan.entities import MAX_EXPANSION, Doctype, Malformed, declaration, parse, replacements
 from mr.xmlscan.layout import Run
 
@@ -87,9 +88,7 @@ def expanded(xml: bytes, doctype: Doctype) -> Expanded:
     masked = pa.array([_MASK if special else text for text, special in zip(texts, specials, strict=True)])
     if np.diff(offsets_of(masked))[codes].sum() > MAX_EXPANSION * len(data):
         raise NotNormalised  # libxml2 decides
-    order = np.arange(len(pieces))
-    order[1::2] = len(pieces) + codes
-    joined = picked(pa.concat_arrays([pieces, masked]), order)
+    joined = pc.replace_with_mask(pieces, arrow(np.arange(len(pieces)) % 2 == 1), picked(masked, codes))
     offsets = offsets_of(joined)
     return Expanded(np.frombuffer(joined.buffers()[2], np.uint8, offsets[-1]), offsets[odd], specials[codes])
 
