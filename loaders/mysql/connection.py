@@ -10,15 +10,15 @@ from typing import Any
 
 import pyarrow as pa
 import pymysql
-from pymysql.constants import COMMAND, CR, ER, FLAG
-from pymysql.constants import FIELD_TYPE as FIELD
-from pymysql.cursors import SSCursor
+from pymysql.constants import COMMAND, CR, ER
+from pymysql.protocol import MysqlPacket
 
 from loaders.address import Address
 from loaders.mysql import login
 from loaders.mysql.dialect import DIALECT
+from loaders.mysql.results import batches_of, schema_of
 from loaders.servers import connection as server
-from loaders.servers.connection import BATCH, KEEPALIVE, ServerDatabase, check_spelling, with_password
+from loaders.servers.connection import KEEPALIVE, ServerDatabase, check_spelling, with_password
 from loaders.target import NoDatabase, NotWritable
 from mr.errors import BibmillError
 
@@ -30,13 +30,6 @@ _PROBES = dict(zip(("TCP_KEEPIDLE", "TCP_KEEPINTVL", "TCP_KEEPCNT"), KEEPALIVE, 
 _PROBES["TCP_KEEPALIVE"] = _PROBES["TCP_KEEPIDLE"]  # its name on macOS
 _READ_ONLY = (ER.OPTION_PREVENTS_STATEMENT, 1792, 1836)
 _NO_ROOM = re.compile(r"\((?:errno|Errcode): (?:28|135|136)\b")  # ENOSPC, and a full record or index file
-_ARROW = {
-    **dict.fromkeys((FIELD.TINY, FIELD.SHORT, FIELD.INT24, FIELD.LONG, FIELD.YEAR), pa.int32()),
-    **dict.fromkeys((FIELD.FLOAT, FIELD.DOUBLE, FIELD.NEWDECIMAL), pa.float64()),
-    **dict.fromkeys((FIELD.DATETIME, FIELD.TIMESTAMP), pa.timestamp("us")),
-    FIELD.LONGLONG: pa.int64(),
-    FIELD.DATE: pa.date32(),
-}
 
 
 class Connection(pymysql.Connection):
@@ -78,17 +71,16 @@ class Connection(pymysql.Connection):
             return list(cursor.fetchall())
 
     def stream(self, sql: str) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
-        cursor = self.cursor(SSCursor)
-        cursor.execute(sql)
-        schema = pa.schema([(field.name, _arrow_type(field)) for field in getattr(self._result, "fields", ())])
+        self.query(sql, unbuffered=True)
+        result = self._result
+        result._read_row_from_packet = MysqlPacket.get_all_data  # taking a row apart in Python takes most of the time
+        schema = schema_of(getattr(result, "fields", ()))
 
         def batches() -> Iterator[pa.RecordBatch]:
             try:
-                while rows := cursor.fetchmany(BATCH):
-                    columns = zip(zip(*rows, strict=True), schema.types, strict=True)
-                    yield pa.record_batch([_column(values, kind) for values, kind in columns], schema)
+                yield from batches_of(iter(result._read_rowdata_packet_unbuffered, None), schema)
             except BaseException:
-                self.abandon()  # or the cursor would read all the rest as it goes
+                self.abandon()  # or PyMySQL would read all the rest as it goes
                 raise
 
         return schema, batches()
@@ -125,20 +117,6 @@ class Connection(pymysql.Connection):
             self._result.unbuffered_active = self._result.has_next = False
         with suppress(pymysql.Error):
             self.close()
-
-
-def _arrow_type(field: Any) -> pa.DataType:
-    if field.type_code == FIELD.TINY and field.length == 1:
-        return pa.bool_()
-    is_unsigned = field.type_code == FIELD.LONG and field.flags & FLAG.UNSIGNED
-    if is_unsigned or (field.type_code == FIELD.NEWDECIMAL and not field.scale):
-        return pa.int64()
-    binary = field.charsetnr == 63 and field.type_code not in (FIELD.TIME, FIELD.JSON, FIELD.NULL)
-    return _ARROW.get(field.type_code, pa.binary() if binary else pa.string())
-
-
-def _column(values: tuple, kind: pa.DataType) -> pa.Array:
-    return pa.array(values, kind) if kind == pa.binary() else pa.array(values, pa.string()).cast(kind)
 
 
 def log_in(address: Address, settings: str) -> Connection:

@@ -239,6 +239,18 @@ def test_an_unsigned_number_is_whole(server):
     assert ask(db, "SELECT n FROM t") == [(4_000_000_000,)]
 
 
+def test_values_of_every_length_are_read_whole(server, setting):
+    """The protocol writes a length in one of four ways, and cuts a row of 16 MB into packets."""
+    setting("max_allowed_packet", 64 << 20)
+    lengths = [0, 1, 250, 251, 255, 256, 65_535, 65_536, None, (1 << 24) - 1, 1 << 24, 3]
+    rows = ", ".join(f"({n}, {'NULL' if length is None else length})" for n, length in enumerate(lengths))
+    as_user(db := server.url(), "CREATE TABLE t (n INT, size INT)", f"INSERT INTO t VALUES {rows}")
+    assert ask(db, "SELECT REPEAT('x', size), n, REPEAT(x'fb', size % 1000) FROM t ORDER BY n") == [
+        (None, n, None) if length is None else ("x" * length, n, b"\xfb" * (length % 1000))
+        for n, length in enumerate(lengths)
+    ]
+
+
 def test_an_ed25519_account(mariadb_server, monkeypatch):
     identity = f"ed@'127.0.0.1' IDENTIFIED VIA ed25519 USING PASSWORD('{PASSWORD}')"
     mariadb_server.run("INSTALL SONAME 'auth_ed25519'", f"GRANT ALL ON *.* TO {identity}")
