@@ -32,6 +32,7 @@ from mr.model.tables import (
     REJECTS,
     Table,
 )
+from mr.resources import USUAL_MEMORY, memory
 
 # From this many changed records on, a load that is not much smaller than the database builds new tables and carries the
 # stored records over, which is several times quicker than going into indexed tables.
@@ -183,6 +184,9 @@ class Change:
 
             output = matched = Matched(output, sources, size, self.decisions, folder)
             in_order, match = [*(t for t in in_order if t not in Matched.FOUND), *Matched.FOUND], matched.match
+            if memory() < USUAL_MEMORY:  # too little to match while the database stores
+                matched.match()
+                match = None
 
         def rows(table: Table) -> Rows:
             if table is REFERENCES:

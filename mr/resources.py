@@ -1,5 +1,6 @@
 """How many cores and how much memory to use."""
 
+import math
 import os
 import re
 from collections.abc import Iterator
@@ -11,10 +12,13 @@ from pathlib import Path
 from mr.errors import BibmillError, UsageError
 
 LEAST_MEMORY = 10**9
+USUAL_MEMORY = 2 * 10**9  # with less, a load does one thing at a time
 _AMPLE = 2500 << 20  # from here on every buffer has its full size
 _FIXED = 600 << 20  # Python, the libraries and the splits under way
 _PER_THREAD = 300 << 20
+_LASTING = 0.85  # of a load's memory; the rest is for the split or partition under way
 _given: list[int] = []  # by the loads that are running
+_ceilings: list[float] = []  # how much the process may hold, for each of those
 
 
 def cores(most: int = 8) -> int:
@@ -39,9 +43,14 @@ def memory() -> int:
     return min([*_given, _available()])
 
 
+def scaled(amount: int) -> int:
+    """How many rows or bytes to hold at a time, given the amount for ample memory."""
+    return math.ceil(amount * min(1, max(0.25, (memory() - _FIXED) / (_AMPLE - _FIXED))))
+
+
 def buffer_size(megabytes: int) -> int:
     """The bytes for a buffer that has some megabytes where memory is ample."""
-    return int((megabytes << 20) * min(1, max(0.25, (memory() - _FIXED) / (_AMPLE - _FIXED))))
+    return scaled(megabytes << 20)
 
 
 def duckdb_limit(megabytes: int) -> str:
@@ -53,12 +62,29 @@ def duckdb_limit(megabytes: int) -> str:
 def limited_to(size: int | str | None) -> Iterator[None]:
     """Keep to some bytes, or to a size such as `1.5GB`."""
     _given.append(limit := _available() if size is None else _in_bytes(size))
+    before = _held()  # which may be a calling program's
+    _ceilings.append(ceiling := before + _LASTING * min(limit, _available() - before))
     try:
         if size is not None and limit < LEAST_MEMORY:
             raise UsageError(f"A load needs at least 1 GB of memory, and --memory gives {limit / 1e6:,.0f} MB.")
         yield
     finally:
         _given.remove(limit)
+        _ceilings.remove(ceiling)
+
+
+def check_memory() -> None:
+    """Stop a load that has outgrown its memory, before the system ends it without a word."""
+    if _held() <= (ceiling := max(_ceilings, default=math.inf)):
+        return
+    import pyarrow as pa
+
+    pa.default_memory_pool().release_unused()
+    if _held() > ceiling:
+        raise BibmillError(
+            f"This load needs more than {memory() / 1e9:.1f} GB of memory, and has stored nothing."
+            " Give it more, with --memory or in its container."
+        )
 
 
 def shortage(error: BaseException) -> BibmillError | None:
@@ -83,6 +109,14 @@ def _in_bytes(size: int | str) -> int:
     if not (found := re.fullmatch(r"\s*([0-9]+\.?[0-9]*)\s*([MGT])(i?)B?\s*", size, re.IGNORECASE)):
         raise UsageError(f"Cannot read the size {size!r}. Write it as 2GB or 1500MB.")
     return int(float(found[1]) * (1024 if found[3] else 1000) ** (2 + "MGT".index(found[2].upper())))
+
+
+def _held() -> int:
+    """The bytes of this process that are in memory and in no file. Only Linux tells; elsewhere it is 0."""
+    with suppress(OSError):
+        _, resident, in_files, *_ = Path("/proc/self/statm").read_bytes().split()
+        return (int(resident) - int(in_files)) * os.sysconf("SC_PAGE_SIZE")
+    return 0
 
 
 @cache

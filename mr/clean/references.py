@@ -43,7 +43,8 @@ _ACCENTED = "À-ž"
 
 
 def references_of(citations: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    for rows in chunks(map(_only_text, citations), CITATIONS.schema):  # the patterns take 15 ms to compile
+    # The patterns take 15 ms to compile, and each makes a copy of the texts.
+    for rows in chunks(map(_only_text, citations), CITATIONS.schema, megabytes=8):
         yield from read_references(rows).to_batches()
 
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 from mr.model.batch import Batch
 from mr.model.streams import batch_in, write_stream
 from mr.model.tables import Table
+from mr.resources import check_memory
 
 Places = dict[str, list[tuple[int, int]]]  # by table, where each of its streams starts and ends
 
@@ -48,6 +49,7 @@ class Spool:
             self.add({name: batch})
 
     def _write(self, batch: Batch) -> None:
+        check_memory()  # all that is large comes this way
         with pa.OSFile(str(self.path), "ab") as file:
             for name, rows in batch.items():
                 start = file.tell()

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 
-_CHUNK = 64 << 20  # bytes
 _COMPRESSED = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
 
 
@@ -26,13 +25,13 @@ def table_in(stream: bytes | pa.Buffer) -> pa.Table:
     return pa.ipc.open_stream(stream).read_all()
 
 
-def chunks(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[pa.Table]:
+def chunks(batches: Iterable[pa.RecordBatch], schema: pa.Schema, megabytes: int = 64) -> Iterator[pa.Table]:
     """The same rows in fewer pieces, with some columns and plain text in the place of dictionaries."""
     held: list[pa.RecordBatch] = []
     size = 0
     for batch in batches:
         held.append(batch.select(schema.names).cast(schema))
-        if (size := size + held[-1].nbytes) > _CHUNK:
+        if (size := size + held[-1].nbytes) > megabytes << 20:
             yield pa.Table.from_batches(held)
             held, size = [], 0
     if held:

@@ -13,6 +13,7 @@ from mr.model.relation import Relation
 from mr.model.tables import ALIASES, ALIASES_SQL, AUTHOR_YEAR, AUTHOR_YEAR_SQL
 from mr.pipeline.engine import run
 from mr.pipeline.partitions import Keyed, Partitions
+from mr.resources import scaled
 
 # What the reducer needs of each authorship. `_team` is NULL for one that does not count, and `_order` is any number
 # that tells its record from the author's others.
@@ -53,7 +54,7 @@ def author_year(
     authorships: Relation, size: int, aliases: pa.Table, folder: Path, settings: dict
 ) -> Iterator[pa.RecordBatch]:
     """`authorships` has the columns of SHARE, and `size` rows."""
-    count = -(-size // PARTITION)
+    count = -(-size // scaled(PARTITION))
     if count == 1:
         listings = run(_LISTINGS, settings, authorships=authorships, aliases=aliases).read_all()
         yield from _summed(_SUMMED, listings, settings)

@@ -18,6 +18,7 @@ from mr.pipeline.author_year import SHARE
 from mr.pipeline.by_work import Works, ids_in, members_of
 from mr.pipeline.engine import hashed, run
 from mr.pipeline.partitions import Keyed, Partitions, RecordSets, among, partition_of, subset
+from mr.resources import scaled
 
 MENTIONS_PER_PARTITION = 600_000
 MENTIONS, SHARES, MEMBERS = "mentions", "shares", "members"
@@ -99,7 +100,7 @@ def cluster_all(
     sets: RecordSets, works: Works, decisions: pa.Table, folder: Path, wanted: Index | None = None
 ) -> Iterator[tuple[str, pa.Table]]:
     """The mapper and the reducer on this machine. Gives SHARES, MEMBERS and clusters, each with its name."""
-    partitions = Partitions(folder, -(-sets.sizes[AUTHORSHIPS.name] // MENTIONS_PER_PARTITION))
+    partitions = Partitions(folder, -(-sets.sizes[AUTHORSHIPS.name] // scaled(MENTIONS_PER_PARTITION)))
     for keyed in map_by_name(sets, works, decisions, partitions.count, wanted):
         if keyed.name == SHARES:
             yield SHARES, keyed.rows

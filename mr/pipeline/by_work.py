@@ -17,6 +17,7 @@ from mr.model.streams import chunks
 from mr.model.tables import PUBLICATIONS
 from mr.pipeline.engine import run
 from mr.pipeline.partitions import Keyed, Partitions, RecordSets, partition_of, subset
+from mr.resources import scaled
 
 KEYS_PER_PARTITION = 500_000
 _DESCRIPTIONS = "descriptions"
@@ -72,7 +73,7 @@ def reduce_by_key(partition: dict[str, pa.Table]) -> tuple[pa.Table, pa.Table]:
 
 def compare_all(keyed: Iterable[tuple[Records, pa.Table]], size: int, folder: Path) -> tuple[pa.Table, list[pa.Table]]:
     """The mapper and the reducer on this machine, over sets of records that have `size` keys in all."""
-    partitions = Partitions(folder, -(-size // KEYS_PER_PARTITION))
+    partitions = Partitions(folder, -(-size // scaled(KEYS_PER_PARTITION)))
     for records, keys in keyed:
         for rows in map_by_key(records, keys, partitions.count) if len(keys) else ():
             partitions.add(rows)

@@ -1,5 +1,7 @@
 """Small machines and odd surroundings give a result or a message, and never a traceback."""
 
+import itertools
+import mmap
 import os
 import resource
 import subprocess
@@ -8,6 +10,7 @@ import sys
 import pytest
 
 import bibmill
+from benchmarks.generate_pubmed import generate
 from mr import resources
 from tests.library import SAMPLE, run
 from tests.loaders.records import ask
@@ -27,6 +30,40 @@ def test_a_size_that_will_not_do(duckdb_db, size, message):
     with pytest.raises(bibmill.BibmillError, match=message):
         bibmill.load(SAMPLE, duckdb_db, memory=size)
     assert bibmill.load(SAMPLE, duckdb_db, memory="1GB").added == 89
+
+
+def test_small_memory_gives_the_same_works_and_persons(tmp_path, monkeypatch):
+    monkeypatch.setattr("mr.pipeline.by_person.MENTIONS_PER_PARTITION", 1000)
+    generate(path := tmp_path / "pubmed.xml", 1, records=200)
+    found = []
+    for memory in ("1GB", None):
+        bibmill.load([path, SAMPLE], db := tmp_path / f"{memory}.duckdb", memory=memory)
+        found.append([sorted(ask(db, f"SELECT * FROM {table}"), key=str) for table in ("credits", "author_year")])
+    assert found[0] == found[1] and all(found[0])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells what a process holds")
+def test_only_what_a_load_adds_counts_against_its_memory(monkeypatch):
+    monkeypatch.setattr(resources, "LEAST_MEMORY", 0)
+    with mmap.mmap(-1, 200 << 20, mmap.MAP_PRIVATE) as taken:
+        taken.write(bytes(100 << 20))
+        with resources.limited_to("50MB"):
+            resources.check_memory()
+            taken.write(bytes(100 << 20))
+            with pytest.raises(bibmill.BibmillError, match="needs more than"):
+                resources.check_memory()
+        resources.check_memory()
+
+
+def test_a_load_that_outgrows_its_memory_says_so_and_stores_nothing(duckdb_db, tmp_path, monkeypatch):
+    bibmill.load(SAMPLE, duckdb_db)
+    before = ask(duckdb_db, "SELECT count(*) FROM publications")
+    generate(path := tmp_path / "pubmed.xml", 1, records=20)
+    monkeypatch.setattr(resources, "_held", itertools.count(0, 10**9).__next__)
+    monkeypatch.setattr("bibmill.loading.load._IN_MEMORY", 0)
+    with pytest.raises(bibmill.BibmillError, match=r"needs more than 1\.0 GB"):
+        bibmill.load(path, duckdb_db, memory="1GB")
+    assert ask(duckdb_db, "SELECT count(*) FROM publications") == before
 
 
 def test_a_file_name_that_is_not_utf8(duckdb_db, tmp_path):
